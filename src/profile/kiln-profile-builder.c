@@ -1,0 +1,257 @@
+#include "profile/kiln-profile-builder.h"
+
+#include "profile/kiln-profile-private.h"
+
+typedef struct
+{
+  gpointer data;
+  GDestroyNotify destroy;
+} Kept;
+
+static void
+kept_clear (gpointer data)
+{
+  Kept *kept = data;
+
+  kept->destroy (kept->data);
+}
+
+gpointer
+kiln_profile_builder_keep (KilnProfileBuilder *builder, gpointer data, GDestroyNotify destroy)
+{
+  Kept kept = { data, destroy };
+
+  g_array_append_val (builder->kept, kept);
+  return data;
+}
+
+static GArray *
+new_table (KilnProfileBuilder *builder, size_t row_size)
+{
+  return kiln_profile_builder_keep (builder, g_array_new (FALSE, TRUE, row_size),
+                                    (GDestroyNotify) g_array_unref);
+}
+
+KilnProfileBuilder *
+kiln_profile_builder_new (void)
+{
+  KilnProfileBuilder *builder = g_new0 (KilnProfileBuilder, 1);
+
+  builder->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
+  g_array_set_clear_func (builder->kept, kept_clear);
+  builder->events = new_table (builder, sizeof (KilnEvent));
+  builder->threads = new_table (builder, sizeof (KilnThread));
+  builder->samples = new_table (builder, sizeof (KilnSample));
+  builder->stacks = new_table (builder, sizeof (KilnStack));
+  builder->addresses = new_table (builder, sizeof (KilnAddress));
+  builder->frames = new_table (builder, sizeof (KilnFrame));
+  builder->functions = new_table (builder, sizeof (KilnFunction));
+  builder->binaries = new_table (builder, sizeof (KilnBinary));
+  builder->branches = new_table (builder, sizeof (KilnBranch));
+  builder->losses = new_table (builder, sizeof (KilnLoss));
+  builder->sample_branches = new_table (builder, sizeof (KilnSpan));
+  builder->branch_entries = new_table (builder, sizeof (uint32_t));
+  builder->comms = g_ptr_array_new_with_free_func (g_free);
+  builder->comm_ids = g_hash_table_new (g_str_hash, g_str_equal);
+  builder->strings = g_string_chunk_new (1 << 16);
+  return builder;
+}
+
+static void
+drop_indexes (KilnProfileBuilder *builder)
+{
+  kiln_id_map_clear (&builder->address_ids);
+  kiln_id_map_clear (&builder->stack_ids);
+  kiln_id_map_clear (&builder->frame_ids);
+  kiln_id_map_clear (&builder->branch_ids);
+  g_clear_pointer (&builder->comm_ids, g_hash_table_unref);
+}
+
+void
+kiln_profile_builder_free (KilnProfileBuilder *builder)
+{
+  drop_indexes (builder);
+  g_array_unref (builder->kept);
+  g_ptr_array_unref (builder->comms);
+  g_string_chunk_free (builder->strings);
+  g_free (builder);
+}
+
+const char *
+kiln_profile_builder_add_path (KilnProfileBuilder *builder, const char *path)
+{
+  return path ? g_string_chunk_insert_const (builder->strings, path) : NULL;
+}
+
+const char *
+kiln_profile_builder_add_text (KilnProfileBuilder *builder, const char *text)
+{
+  g_autofree char *valid = text ? g_utf8_make_valid (text, -1) : NULL;
+
+  return valid ? g_string_chunk_insert (builder->strings, valid) : NULL;
+}
+
+uint32_t
+kiln_profile_builder_intern_comm (KilnProfileBuilder *builder, const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  gpointer id;
+
+  if (g_hash_table_lookup_extended (builder->comm_ids, valid, NULL, &id))
+    return GPOINTER_TO_UINT (id);
+  g_hash_table_insert (builder->comm_ids, valid, GUINT_TO_POINTER (builder->comms->len));
+  g_ptr_array_add (builder->comms, g_steal_pointer (&valid));
+  return builder->comms->len - 1;
+}
+
+static inline uint32_t
+intern_row (GArray *table, KilnIdMap *ids, uint64_t key, uint32_t tag, gconstpointer row)
+{
+  uint32_t id = kiln_id_map_intern (ids, key, tag, table->len);
+
+  if (id == table->len)
+    g_array_append_vals (table, row, 1);
+  return id;
+}
+
+uint32_t
+kiln_profile_builder_intern_address (KilnProfileBuilder *builder, uint32_t binary, uint64_t offset)
+{
+  KilnAddress row = { offset, offset, binary, KILN_NONE, KILN_NONE, KILN_NONE };
+
+  return intern_row (builder->addresses, &builder->address_ids, offset, binary, &row);
+}
+
+uint32_t
+kiln_profile_builder_intern_stack (KilnProfileBuilder *builder, uint32_t parent, uint32_t address)
+{
+  return intern_row (builder->stacks, &builder->stack_ids, parent, address,
+                     &(KilnStack){ parent, address });
+}
+
+uint32_t
+kiln_profile_builder_intern_frame (KilnProfileBuilder *builder, uint32_t host, uint32_t function)
+{
+  return intern_row (builder->frames, &builder->frame_ids, host, function,
+                     &(KilnFrame){ function, host });
+}
+
+uint32_t
+kiln_profile_builder_intern_branch (KilnProfileBuilder *builder, const KilnBranch *branch)
+{
+  uint32_t details = branch->cycles | (uint32_t) branch->type << 16 | (uint32_t) branch->flags << 24
+                     | (uint32_t) branch->forward << 28 | (uint32_t) branch->crosses_4k << 29
+                     | (uint32_t) branch->crosses_2m << 30;
+
+  return intern_row (builder->branches, &builder->branch_ids,
+                     (uint64_t) branch->from << 32 | branch->to, details, branch);
+}
+
+static int
+compare_sample_times (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const KilnSample *samples = data;
+  uint64_t left = samples[*(const uint32_t *) a].time, right = samples[*(const uint32_t *) b].time;
+
+  return (left > right) - (left < right);
+}
+
+static void
+reorder (GArray *table, const uint32_t *order)
+{
+  size_t size = g_array_get_element_size (table);
+  g_autofree char *old = g_memdup2 (table->data, table->len * size);
+
+  for (size_t i = 0; i < table->len; i++)
+    memcpy (table->data + i * size, old + order[i] * size, size);
+}
+
+static void
+sort_samples (KilnProfileBuilder *builder)
+{
+  g_autofree uint32_t *order = g_new (uint32_t, builder->samples->len);
+
+  for (uint32_t i = 0; i < builder->samples->len; i++)
+    order[i] = i;
+  g_qsort_with_data (order, builder->samples->len, sizeof *order, compare_sample_times,
+                     builder->samples->data);
+  reorder (builder->samples, order);
+  reorder (builder->sample_branches, order);
+}
+
+/* Returns: whether the samples are in time order. */
+static bool
+total_samples (KilnProfileBuilder *builder)
+{
+  uint64_t first = KILN_NO_TIME, last = 0, previous = 0;
+  bool ordered = true;
+
+  for (uint32_t i = 0; i < builder->samples->len; i++)
+    {
+      KilnSample *sample = &g_array_index (builder->samples, KilnSample, i);
+      KilnEvent *event = &g_array_index (builder->events, KilnEvent, sample->event);
+
+      /* No sum of periods may wrap around, whatever the file claims. */
+      sample->period = MIN (sample->period, UINT64_MAX - event->period);
+      event->n_samples++;
+      event->period += sample->period;
+      ordered &= sample->time >= previous;
+      previous = sample->time;
+      if (sample->time == KILN_NO_TIME)
+        continue;
+      uint64_t length = event->kind == KILN_EVENT_WAIT
+                            ? MIN (sample->period, KILN_NO_TIME - 1 - sample->time)
+                            : 0;
+      first = MIN (first, sample->time);
+      last = MAX (last, sample->time + length);
+    }
+  builder->recording.first_time = MIN (first, last);
+  builder->recording.last_time = last;
+  return ordered;
+}
+
+static void
+mark_inlined_functions (KilnProfileBuilder *builder)
+{
+  KilnFunction *functions = (KilnFunction *) builder->functions->data;
+  const KilnFrame *frames = (const KilnFrame *) builder->frames->data;
+
+  for (uint32_t i = 0; i < builder->frames->len; i++)
+    functions[frames[i].function].inlined = true;
+  for (uint32_t i = 0; i < builder->frames->len; i++)
+    if (frames[i].host == KILN_NONE)
+      functions[frames[i].function].inlined = false;
+}
+
+KilnProfile *
+kiln_profile_builder_finish (KilnProfileBuilder *builder)
+{
+  bool has_branches = builder->branch_entries->len > 0;
+
+  drop_indexes (builder);
+  g_array_set_size (builder->sample_branches, has_branches ? builder->samples->len : 0);
+  if (!total_samples (builder))
+    sort_samples (builder);
+  mark_inlined_functions (builder);
+
+#define TABLE(name) .name = (gconstpointer) builder->name->data, .n_##name = builder->name->len
+  KilnProfile tables = {
+    .recording = builder->recording,
+    TABLE (events),
+    TABLE (threads),
+    TABLE (samples),
+    TABLE (stacks),
+    TABLE (addresses),
+    TABLE (frames),
+    TABLE (functions),
+    TABLE (binaries),
+    TABLE (branches),
+    TABLE (losses),
+    .comms = (const char *const *) builder->comms->pdata,
+    .n_comms = builder->comms->len,
+    .sample_branches = has_branches ? (const KilnSpan *) builder->sample_branches->data : NULL,
+    .branch_entries = (const uint32_t *) builder->branch_entries->data,
+  };
+#undef TABLE
+  return kiln_profile_new (&tables, builder, (GDestroyNotify) kiln_profile_builder_free);
+}

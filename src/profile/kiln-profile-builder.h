@@ -1,0 +1,57 @@
+/* Fills the tables of a profile. Rows that need no interning are appended to the arrays directly.
+ * A builder has no lock, but different tables may be filled from different threads. */
+#pragma once
+
+#include "profile/kiln-id-map.h"
+
+typedef struct
+{
+  KilnRecording recording;
+  GArray *events;    /* KilnEvent; the totals of samples and period are filled in at the end */
+  GArray *threads;   /* KilnThread */
+  GArray *samples;   /* KilnSample, in any order */
+  GArray *stacks;    /* KilnStack */
+  GArray *addresses; /* KilnAddress */
+  GArray *frames;    /* KilnFrame */
+  GArray *functions; /* KilnFunction; inlined is filled in at the end */
+  GArray *binaries;  /* KilnBinary */
+  GArray *branches;  /* KilnBranch */
+  GArray *losses;    /* KilnLoss */
+  GArray *sample_branches; /* KilnSpan; may be shorter than samples */
+  GArray *branch_entries;  /* uint32_t */
+
+  /*< private >*/
+  GPtrArray *comms;
+  GHashTable *comm_ids;
+  GStringChunk *strings;
+  GArray *kept;
+  KilnIdMap address_ids, stack_ids, frame_ids, branch_ids;
+} KilnProfileBuilder;
+
+KilnProfileBuilder *kiln_profile_builder_new (void);
+void kiln_profile_builder_free (KilnProfileBuilder *builder);
+
+/* Returns: (transfer none) (nullable): a copy that lives as long as the profile. Text is made
+ * valid UTF-8; a path keeps its bytes. */
+const char *kiln_profile_builder_add_text (KilnProfileBuilder *builder, const char *text);
+const char *kiln_profile_builder_add_path (KilnProfileBuilder *builder, const char *path);
+
+/* Has the profile own @data: (transfer full). Returns: @data. */
+gpointer
+kiln_profile_builder_keep (KilnProfileBuilder *builder, gpointer data, GDestroyNotify destroy);
+
+/* Each returns the index of the row, which is added unless it exists. A new address has
+ * KILN_NONE for its symbol and frame; both must be set before the builder finishes. */
+uint32_t kiln_profile_builder_intern_comm (KilnProfileBuilder *builder, const char *name);
+uint32_t
+kiln_profile_builder_intern_address (KilnProfileBuilder *builder, uint32_t binary, uint64_t offset);
+uint32_t
+kiln_profile_builder_intern_stack (KilnProfileBuilder *builder, uint32_t parent, uint32_t address);
+uint32_t
+kiln_profile_builder_intern_frame (KilnProfileBuilder *builder, uint32_t host, uint32_t function);
+uint32_t kiln_profile_builder_intern_branch (KilnProfileBuilder *builder, const KilnBranch *branch);
+
+/* Consumes @builder: (transfer full). Returns: (transfer full): the frozen profile. */
+KilnProfile *kiln_profile_builder_finish (KilnProfileBuilder *builder);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnProfileBuilder, kiln_profile_builder_free)

@@ -1,0 +1,284 @@
+/* The frozen tables of one recording.
+ *
+ * Rows refer to each other by index. Nothing changes once a profile is built, so any number of
+ * threads may read it. Every string is valid UTF-8 and belongs to the profile, except those
+ * described as a path, which are file names as the system gave them. All came from an untrusted
+ * file and may hold markup or control characters.
+ *
+ *   sample -> stack -> parent stack ...        the call stack, innermost first
+ *               `-> address -> symbol          the function, with inlining off
+ *                      `-> frame -> host ...   the functions, with inlining on
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* No row, or no known pid, tid or line. */
+#define KILN_NONE UINT32_MAX
+#define KILN_NO_CPU UINT16_MAX
+/* A sample that has no place on the time axis. It sorts last, and no time range selects it. */
+#define KILN_NO_TIME UINT64_MAX
+
+typedef enum
+{
+  KILN_UNIT_EVENTS,
+  KILN_UNIT_CYCLES,
+  KILN_UNIT_INSTRUCTIONS,
+  KILN_UNIT_NANOSECONDS,
+} KilnUnit;
+
+typedef enum
+{
+  KILN_EVENT_SAMPLED, /* a counter or clock */
+  KILN_EVENT_TRACEPOINT,
+  KILN_EVENT_PROBE,       /* a uprobe or kprobe that is not a return probe */
+  KILN_EVENT_WAIT,        /* off-cpu: a sample's time starts a wait, and its period is the length */
+  KILN_EVENT_BOOKKEEPING, /* perf's "dummy" */
+} KilnEventKind;
+
+typedef enum
+{
+  KILN_CALL_STACKS_NONE,
+  KILN_CALL_STACKS_FRAME_POINTER,
+  KILN_CALL_STACKS_DWARF,
+  KILN_CALL_STACKS_LBR,
+} KilnCallStacks;
+
+typedef struct
+{
+  const char *name;
+  KilnEventKind kind;
+  KilnUnit unit;
+  KilnCallStacks call_stacks;
+  uint32_t type; /* as in perf_event_attr */
+  uint64_t config;
+  uint64_t frequency;  /* samples asked for per second; 0 with a fixed period */
+  uint32_t stack_size; /* bytes of stack copied per sample */
+  uint8_t precise_ip;
+  bool excludes_kernel;
+  bool excludes_user;
+  bool records_all_branches; /* no branch filter, so code between two entries ran straight */
+  bool derived;              /* made by Kiln from context switches; not an event of the file */
+  uint64_t n_samples;
+  uint64_t period;
+  uint64_t n_branch_entries; /* LBR call stack entries count too, but are not in the branch table */
+} KilnEvent;
+
+typedef struct
+{
+  uint32_t pid;
+  uint32_t tid;
+  const char *name;         /* the last one it had */
+  const char *process_name; /* that of the process's main thread */
+} KilnThread;
+
+typedef struct
+{
+  uint64_t time; /* nanoseconds on the recording's clock */
+  uint64_t period;
+  uint32_t stack; /* never KILN_NONE */
+  uint32_t thread;
+  uint32_t comm; /* in comms: the thread's name at that time */
+  uint16_t cpu;
+  uint16_t event;
+} KilnSample;
+
+/* One address on top of the stack of its callers. A parent precedes its children. */
+typedef struct
+{
+  uint32_t parent; /* KILN_NONE at the root */
+  uint32_t address;
+} KilnStack;
+
+/* Why a stack does not reach its thread's first function. */
+typedef enum
+{
+  KILN_CUT_NONE,
+  KILN_CUT_STACK_SIZE,     /* the copied stack bytes ran out */
+  KILN_CUT_MISSING_BINARY, /* the file with the unwind tables was not found */
+  KILN_CUT_NO_UNWIND_INFO, /* neither tables nor a frame pointer led to the caller */
+  KILN_CUT_DEPTH,          /* the kernel's or Kiln's limit on frames */
+  KILN_CUT_NO_USER_STACK,  /* the user half was not recorded */
+  KILN_N_CUTS
+} KilnCut;
+
+/* A place in a binary. For a caller it is the return address less one, inside the call. */
+typedef struct
+{
+  uint64_t offset;  /* in the file; a run-time address in the kernel, JIT maps and [unknown];
+                       a KilnCut in [truncated] */
+  uint64_t address; /* as objdump shows it; equal to offset where no file was found */
+  uint32_t binary;
+  uint32_t symbol;        /* the function with inlining off: .cold parts and clones stand alone */
+  uint32_t frame;         /* the innermost frame with inlining on */
+  uint32_t symbol_offset; /* bytes from the start of the symbol; KILN_NONE without one */
+} KilnAddress;
+
+/* A function, and the frame that the compiler inlined it into. A host precedes its guests. */
+typedef struct
+{
+  uint32_t function;
+  uint32_t host; /* KILN_NONE for a function that was really called */
+} KilnFrame;
+
+typedef enum
+{
+  KILN_CODE_OWN,
+  KILN_CODE_LIBRARY, /* also library templates and start-up code inside the user's binary */
+  KILN_CODE_KERNEL,
+  KILN_CODE_JIT,
+  KILN_CODE_UNKNOWN, /* [unknown] and [truncated] */
+} KilnCodeKind;
+
+/* The inlined and the called copies of a function are one row. Two rows may share a name, such
+ * as static functions of different files. Nameless addresses share a row called "[binary]". */
+typedef struct
+{
+  const char *name; /* demangled, in full */
+  const char *file; /* path of the source that defines it, or NULL */
+  uint32_t line;    /* 0 if unknown */
+  uint32_t binary;
+  KilnCodeKind kind;
+  bool inlined; /* only ever seen inlined */
+  bool unnamed;
+} KilnFunction;
+
+typedef enum
+{
+  KILN_BINARY_USER,
+  KILN_BINARY_VDSO,
+  KILN_BINARY_KERNEL,
+  KILN_BINARY_KERNEL_MODULE,
+  KILN_BINARY_BPF, /* and other code that the kernel generates */
+  KILN_BINARY_JIT,
+  KILN_BINARY_UNKNOWN,   /* addresses outside every mapping */
+  KILN_BINARY_TRUNCATED, /* the root of stacks that stop early */
+} KilnBinaryKind;
+
+typedef enum
+{
+  KILN_FOUND_NOTHING,
+  KILN_FOUND_CHANGED,  /* only files of another build */
+  KILN_FOUND_HIDDEN,   /* kernel symbols exist, but their addresses are restricted */
+  KILN_FOUND_STRIPPED, /* code, and at most the exported names */
+  KILN_FOUND_SYMBOLS,  /* function names, but no inlines or lines */
+  KILN_FOUND_DEBUG_INFO,
+} KilnFound;
+
+/* A file that might have served a binary, and why it did not. */
+typedef struct
+{
+  const char *path;
+  const char *reason; /* translated */
+} KilnRefusal;
+
+typedef struct
+{
+  const char *name;     /* "libc.so.6" */
+  const char *path;     /* path as recorded */
+  const char *build_id; /* hexadecimal: recorded, else that of the file found; or NULL */
+  KilnBinaryKind kind;
+  KilnFound found;
+  uint32_t pid;              /* of JIT code */
+  uint64_t kernel_base;      /* the run-time address of kernel_symbol, or of a module's start */
+  const char *kernel_symbol; /* "_text" for the kernel; else NULL */
+  const char *code_path;     /* path of the file with its instructions, or NULL */
+  const char *debug_path;    /* path of the separate debug file, kallsyms or JIT map, or NULL */
+  const KilnRefusal *refusals;
+  uint32_t n_refusals;
+} KilnBinary;
+
+typedef enum
+{
+  KILN_BRANCH_MISPREDICTED = 1 << 0,
+  KILN_BRANCH_PREDICTED = 1 << 1, /* neither is set where the hardware does not tell */
+  KILN_BRANCH_IN_TRANSACTION = 1 << 2,
+  KILN_BRANCH_ABORTED = 1 << 3,
+} KilnBranchFlags;
+
+/* The first of perf's extended branch types, PERF_BR_NEW_*. */
+#define KILN_BRANCH_TYPE_EXTENDED 16
+
+/* One distinct entry of a branch stack. */
+typedef struct
+{
+  uint32_t from; /* addresses */
+  uint32_t to;
+  uint16_t cycles; /* since the branch before; 0 if not measured */
+  uint8_t type;    /* PERF_BR_*, or KILN_BRANCH_TYPE_EXTENDED + PERF_BR_NEW_* */
+  uint8_t flags;   /* KilnBranchFlags */
+  bool forward;    /* these three come from the run-time addresses */
+  bool crosses_4k;
+  bool crosses_2m;
+} KilnBranch;
+
+typedef struct
+{
+  uint32_t first;
+  uint32_t count;
+} KilnSpan;
+
+typedef struct
+{
+  uint64_t time;
+  uint64_t count;
+  uint32_t thread; /* or KILN_NONE */
+  uint16_t cpu;
+} KilnLoss;
+
+/* What the file says about itself. Strings are NULL where it is silent. */
+typedef struct
+{
+  const char *path; /* path that was opened */
+  const char *hostname;
+  const char *os_release;
+  const char *perf_version;
+  const char *arch;
+  const char *cpu_description;
+  const char *const *command_line; /* perf's own arguments, NULL-terminated */
+  uint32_t n_cpus;
+  uint64_t memory_bytes;
+  uint64_t first_time; /* of all samples and waits; both 0 without times */
+  uint64_t last_time;
+  uint64_t file_bytes;
+  uint64_t bytes_read;
+  const char *damage; /* translated: why the file was read only in part, or is unfinished */
+  uint64_t lost_samples;
+  uint64_t throttles;
+  bool has_switches;
+  const char *unpacked_dir; /* path of the private folder that an archive was unpacked into */
+} KilnRecording;
+
+typedef struct
+{
+  KilnRecording recording;
+
+  const KilnEvent *events;
+  const KilnThread *threads;
+  const char *const *comms;
+  const KilnSample *samples; /* in time order */
+  const KilnStack *stacks;
+  const KilnAddress *addresses;
+  const KilnFrame *frames;
+  const KilnFunction *functions;
+  const KilnBinary *binaries;
+  const KilnBranch *branches;
+  const KilnLoss *losses;
+  uint32_t n_events, n_threads, n_comms, n_samples, n_stacks, n_addresses;
+  uint32_t n_frames, n_functions, n_binaries, n_branches, n_losses;
+
+  /* Per sample, its part of branch_entries, newest first. NULL without branch stacks. */
+  const KilnSpan *sample_branches;
+  const uint32_t *branch_entries; /* in branches */
+} KilnProfile;
+
+/* Returns: (transfer full): @profile. Safe from any thread. */
+KilnProfile *kiln_profile_ref (const KilnProfile *profile);
+void kiln_profile_unref (KilnProfile *profile);
+
+/* Returns: why the stacks under the root @address stop early; KILN_CUT_NONE for real code. */
+KilnCut kiln_profile_get_cut (const KilnProfile *profile, uint32_t address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnProfile, kiln_profile_unref)

@@ -1,0 +1,12 @@
+profile_lib = static_library('kiln-profile',
+  'kiln-id-map.c',
+  'kiln-profile-builder.c',
+  'kiln-profile.c',
+  include_directories: src_inc,
+  dependencies: glib_dep,
+)
+profile_dep = declare_dependency(
+  link_with: profile_lib,
+  include_directories: src_inc,
+  dependencies: glib_dep,
+)

@@ -1,0 +1,9 @@
+test_support_lib = static_library('test-support',
+  'test-workspace.c',
+  dependencies: gio_dep,
+)
+test_support_dep = declare_dependency(
+  link_with: test_support_lib,
+  include_directories: include_directories('.'),
+  dependencies: gio_dep,
+)
