@@ -1,0 +1,28 @@
+/* Function names: shortening them, and finding the function that a user means. */
+#pragma once
+
+#include "analysis/kiln-query.h"
+
+/* Returns: (transfer full): @name without return type, parameters and template arguments. */
+char *kiln_name_shorten (const char *name);
+
+/* Returns: (transfer full): @name without what changes between builds: clone suffixes, Rust
+ * hashes and the tier marks of JIT code. */
+char *kiln_name_stabilize (const char *name);
+
+/* Returns: whether @typed is the function's full name, its short name, or the name as perf
+ * prints it, which has template arguments but no parameters. */
+bool kiln_name_matches (const char *name, const char *typed);
+
+/* Finds the function called @typed: a name that kiln_name_matches(), or the last part of one.
+ * "NAME@BINARY" and "NAME@FILE" tell functions of one name apart.
+ * Returns: the function, or KILN_NONE with an error that lists what could be meant. */
+uint32_t
+kiln_function_find (const KilnProfile *profile, const char *typed, bool no_inline, GError **error);
+
+/* Returns: the function of @to that is @function of @from, as after a reload; or KILN_NONE. */
+uint32_t
+kiln_function_find_again (const KilnProfile *from, uint32_t function, const KilnProfile *to);
+
+/* Returns: (transfer full): per function of @profile, whether @transform names it. */
+bool *kiln_transform_match (const KilnTransform *transform, const KilnProfile *profile);
