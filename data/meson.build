@@ -1,0 +1,53 @@
+po_dir = meson.project_source_root() / 'po'
+
+desktop_file = i18n.merge_file(
+  input: application_id + '.desktop.in',
+  output: application_id + '.desktop',
+  type: 'desktop',
+  po_dir: po_dir,
+  install: true,
+  install_dir: datadir / 'applications',
+)
+metainfo_file = i18n.merge_file(
+  input: application_id + '.metainfo.xml.in',
+  output: application_id + '.metainfo.xml',
+  po_dir: po_dir,
+  install: true,
+  install_dir: datadir / 'metainfo',
+)
+mime_file = files(application_id + '.mime.xml')
+install_data(mime_file, install_dir: datadir / 'mime/packages', rename: application_id + '.xml')
+install_data(application_id + '.gschema.xml', install_dir: datadir / 'glib-2.0/schemas')
+install_data('icons' / application_id + '.svg',
+  install_dir: datadir / 'icons/hicolor/scalable/apps',
+)
+install_data('icons' / application_id + '-symbolic.svg',
+  install_dir: datadir / 'icons/hicolor/symbolic/apps',
+)
+
+# An uninstalled kiln finds its schema here.
+compiled_schemas = gnome.compile_schemas(
+  build_by_default: true,
+  depend_files: application_id + '.gschema.xml',
+)
+
+gnome.post_install(
+  glib_compile_schemas: true,
+  gtk_update_icon_cache: true,
+  update_desktop_database: true,
+  update_mime_database: true,
+)
+
+validators = {
+  'desktop-entry': ['desktop-file-validate', [desktop_file]],
+  'appstream': ['appstreamcli', ['validate', '--no-net', metainfo_file]],
+  'schema': ['glib-compile-schemas', ['--strict', '--dry-run', meson.current_source_dir()]],
+  'icons': ['xmllint', ['--noout', files('icons/org.kiln.Kiln.svg', 'icons/org.kiln.Kiln-symbolic.svg')]],
+}
+foreach name, validator : validators
+  program = find_program(validator[0], required: false)
+  if program.found()
+    test(name, program, args: validator[1], suite: 'data')
+  endif
+endforeach
+test('mime', find_program('check-mime.sh'), args: mime_file, suite: 'data')

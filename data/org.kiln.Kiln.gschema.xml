@@ -1,0 +1,45 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="kiln">
+  <schema id="org.kiln.Kiln" path="/org/kiln/Kiln/">
+    <key name="window-size" type="(ii)">
+      <default>(1280, 800)</default>
+      <summary>Size of the window</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="show-timeline" type="b">
+      <default>true</default>
+      <summary>Show the timeline</summary>
+    </key>
+    <key name="show-side-panel" type="b">
+      <default>true</default>
+      <summary>Show the side panel</summary>
+    </key>
+    <key name="icicle" type="b">
+      <default>false</default>
+      <summary>Let flame graphs grow downwards</summary>
+    </key>
+    <key name="sort-by-name" type="b">
+      <default>false</default>
+      <summary>Order the frames of flame graphs by name, not by cost</summary>
+    </key>
+    <key name="callers-as-flames" type="b">
+      <default>false</default>
+      <summary>Show callers and callees as flame graphs, not as tables</summary>
+    </key>
+    <key name="prefer-dark" type="b">
+      <default>false</default>
+      <summary>Use the dark variant of the theme</summary>
+    </key>
+    <key name="reload-on-change" type="b">
+      <default>true</default>
+      <summary>Load a recording again when its file changes</summary>
+    </key>
+    <key name="debug-folders" type="aay">
+      <default>[]</default>
+      <summary>Folders in which to look for binaries and debug files</summary>
+    </key>
+  </schema>
+</schemalist>
