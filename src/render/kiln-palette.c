@@ -1,0 +1,72 @@
+#include "render/kiln-palette.h"
+
+#include <math.h>
+
+#define RGB(hex)                                                                                   \
+  {                                                                                                \
+    ((hex) >> 16) / 255.0, (((hex) >> 8) & 255) / 255.0, ((hex) &255) / 255.0                      \
+  }
+
+const KilnPalette kiln_paper_palette = { RGB (0xffffff), RGB (0x241f31), RGB (0x3584e4), false };
+
+/* Per kind of code, for light and for dark themes, the two ends of its range of shades. */
+static const KilnColor shades[][2][2] = {
+  [KILN_CODE_OWN] = { { RGB (0xffc85e), RGB (0xff9a5c) }, { RGB (0xa86612), RGB (0xb04a22) } },
+  [KILN_CODE_LIBRARY] = { { RGB (0xa9d3f2), RGB (0x8db4ea) }, { RGB (0x2c6a94), RGB (0x38569b) } },
+  [KILN_CODE_KERNEL] = { { RGB (0xe3b0dd), RGB (0xd495cf) }, { RGB (0x8a4585), RGB (0x73397f) } },
+  [KILN_CODE_JIT] = { { RGB (0xb5e0a0), RGB (0x7fd1a8) }, { RGB (0x467a38), RGB (0x1f7557) } },
+  [KILN_CODE_UNKNOWN] = { { RGB (0xdcdad7), RGB (0xcfcdc9) }, { RGB (0x5c5b60), RGB (0x504f54) } },
+};
+
+static bool
+is_dark (KilnColor color)
+{
+  return 0.299 * color.red + 0.587 * color.green + 0.114 * color.blue < 0.53;
+}
+
+KilnColor
+kiln_palette_get_code_color (const KilnPalette *palette, KilnCodeKind kind, const char *name)
+{
+  const KilnColor *range = shades[kind][is_dark (palette->background)];
+  double position = name ? ((g_str_hash (name) * 2654435761U) >> 24) / 255.0 : 0.5;
+
+  return kiln_color_mix (range[0], range[1], position);
+}
+
+KilnColor
+kiln_palette_get_change_color (const KilnPalette *palette, double change)
+{
+  static const KilnColor cheaper = RGB (0x1c6fc4);
+  static const KilnColor dearer = RGB (0xe66100);
+  KilnColor grey = kiln_palette_get_code_color (palette, KILN_CODE_UNKNOWN, NULL);
+
+  if (change == 0)
+    return grey;
+  return kiln_color_mix (grey, change < 0 ? cheaper : dearer, 0.3 + 0.7 * MIN (fabs (change), 1));
+}
+
+KilnColor
+kiln_palette_get_inlined_color (const KilnPalette *palette, KilnColor color)
+{
+  return kiln_color_mix (color, palette->background, 0.35);
+}
+
+KilnColor
+kiln_color_mix (KilnColor from, KilnColor to, double amount)
+{
+  return (KilnColor){ from.red + (to.red - from.red) * amount,
+                      from.green + (to.green - from.green) * amount,
+                      from.blue + (to.blue - from.blue) * amount };
+}
+
+KilnColor
+kiln_color_get_text (KilnColor fill)
+{
+  return is_dark (fill) ? (KilnColor) RGB (0xfafafa) : (KilnColor) RGB (0x1c1a1f);
+}
+
+void
+kiln_color_set_source (KilnColor color, cairo_t *cr)
+{
+  cairo_set_source_rgb (cr, color.red, color.green, color.blue);
+}
