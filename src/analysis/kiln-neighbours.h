@@ -29,7 +29,7 @@ typedef struct
   const KilnEdge *callees;
   uint32_t n_callers, n_callees;
   KilnCost parts[KILN_N_PARTS]; /* they add up to its inclusive cost */
-  /* Per part, the direct callee through which most of it went; KILN_NONE for none. */
+  /* The inlined and the called function through which most of those parts went, or KILN_NONE. */
   uint32_t heaviest[KILN_N_PARTS];
 } KilnNeighbours;
 

@@ -30,7 +30,7 @@ typedef enum
 typedef struct
 {
   KilnTransformKind kind;
-  char *name;   /* the full name of the function, or that of the binary; else NULL */
+  char *name;   /* of the function, in full or as typed; or of the binary; else NULL */
   char *binary; /* (nullable): these two tell functions of one name apart */
   char *file;
 } KilnTransform;
@@ -100,8 +100,8 @@ bool kiln_query_get_time_range (const KilnQuery *query,
 /* The percent limit, for every view. Returns: whether a row with these costs is shown. */
 bool kiln_query_shows (const KilnQuery *query, KilnCost self, KilnCost inclusive, KilnCost total);
 
-/* Turns the event and function names that a user typed into those of @profile. The error says
- * what has no match or several, and what could be meant. */
+/* Completes the event's name, and checks the other names that a user typed. The error says what
+ * has no match or several, and what could be meant. */
 bool kiln_query_resolve (KilnQuery *query, const KilnProfile *profile, GError **error);
 
 /* Returns: (transfer full): the command-line options that fill @query, which must outlive it. */

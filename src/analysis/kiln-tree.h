@@ -2,7 +2,8 @@
  *
  * Node 0 is the root and stands for everything. Nodes are stored level by level, so the children
  * of a node are neighbours; they come heaviest first. A tree never changes. It holds every node
- * whatever the percent limit; views test theirs with kiln_query_shows().
+ * whatever the percent limit; a view of a tree always shows inclusive cost, so it gives
+ * kiln_query_shows() a node's total for both costs.
  */
 #pragma once
 
