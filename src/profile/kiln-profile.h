@@ -186,6 +186,8 @@ typedef struct
   const char *kernel_symbol; /* "_text" for the kernel; else NULL */
   const char *code_path;     /* path of the file with its instructions, or NULL */
   const char *debug_path;    /* path of the separate debug file, kallsyms or JIT map, or NULL */
+  const char *shared_path;   /* path of the dwz file that the debug data refers to, or NULL */
+  int64_t code_time;         /* when the file at code_path was written, in seconds since 1970 */
   const KilnRefusal *refusals;
   uint32_t n_refusals;
 } KilnBinary;

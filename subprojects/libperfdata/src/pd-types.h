@@ -69,6 +69,15 @@ typedef enum
 
 typedef enum
 {
+  PD_TYPE_HARDWARE,
+  PD_TYPE_SOFTWARE,
+  PD_TYPE_TRACEPOINT,
+  PD_TYPE_CACHE,
+  PD_TYPE_RAW,
+} PdEventType;
+
+typedef enum
+{
   PD_SAMPLE_IP = 1 << 0,
   PD_SAMPLE_TID = 1 << 1,
   PD_SAMPLE_TIME = 1 << 2,
@@ -140,6 +149,7 @@ typedef enum
 typedef struct
 {
   char *name;
+  uint32_t index; /* among the recording's events; set by the reader */
   uint32_t type;
   uint64_t config;
   uint64_t sample_period; /* a frequency with PD_ATTR_FREQ */
@@ -177,6 +187,21 @@ typedef struct
   /* Turns time stamp counter ticks into the recording's clock; time_mult is 0 if unknown. */
   uint64_t time_shift, time_mult, time_zero;
 } PdInfo;
+
+/* simpleperf stores the symbols that were hit in the recording itself. */
+typedef struct
+{
+  uint64_t address;
+  uint32_t size;
+  const char *name;
+} PdSymbol;
+
+typedef struct
+{
+  uint64_t first_address; /* the ELF address of the first executable byte */
+  uint64_t first_offset;  /* its offset in the file; UINT64_MAX in older recordings */
+  GArray *symbols;        /* PdSymbol */
+} PdSymbolTable;
 
 /* 64-bit words that stay where the file had them: unaligned and perhaps in foreign order. */
 typedef struct
@@ -255,6 +280,7 @@ typedef struct
   uint64_t start, length, offset;
   uint64_t inode; /* 0 if absent */
   uint64_t inode_generation;
+  uint32_t device_major, device_minor;
   PdBuildId build_id;
   bool executable;
   const char *path;

@@ -22,8 +22,10 @@ uint32_t pd_writer_add_event (PdWriter *writer, const PdEvent *event);
 void pd_writer_add_build_id (PdWriter *writer, const char *path, const PdBuildId *id, bool kernel);
 
 /* Writes those fields of @sample that the event's sample_type names. @misc holds the CPU mode. */
-void
-pd_writer_write_sample (PdWriter *writer, uint32_t event, uint16_t misc, const PdSample *sample);
+void pd_writer_write_sample (PdWriter *writer,
+                             uint32_t event_index,
+                             uint16_t misc,
+                             const PdSample *sample);
 void pd_writer_write_sideband (PdWriter *writer, const PdSideband *record);
 void pd_writer_finish_round (PdWriter *writer);
 

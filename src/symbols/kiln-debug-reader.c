@@ -1,0 +1,357 @@
+#include "symbols/kiln-debug-reader.h"
+
+#include <dwarf.h>
+
+#include "profile/kiln-id-map.h"
+#include "symbols/kiln-demangle.h"
+#include "symbols/kiln-die-name.h"
+#include "symbols/kiln-source-files.h"
+#include "symbols/kiln-split-dwarf.h"
+
+#define MAX_DIE_DEPTH 512
+
+/* A function's code: the function itself, or a copy inlined into it. */
+typedef struct
+{
+  Dwarf_Die die;
+  uint32_t host;
+  bool described;
+  KilnScope scope;
+} Instance;
+
+typedef struct
+{
+  Dwarf_Die die;
+  uint64_t start;
+  GArray *instances; /* itself first; NULL until walked */
+  KilnRangeIndex index;
+} Function;
+
+typedef struct
+{
+  Dwarf_Die die;
+  KilnSplitUnit split;
+  Dwarf_Die root; /* die, or that of its split half */
+  bool has_namespaces;
+  bool scanned_deeply;
+  GArray *functions;
+  KilnRangeIndex index;
+  KilnIdMap known; /* the DIEs of functions */
+  KilnIdMap by_declaration;
+  GHashTable *origins; /* the DIE that inlined copies refer to, to its KilnScope */
+} Unit;
+
+struct _KilnDebugReader
+{
+  const KilnDebugData *data;
+  const KilnSymbolTable *symbols;
+  Dwarf *dwarf;
+  Dwarf *shared;
+  KilnSourceFiles files;
+  Unit **units;
+  GHashTable *children_cache;
+  GStringChunk *names;
+};
+
+KilnDebugReader *
+kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols, bool with_lines)
+{
+  KilnDebugReader *reader = g_new0 (KilnDebugReader, 1);
+  KilnDwarfSections sections = data->sections;
+
+  reader->data = data;
+  reader->symbols = symbols;
+  kiln_source_files_init (&reader->files, &sections, with_lines);
+  reader->units = g_new0 (Unit *, data->unit_offsets->len);
+  reader->children_cache = kiln_die_children_cache_new ();
+  reader->names = g_string_chunk_new (16384);
+  reader->dwarf = kiln_dwarf_image_open (&sections);
+  if (!reader->dwarf)
+    {
+      kiln_debug_reader_free (reader);
+      return NULL;
+    }
+  if (data->shared.elf && (reader->shared = kiln_dwarf_image_open (&data->shared)))
+    dwarf_setalt (reader->dwarf, reader->shared);
+  return reader;
+}
+
+static void
+clear_function (gpointer data)
+{
+  Function *function = data;
+
+  g_clear_pointer (&function->instances, g_array_unref);
+  kiln_range_index_clear (&function->index);
+}
+
+static void
+free_unit (Unit *unit)
+{
+  g_array_unref (unit->functions);
+  kiln_range_index_clear (&unit->index);
+  kiln_id_map_clear (&unit->known);
+  kiln_id_map_clear (&unit->by_declaration);
+  g_hash_table_unref (unit->origins);
+  kiln_split_unit_clear (&unit->split);
+  g_free (unit);
+}
+
+void
+kiln_debug_reader_free (KilnDebugReader *reader)
+{
+  for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
+    g_clear_pointer (&reader->units[i], free_unit);
+  g_free (reader->units);
+  g_hash_table_unref (reader->children_cache);
+  g_string_chunk_free (reader->names);
+  g_clear_pointer (&reader->dwarf, kiln_dwarf_image_close);
+  g_clear_pointer (&reader->shared, kiln_dwarf_image_close);
+  kiln_source_files_clear (&reader->files);
+  g_free (reader);
+}
+
+static void
+add_function (Unit *unit, Dwarf_Die *die)
+{
+  uint32_t number = unit->functions->len;
+
+  if ((!dwarf_hasattr (die, DW_AT_low_pc) && !dwarf_hasattr (die, DW_AT_ranges))
+      || kiln_id_map_intern (&unit->known, (uintptr_t) die->addr, 0, number) != number)
+    return;
+
+  Function function = {
+    .die = *die, .start = kiln_range_index_add_die (&unit->index, die, unit->split.bias, number)
+  };
+  g_array_append_val (unit->functions, function);
+  /* This decides names, which must not depend on whether the deep scan has happened. */
+  if (unit->has_namespaces && !unit->scanned_deeply && function.start
+      && dwarf_hasattr (die, DW_AT_abstract_origin))
+    kiln_id_map_intern (&unit->by_declaration, (uintptr_t) kiln_die_find_declaration (die).addr, 0,
+                        number);
+}
+
+/* Nearly all functions are defined at the top or in a namespace. Looking inside types and other
+ * functions costs many times as much, so that waits until an address is not found. */
+static void
+scan_functions (Unit *unit, Dwarf_Die *parent, int depth)
+{
+  Dwarf_Die die;
+
+  for (int status = dwarf_child (parent, &die); status == 0 && depth < MAX_DIE_DEPTH;
+       status = dwarf_siblingof (&die, &die))
+    {
+      int tag = dwarf_tag (&die);
+
+      if (tag == DW_TAG_subprogram)
+        add_function (unit, &die);
+      if (tag == DW_TAG_namespace || tag == DW_TAG_module
+          || (unit->scanned_deeply && tag != DW_TAG_inlined_subroutine && dwarf_haschildren (&die)))
+        scan_functions (unit, &die, depth + 1);
+    }
+}
+
+static Unit *
+find_unit (KilnDebugReader *reader, uint64_t address)
+{
+  uint32_t number = kiln_range_index_find (&reader->data->unit_index, address);
+  Dwarf_Die die;
+
+  if (number == KILN_NONE)
+    return NULL;
+  if (reader->units[number]
+      || !dwarf_offdie (reader->dwarf,
+                        g_array_index (reader->data->unit_offsets, Dwarf_Off, number), &die))
+    return reader->units[number];
+
+  Unit *unit = reader->units[number] = g_new0 (Unit, 1);
+  unit->die = die;
+  unit->root = kiln_split_unit_open (&unit->split, reader->data, &die) ? unit->split.root : die;
+
+  int language = dwarf_srclang (&unit->root);
+  unit->has_namespaces = language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99
+                         && language != DW_LANG_C11 && language != DW_LANG_Go;
+  unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
+  g_array_set_clear_func (unit->functions, clear_function);
+  unit->origins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  scan_functions (unit, &unit->root, 0);
+  kiln_range_index_sort (&unit->index);
+  return unit;
+}
+
+static void
+scan_instances (const Unit *unit, Function *function, Dwarf_Die *parent, uint32_t host, int depth)
+{
+  Dwarf_Die die;
+
+  for (int status = dwarf_child (parent, &die); status == 0 && depth < MAX_DIE_DEPTH;
+       status = dwarf_siblingof (&die, &die))
+    {
+      int tag = dwarf_tag (&die);
+      uint32_t number = function->instances->len;
+
+      if (tag == DW_TAG_inlined_subroutine)
+        {
+          g_array_append_vals (function->instances, &(Instance){ .die = die, .host = host }, 1);
+          kiln_range_index_add_die (&function->index, &die, unit->split.bias, number);
+          scan_instances (unit, function, &die, number, depth + 1);
+        }
+      else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+        scan_instances (unit, function, &die, host, depth + 1);
+    }
+}
+
+static Function *
+find_function (Unit *unit, uint64_t address)
+{
+  uint32_t number = kiln_range_index_find (&unit->index, address);
+
+  if (number == KILN_NONE && !unit->scanned_deeply)
+    {
+      unit->scanned_deeply = true;
+      scan_functions (unit, &unit->root, 0);
+      kiln_range_index_sort (&unit->index);
+      number = kiln_range_index_find (&unit->index, address);
+    }
+  if (number == KILN_NONE)
+    return NULL;
+
+  Function *function = &g_array_index (unit->functions, Function, number);
+  if (!function->instances)
+    {
+      function->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
+      g_array_append_vals (function->instances,
+                           &(Instance){ .die = function->die, .host = KILN_NONE }, 1);
+      scan_instances (unit, function, &function->die, 0, 0);
+      kiln_range_index_sort (&function->index);
+    }
+  return function;
+}
+
+/* A static C++ function that is also called is named after its symbol, so that its inlined and
+ * called copies are one function. The linker may have folded that copy into another function. */
+static char *
+name_after_called_copy (const KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
+{
+  uint32_t number = kiln_id_map_lookup (&unit->by_declaration,
+                                        (uintptr_t) kiln_die_find_declaration (die).addr, 0);
+  const char *plain = dwarf_diename (die);
+
+  if (number == KILN_NONE || !plain)
+    return NULL;
+
+  const KilnSymbol *symbol = kiln_symbol_table_find (
+      reader->symbols, g_array_index (unit->functions, Function, number).start);
+  g_autofree char *stem = g_strndup (plain, strcspn (plain, "<"));
+  g_autofree char *name = symbol ? kiln_demangle (symbol->name, true) : NULL;
+  return name && strstr (name, stem) ? g_steal_pointer (&name) : NULL;
+}
+
+static const char *
+make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
+{
+  const char *mangled = kiln_die_get_mangled_name (die);
+  g_autofree char *name =
+      mangled ? kiln_demangle (mangled, true) : name_after_called_copy (reader, unit, die);
+
+  if (!name)
+    name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->children_cache)
+                                : g_strdup (dwarf_diename (die));
+  if (!name)
+    return NULL;
+
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  return g_string_chunk_insert (reader->names, valid);
+}
+
+static uint32_t
+read_line_number (Dwarf_Attribute *attribute)
+{
+  Dwarf_Word line;
+
+  return dwarf_formudata (attribute, &line) == 0 ? line : 0;
+}
+
+static KilnScope
+describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const char *name)
+{
+  Dwarf_Attribute attribute;
+  KilnScope scope = { .name = name ? name : make_name (reader, unit, die) };
+
+  scope.file = kiln_source_files_get (&reader->files, &unit->die,
+                                      dwarf_attr_integrate (die, DW_AT_decl_file, &attribute));
+  scope.line = read_line_number (dwarf_attr_integrate (die, DW_AT_decl_line, &attribute));
+  return scope;
+}
+
+static KilnScope
+describe_inlined (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die)
+{
+  Dwarf_Attribute attribute;
+  Dwarf_Die origin;
+
+  if (!dwarf_formref_die (dwarf_attr (die, DW_AT_abstract_origin, &attribute), &origin))
+    origin = *die;
+
+  KilnScope *known = g_hash_table_lookup (unit->origins, origin.addr);
+  if (!known)
+    {
+      known = g_new (KilnScope, 1);
+      *known = describe_function (reader, unit, &origin, NULL);
+      g_hash_table_insert (unit->origins, origin.addr, known);
+    }
+
+  KilnScope scope = *known;
+  scope.call_file = kiln_source_files_get (&reader->files, &unit->die,
+                                           dwarf_attr (die, DW_AT_call_file, &attribute));
+  scope.call_line = read_line_number (dwarf_attr (die, DW_AT_call_line, &attribute));
+  return scope;
+}
+
+void
+kiln_debug_reader_get_scopes (KilnDebugReader *reader,
+                              uint64_t address,
+                              const char *outer_name,
+                              GArray *scopes)
+{
+  Unit *unit = find_unit (reader, address);
+  Function *function = unit ? find_function (unit, address) : NULL;
+  uint32_t first = scopes->len;
+
+  if (!function)
+    return;
+
+  uint32_t innermost = kiln_range_index_find (&function->index, address);
+  for (uint32_t i = innermost == KILN_NONE ? 0 : innermost; i != KILN_NONE;)
+    {
+      Instance *instance = &g_array_index (function->instances, Instance, i);
+
+      if (!instance->described)
+        instance->scope = i ? describe_inlined (reader, unit, &instance->die)
+                            : describe_function (reader, unit, &instance->die, outer_name);
+      instance->described = true;
+      if (i == 0 && outer_name)
+        instance->scope.name = outer_name;
+      if (instance->scope.name)
+        g_array_insert_val (scopes, first, instance->scope);
+      i = instance->host;
+    }
+}
+
+bool
+kiln_debug_reader_get_line (KilnDebugReader *reader,
+                            uint64_t address,
+                            const char **file,
+                            uint32_t *line)
+{
+  Unit *unit = find_unit (reader, address);
+  Dwarf_Line *row = unit && !reader->files.headers ? dwarf_getsrc_die (&unit->die, address) : NULL;
+  const char *name = row ? dwarf_linesrc (row, NULL, NULL) : NULL;
+  int number;
+
+  if (!name || dwarf_lineno (row, &number) != 0 || number <= 0)
+    return false;
+  *file = kiln_source_files_resolve (&reader->files, &unit->die, name);
+  *line = number;
+  return true;
+}

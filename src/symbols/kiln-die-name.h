@@ -1,0 +1,19 @@
+/* Names a function that DWARF describes. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+#include <stdbool.h>
+
+/* Returns: (transfer full): a cache for kiln_die_qualify_name(). */
+GHashTable *kiln_die_children_cache_new (void);
+
+/* Returns: the DIE that declares the function which @die is an instance or definition of. */
+Dwarf_Die kiln_die_find_declaration (Dwarf_Die *die);
+
+/* Returns: (transfer none) (nullable): its mangled name. GCC gives none to static functions. */
+const char *kiln_die_get_mangled_name (Dwarf_Die *die);
+
+/* Returns: (transfer full) (nullable): its name, behind those of the namespaces, types and
+ * functions around it. */
+char *kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache);

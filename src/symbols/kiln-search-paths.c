@@ -1,0 +1,19 @@
+#include "symbols/kiln-search-paths.h"
+
+void
+kiln_search_paths_copy (const KilnSearchPaths *paths, KilnSearchPaths *copy)
+{
+  copy->symfs = g_strdup (paths->symfs);
+  copy->debug_dirs = g_strdupv (paths->debug_dirs);
+  copy->kallsyms = g_strdup (paths->kallsyms);
+  copy->vmlinux = g_strdup (paths->vmlinux);
+}
+
+void
+kiln_search_paths_clear (KilnSearchPaths *paths)
+{
+  g_clear_pointer (&paths->symfs, g_free);
+  g_clear_pointer (&paths->debug_dirs, g_strfreev);
+  g_clear_pointer (&paths->kallsyms, g_free);
+  g_clear_pointer (&paths->vmlinux, g_free);
+}

@@ -1,0 +1,43 @@
+/* Layout facts that both the reader and the writer need. */
+#pragma once
+
+#define PD_MAGIC UINT64_C (0x32454c4946524550) /* "PERFILE2" when little-endian */
+#define PD_FILE_HEADER_SIZE 104
+#define PD_PIPE_HEADER_SIZE 16
+#define PD_RECORD_HEADER_SIZE 8
+#define PD_SECTION_SIZE 16
+#define PD_PRECISE_IP_POSITION 15
+
+#define PD_TRAILER_FIELDS                                                                          \
+  (PD_SAMPLE_TID | PD_SAMPLE_TIME | PD_SAMPLE_ID | PD_SAMPLE_STREAM_ID | PD_SAMPLE_CPU             \
+   | PD_SAMPLE_IDENTIFIER)
+
+/* The fields of a branch's third word: position and width. */
+#define PD_BRANCH_MISPREDICTED 0, 1
+#define PD_BRANCH_PREDICTED 1, 1
+#define PD_BRANCH_IN_TRANSACTION 2, 1
+#define PD_BRANCH_ABORTED 3, 1
+#define PD_BRANCH_CYCLES 4, 16
+#define PD_BRANCH_TYPE 20, 4
+#define PD_BRANCH_NEW_TYPE 26, 4
+
+typedef enum
+{
+  PD_FEATURE_BUILD_ID = 2,
+  PD_FEATURE_HOSTNAME = 3,
+  PD_FEATURE_OS_RELEASE = 4,
+  PD_FEATURE_VERSION = 5,
+  PD_FEATURE_ARCH = 6,
+  PD_FEATURE_N_CPUS = 7,
+  PD_FEATURE_CPU_DESCRIPTION = 8,
+  PD_FEATURE_MEMORY = 10,
+  PD_FEATURE_COMMAND_LINE = 11,
+  PD_FEATURE_EVENT_DESCRIPTION = 12,
+  PD_FEATURE_BRANCH_STACK = 15,
+  PD_FEATURE_GROUPS = 17,
+  PD_FEATURE_STAT = 19,
+  PD_FEATURE_SIMPLEPERF_FILES = 128,
+  PD_FEATURE_SIMPLEPERF_META = 129,
+  PD_FEATURE_SIMPLEPERF_FILES2 = 132,
+  PD_N_FEATURES = 256,
+} PdFeature;

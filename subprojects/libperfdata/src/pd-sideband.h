@@ -1,0 +1,6 @@
+#pragma once
+
+#include "pd-record.h"
+
+/* Decodes the sample_id fields that end a kernel record other than a sample. */
+PdOrigin pd_record_get_trailer (const PdRecord *record);

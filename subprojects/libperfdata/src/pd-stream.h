@@ -1,0 +1,17 @@
+/* The records of one file in file order, with compressed ones unpacked. */
+#pragma once
+
+#include "pd-record.h"
+
+typedef struct _PdStream PdStream;
+
+/* Reads the bytes from @start to @end of @fd: (transfer full). */
+PdStream *pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBlockPool *pool);
+void pd_stream_free (PdStream *stream);
+
+/* Sets all of @record but its time and event; it is valid until the next call.
+ * Returns: false at the end, with @error set if that came early. */
+bool pd_stream_next (PdStream *stream, PdRecord *record, GError **error);
+
+/* Returns: the offset in the file up to which whole records were read. */
+uint64_t pd_stream_get_position (const PdStream *stream);
