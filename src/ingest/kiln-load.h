@@ -20,6 +20,12 @@ typedef struct
   KilnUnwinderKind unwinder;
 } KilnLoadOptions;
 
+/* Returns: (transfer full): the options for finding files and for loading, which fill @options. */
+GOptionGroup *kiln_load_options_get_group (KilnLoadOptions *options);
+void kiln_load_options_clear (KilnLoadOptions *options);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KilnLoadOptions, kiln_load_options_clear)
+
 typedef enum
 {
   KILN_LOAD_UNPACKING,

@@ -104,6 +104,12 @@ kiln_profile_builder_intern_comm (KilnProfileBuilder *builder, const char *name)
   return builder->comms->len - 1;
 }
 
+const char *
+kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm)
+{
+  return builder->comms->pdata[comm];
+}
+
 static inline uint32_t
 intern_row (GArray *table, KilnIdMap *ids, uint64_t key, uint32_t tag, gconstpointer row)
 {

@@ -51,6 +51,9 @@ uint32_t
 kiln_profile_builder_intern_frame (KilnProfileBuilder *builder, uint32_t host, uint32_t function);
 uint32_t kiln_profile_builder_intern_branch (KilnProfileBuilder *builder, const KilnBranch *branch);
 
+/* Returns: (transfer none): the name that was interned as @comm. */
+const char *kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm);
+
 /* Consumes @builder: (transfer full). Returns: (transfer full): the frozen profile. */
 KilnProfile *kiln_profile_builder_finish (KilnProfileBuilder *builder);
 

@@ -92,6 +92,9 @@ typedef struct
   uint32_t address;
 } KilnStack;
 
+/* The binary, and the function, at the root of stacks that stop early. */
+#define KILN_TRUNCATED_NAME "[truncated]"
+
 /* Why a stack does not reach its thread's first function. */
 typedef enum
 {

@@ -27,6 +27,7 @@ typedef struct
   bool same_host;
   bool same_release; /* the running kernel has the recorded release and architecture */
   const char *os_release;
+  const char *arch;
   const KilnIdentity *kernel; /* NULL until its mapping is seen */
 
   /*< private >*/

@@ -281,6 +281,12 @@ pd_reader_next (PdReader *reader, PdRecord *record)
     }
 }
 
+void
+pd_reader_release_buffers (PdReader *reader)
+{
+  pd_block_pool_clear (&reader->pool);
+}
+
 const GError *
 pd_reader_get_damage (const PdReader *reader)
 {

@@ -15,6 +15,10 @@ void pd_reader_free (PdReader *reader);
  * next call, or for as long as its block is referenced. Returns: false at the end. */
 bool pd_reader_next (PdReader *reader, PdRecord *record);
 
+/* Frees the memory that records were read into. Call it after the last one, when no block is
+ * referenced any more. */
+void pd_reader_release_buffers (PdReader *reader);
+
 /* Returns: (nullable): why some of the file could not be read. All whole records were given. */
 const GError *pd_reader_get_damage (const PdReader *reader);
 /* Returns: how many samples were passed over because no event claims them. */

@@ -1,0 +1,70 @@
+/* A run of records, each with the state of its process at its time. The replay fills a batch, any
+ * thread unwinds it, and batches are merged in the order they were filled. */
+#pragma once
+
+#include "ingest/kiln-events.h"
+#include "ingest/kiln-objects.h"
+#include "unwind/kiln-unwinder.h"
+
+/* All that decides which binary an address is in. It never changes once a job refers to it. */
+typedef struct
+{
+  KilnAddressSpace *user;
+  KilnAddressSpace *kernel; /* modules and generated code */
+  KilnObject *kernel_image; /* NULL for a guest */
+  KilnObject *jit_dump;     /* or NULL */
+} KilnView;
+
+typedef enum
+{
+  KILN_JOB_SAMPLE,
+  KILN_JOB_DEFERRED_CHAIN,
+  KILN_JOB_SWITCH_OUT,
+  KILN_JOB_SWITCH_IN,
+  KILN_JOB_EXIT,
+} KilnJobKind;
+
+typedef struct
+{
+  PdRecord record;
+  KilnView view;
+  uint64_t period;   /* of a member of a sampled group; else 0 */
+  uint64_t jit_time; /* as for kiln_jit_dump_find() */
+  uint32_t thread;
+  uint32_t comm;
+  uint16_t event;
+  uint8_t kind; /* KilnJobKind */
+  uint8_t role; /* KilnEventRole */
+
+  /* Set by unwinding. */
+  uint8_t cut;  /* KilnCut */
+  bool unwound; /* `frames` is the user stack; else at most the leaf's caller, to be put back */
+  KilnSpan frames;
+} KilnJob;
+
+#define KILN_BATCH_JOBS 2048
+
+typedef struct
+{
+  KilnJob jobs[KILN_BATCH_JOBS];
+  uint32_t n_jobs;
+  uint64_t *frames;
+
+  /*< private >*/
+  size_t n_bytes;
+  size_t frames_capacity;
+  bool needs_unwinding;
+  const char *arch_name;
+  GPtrArray *blocks;
+  GPtrArray *spaces;
+} KilnBatch;
+
+KilnBatch *kiln_batch_new (void);
+void kiln_batch_free (KilnBatch *batch);
+
+/* These two count references, so they are for the thread that reads. Adding keeps the job's record
+ * and view alive. Returns: whether the batch is now full. */
+bool kiln_batch_add (KilnBatch *batch, const KilnJob *job, const char *arch_name);
+void kiln_batch_reset (KilnBatch *batch);
+
+void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder);

@@ -1,0 +1,137 @@
+#include "ingest/kiln-call-chain.h"
+
+#define DEFAULT_MAX_STACK 127
+#define DEEPEST_HARDWARE_STACK 32
+#define CONTEXT_GUEST_USER ((uint64_t) -2560)
+
+static bool
+is_at_kernel_limit (const PdEvent *event, uint32_t count)
+{
+  return count == (event->sample_max_stack ? event->sample_max_stack : DEFAULT_MAX_STACK);
+}
+
+/* The first address after each mark is where the CPU was; the others are return addresses.
+ * Returns: how many addresses @words has. */
+static uint32_t
+append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
+{
+  uint32_t count = chain->count, first = count;
+  uint64_t step_back = 0;
+
+  for (uint32_t i = 0; i < words->count; i++)
+    {
+      uint64_t word = pd_words_get (words, i);
+
+      if (G_LIKELY (word - 1 < PD_CONTEXT_FIRST - 1))
+        {
+          chain->addresses[count++] = word - step_back;
+          step_back = 1;
+          if (in_kernel)
+            chain->n_kernel = count;
+        }
+      else if (word == PD_CONTEXT_USER_DEFERRED && i + 1 < words->count)
+        {
+          chain->is_deferred = true;
+          chain->cookie = pd_words_get (words, i + 1);
+          break;
+        }
+      else if (word != 0)
+        {
+          in_kernel =
+              word != PD_CONTEXT_USER && word != CONTEXT_GUEST_USER && chain->n_kernel == count;
+          step_back = 0;
+        }
+    }
+  chain->count = count;
+  return count - first;
+}
+
+static void
+insert (KilnCallChain *chain, uint32_t index, uint64_t address)
+{
+  memmove (chain->addresses + index + 1, chain->addresses + index,
+           (chain->count++ - index) * sizeof address);
+  chain->addresses[index] = address;
+}
+
+/* Each entry is a call that has not returned. Its `from` is the call instruction itself. */
+static void
+append_hardware_stack (KilnCallChain *chain, const PdSample *sample)
+{
+  uint32_t depth = sample->branches.count / 3;
+
+  if (chain->count == chain->n_kernel)
+    chain->addresses[chain->n_kernel] = pd_sample_get_branch (sample, 0).to;
+  chain->count = chain->n_kernel + 1;
+  for (uint32_t i = 0; i < depth; i++)
+    chain->addresses[chain->count++] = pd_sample_get_branch (sample, i).from;
+  chain->cut = depth >= DEEPEST_HARDWARE_STACK ? KILN_CUT_DEPTH : KILN_CUT_NONE;
+}
+
+/* With a precise event the chain starts where the interrupt came, a little after the sample. */
+static void
+put_leaf (KilnCallChain *chain, uint64_t ip, bool in_kernel)
+{
+  if (in_kernel && chain->n_kernel == 0)
+    {
+      insert (chain, 0, ip);
+      chain->n_kernel = 1;
+    }
+  else if (!in_kernel && chain->n_kernel > 0)
+    {
+      chain->count -= chain->n_kernel;
+      memmove (chain->addresses, chain->addresses + chain->n_kernel, chain->count * sizeof ip);
+      chain->n_kernel = 0;
+    }
+  chain->addresses[0] = ip;
+  chain->count = MAX (chain->count, 1);
+}
+
+void
+kiln_call_chain_assemble (KilnCallChain *chain,
+                          const KilnJob *job,
+                          const PdSample *sample,
+                          const uint64_t *frames)
+{
+  const PdEvent *event = job->record.event;
+  unsigned mode = job->record.misc & PD_MISC_CPUMODE;
+  bool in_kernel =
+      job->role != KILN_ROLE_WAIT
+      && (mode == PD_MISC_KERNEL || mode == PD_MISC_HYPERVISOR || mode == PD_MISC_GUEST_KERNEL);
+
+  chain->count = chain->n_kernel = 0;
+  chain->is_deferred = false;
+  chain->cut = is_at_kernel_limit (event, append_recorded (chain, &sample->callchain, in_kernel))
+                   ? KILN_CUT_DEPTH
+                   : KILN_CUT_NONE;
+
+  if (job->unwound)
+    {
+      memcpy (chain->addresses + chain->n_kernel, frames + job->frames.first,
+              job->frames.count * sizeof *frames);
+      chain->count = chain->n_kernel + job->frames.count;
+      chain->cut = job->cut;
+      chain->is_deferred = false;
+    }
+  else if (event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK && sample->branches.count > 0)
+    append_hardware_stack (chain, sample);
+  else if (job->frames.count > 0 && chain->count > chain->n_kernel)
+    insert (chain, chain->n_kernel + 1, frames[job->frames.first]);
+
+  if (sample->ip != 0 || chain->count == 0)
+    put_leaf (chain, sample->ip, in_kernel);
+}
+
+void
+kiln_call_chain_add_deferred (KilnCallChain *chain, const PdEvent *event, const PdWords *user_part)
+{
+  bool has_user_leaf = chain->count > chain->n_kernel;
+  uint64_t leaf = chain->addresses[0];
+
+  chain->count = chain->n_kernel;
+  chain->cut = is_at_kernel_limit (event, append_recorded (chain, user_part, false))
+                   ? KILN_CUT_DEPTH
+                   : KILN_CUT_NONE;
+  if (has_user_leaf)
+    put_leaf (chain, leaf, false);
+}

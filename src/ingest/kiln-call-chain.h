@@ -1,0 +1,29 @@
+/* One sample's stack as run-time addresses, put together from its instruction pointer, the
+ * kernel's chain, unwound frames or the branch hardware's call stack. */
+#pragma once
+
+#include "ingest/kiln-batch.h"
+
+/* A record holds at most 8,191 entries, and a deferred chain comes in two. */
+#define KILN_MAX_CHAIN (KILN_MAX_UNWOUND_FRAMES + 2 * 8192)
+
+typedef struct
+{
+  uint32_t count;
+  uint32_t n_kernel; /* the innermost ones */
+  KilnCut cut;
+  bool is_deferred; /* the user part will come in the record that has this cookie */
+  uint64_t cookie;
+  uint64_t
+      addresses[KILN_MAX_CHAIN]; /* innermost first; a caller's is its return address less one */
+} KilnCallChain;
+
+/* Gives at least one address. @frames is that of the job's batch. */
+void kiln_call_chain_assemble (KilnCallChain *chain,
+                               const KilnJob *job,
+                               const PdSample *sample,
+                               const uint64_t *frames);
+
+/* Appends the user part that a later record brought to the kernel part that @chain holds. */
+void
+kiln_call_chain_add_deferred (KilnCallChain *chain, const PdEvent *event, const PdWords *user_part);

@@ -1,0 +1,162 @@
+#include "ingest/kiln-events.h"
+
+#define WAIT_EVENT_NAME "off-cpu"
+#define FIRST_MADE_UP_TIME UINT64_C (0xffffffff00000000)
+
+enum
+{
+  HARDWARE_CYCLES = 0,
+  HARDWARE_INSTRUCTIONS = 1,
+  HARDWARE_BUS_CYCLES = 6,
+  HARDWARE_REF_CYCLES = 9
+};
+enum
+{
+  SOFTWARE_TASK_CLOCK = 1,
+  SOFTWARE_SWITCHES = 3,
+  SOFTWARE_DUMMY = 9,
+  SOFTWARE_BPF_OUTPUT = 10
+};
+
+static bool
+is_software (const PdEvent *event, uint64_t config)
+{
+  return event->type == PD_TYPE_SOFTWARE && event->config == config;
+}
+
+KilnEventRole
+kiln_event_get_role (const PdEvent *event)
+{
+  const char *name = event->name ? event->name : "";
+
+  if (g_str_has_prefix (name, "sched:sched_switch") || is_software (event, SOFTWARE_SWITCHES))
+    return KILN_ROLE_SWITCH;
+  if (is_software (event, SOFTWARE_BPF_OUTPUT) && g_str_has_prefix (name, "offcpu-time"))
+    return KILN_ROLE_WAIT;
+  return KILN_ROLE_PLAIN;
+}
+
+/* Newer perfs put the thread, the length and the stack of a wait in the raw bytes. */
+static bool
+read_raw_wait (PdSample *sample, bool swap)
+{
+  PdWords words = { sample->raw.data, sample->raw.size / sizeof (uint64_t), swap };
+  uint32_t ids[2];
+
+  if (words.count < 3 || pd_words_get (&words, 2) > words.count - 3)
+    return false;
+  memcpy (ids, words.data, sizeof ids);
+  sample->origin.pid = swap ? GUINT32_SWAP_LE_BE (ids[0]) : ids[0];
+  sample->origin.tid = swap ? GUINT32_SWAP_LE_BE (ids[1]) : ids[1];
+  sample->period = pd_words_get (&words, 1);
+  sample->callchain =
+      (PdWords){ words.data + 3 * sizeof (uint64_t), pd_words_get (&words, 2), swap };
+  sample->ip = sample->callchain.count > 1 ? pd_words_get (&sample->callchain, 1) : 0;
+  return true;
+}
+
+bool
+kiln_event_parse_sample (const PdRecord *record, KilnEventRole role, PdSample *sample)
+{
+  if (!pd_record_parse_sample (record, sample))
+    return false;
+  if (G_LIKELY (role != KILN_ROLE_WAIT))
+    return true;
+  if (record->event->sample_type & PD_SAMPLE_RAW && !read_raw_wait (sample, record->swap))
+    return false;
+
+  /* A single wait is written as it ends; the totals of short ones, after everything else. */
+  uint64_t end = sample->origin.time;
+  sample->origin.time = end >= FIRST_MADE_UP_TIME ? KILN_NO_TIME : end - MIN (end, sample->period);
+  return true;
+}
+
+static KilnEventKind
+get_kind (const PdEvent *event)
+{
+  if (kiln_event_get_role (event) == KILN_ROLE_WAIT)
+    return KILN_EVENT_WAIT;
+  if (is_software (event, SOFTWARE_DUMMY))
+    return KILN_EVENT_BOOKKEEPING;
+  if (event->type != PD_TYPE_TRACEPOINT)
+    return KILN_EVENT_SAMPLED;
+
+  /* perf probe calls its groups probe_BINARY, and Kiln its own kiln_PID. */
+  bool is_probe = g_str_has_prefix (event->name, "probe") || g_str_has_prefix (event->name, "kiln_")
+                  || strstr (event->name, "probes:");
+  return is_probe && !strstr (event->name, "__return") ? KILN_EVENT_PROBE : KILN_EVENT_TRACEPOINT;
+}
+
+static KilnUnit
+get_unit (const PdEvent *event)
+{
+  uint32_t config = (uint32_t) event->config;
+
+  if ((event->type == PD_TYPE_SOFTWARE && event->config <= SOFTWARE_TASK_CLOCK)
+      || kiln_event_get_role (event) == KILN_ROLE_WAIT)
+    return KILN_UNIT_NANOSECONDS;
+  if (event->type == PD_TYPE_HARDWARE && config == HARDWARE_INSTRUCTIONS)
+    return KILN_UNIT_INSTRUCTIONS;
+  if (event->type == PD_TYPE_HARDWARE)
+    return config == HARDWARE_CYCLES
+                   || (config >= HARDWARE_BUS_CYCLES && config <= HARDWARE_REF_CYCLES)
+               ? KILN_UNIT_CYCLES
+               : KILN_UNIT_EVENTS;
+  /* An event of a named PMU has a type of that machine's choosing. */
+  if (strstr (event->name, "/cycles") || strstr (event->name, "/cpu-cycles")
+      || strstr (event->name, "/cpu_cycles"))
+    return KILN_UNIT_CYCLES;
+  return strstr (event->name, "/instructions") ? KILN_UNIT_INSTRUCTIONS : KILN_UNIT_EVENTS;
+}
+
+static KilnCallStacks
+get_call_stacks (const PdEvent *event)
+{
+  if (event->sample_type & PD_SAMPLE_STACK_USER)
+    return KILN_CALL_STACKS_DWARF;
+  if (event->sample_type & PD_SAMPLE_BRANCH_STACK
+      && event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK)
+    return KILN_CALL_STACKS_LBR;
+  return event->sample_type & PD_SAMPLE_CALLCHAIN || kiln_event_get_role (event) == KILN_ROLE_WAIT
+             ? KILN_CALL_STACKS_FRAME_POINTER
+             : KILN_CALL_STACKS_NONE;
+}
+
+void
+kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader, bool has_waits)
+{
+  KilnEvent waits = {
+    .name = WAIT_EVENT_NAME, .kind = KILN_EVENT_WAIT, .unit = KILN_UNIT_NANOSECONDS, .derived = true
+  };
+
+  for (uint32_t i = 0; i < pd_reader_count_events (reader); i++)
+    {
+      const PdEvent *event = pd_reader_get_event (reader, i);
+      KilnEventRole role = kiln_event_get_role (event);
+      KilnEvent row = {
+        .name = kiln_profile_builder_add_text (
+            builder, role == KILN_ROLE_WAIT && !has_waits ? WAIT_EVENT_NAME : event->name),
+        .kind = get_kind (event),
+        .unit = get_unit (event),
+        .call_stacks = get_call_stacks (event),
+        .type = event->type,
+        .config = event->config,
+        .frequency = event->flags & PD_ATTR_FREQ ? event->sample_period : 0,
+        .stack_size = event->sample_stack_user,
+        .precise_ip = event->precise_ip,
+        .excludes_kernel = event->flags & PD_ATTR_EXCLUDE_KERNEL,
+        .excludes_user = event->flags & PD_ATTR_EXCLUDE_USER,
+        .records_all_branches = event->sample_type & PD_SAMPLE_BRANCH_STACK
+                                && event->branch_sample_type & PD_BRANCH_SAMPLE_ANY,
+      };
+
+      g_array_append_val (builder->events, row);
+      if (role == KILN_ROLE_SWITCH)
+        {
+          waits.call_stacks = row.call_stacks;
+          waits.stack_size = row.stack_size;
+        }
+    }
+  if (has_waits)
+    g_array_append_val (builder->events, waits);
+}

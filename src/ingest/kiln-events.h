@@ -1,0 +1,21 @@
+/* What perf's events mean to Kiln. */
+#pragma once
+
+#include <pd-reader.h>
+
+#include "profile/kiln-profile-builder.h"
+
+typedef enum
+{
+  KILN_ROLE_PLAIN,
+  KILN_ROLE_SWITCH, /* sampled as a thread leaves its CPU: has the stack that then waits */
+  KILN_ROLE_WAIT,   /* from perf record --off-cpu */
+} KilnEventRole;
+
+KilnEventRole kiln_event_get_role (const PdEvent *event);
+
+/* Decodes a sample, and brings one from --off-cpu into the usual form. */
+bool kiln_event_parse_sample (const PdRecord *record, KilnEventRole role, PdSample *sample);
+
+/* Adds a row for each of the recording's events, and one for derived waits if there are any. */
+void kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader, bool has_waits);

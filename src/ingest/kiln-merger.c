@@ -1,0 +1,315 @@
+#include "ingest/kiln-merger.h"
+
+#include "ingest/kiln-stack-interner.h"
+
+#define BRANCH_TYPE_SEE_NEW 15
+
+/* Well under what row numbers of 32 bits and a GArray can count. */
+#define MAX_ROWS (UINT32_C (1) << 28)
+#define MAX_BRANCH_ENTRIES (UINT32_C (1) << 30)
+
+/* A sample whose user stack is still to come. Meanwhile it has a cut one. */
+typedef struct
+{
+  uint32_t sample;
+  uint64_t cookie;
+  uint32_t n_kernel, count;
+  uint64_t addresses[];
+} Deferred;
+
+/* A wait gets its event and stack at the end, when a deferred stack has arrived too. */
+typedef struct
+{
+  uint32_t sample;
+  uint32_t leaving_sample; /* as in ThreadState */
+} Wait;
+
+/* Sample numbers are stored plus one, so that zero means none. */
+typedef struct
+{
+  GPtrArray *deferred;
+  uint32_t leaving_sample; /* taken as the thread was about to leave its CPU */
+  uint32_t open_wait;
+  bool exited;
+} ThreadState;
+
+struct _KilnMerger
+{
+  KilnProfileBuilder *builder;
+  KilnStackInterner *interner;
+  GArray *threads;       /* ThreadState */
+  GArray *branch_counts; /* uint64_t for each event */
+  GArray *waits;
+  uint64_t damaged;
+  uint64_t last_time;
+  gint full; /* atomic */
+  KilnCallChain chain;
+};
+
+static void
+clear_thread (gpointer data)
+{
+  g_clear_pointer (&((ThreadState *) data)->deferred, g_ptr_array_unref);
+}
+
+KilnMerger *
+kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
+{
+  KilnMerger *merger = g_new0 (KilnMerger, 1);
+
+  merger->builder = builder;
+  merger->interner = kiln_stack_interner_new (builder, objects);
+  merger->threads = g_array_new (FALSE, TRUE, sizeof (ThreadState));
+  g_array_set_clear_func (merger->threads, clear_thread);
+  merger->branch_counts = g_array_new (FALSE, TRUE, sizeof (uint64_t));
+  merger->waits = g_array_new (FALSE, FALSE, sizeof (Wait));
+  return merger;
+}
+
+void
+kiln_merger_free (KilnMerger *merger)
+{
+  kiln_stack_interner_free (merger->interner);
+  g_array_unref (merger->threads);
+  g_array_unref (merger->branch_counts);
+  g_array_unref (merger->waits);
+  g_free (merger);
+}
+
+GPtrArray *
+kiln_merger_get_objects (KilnMerger *merger)
+{
+  return kiln_stack_interner_get_objects (merger->interner);
+}
+
+static gpointer
+reach (GArray *array, uint32_t index)
+{
+  if (index >= array->len)
+    g_array_set_size (array, index + 1);
+  return array->data + (size_t) index * g_array_get_element_size (array);
+}
+
+static KilnSample *
+get_sample (const KilnMerger *merger, uint32_t index)
+{
+  return &g_array_index (merger->builder->samples, KilnSample, index);
+}
+
+static void
+append_sample (KilnMerger *merger,
+               const KilnJob *job,
+               const PdOrigin *origin,
+               uint16_t event,
+               uint64_t period,
+               uint32_t stack)
+{
+  KilnSample row = { origin->time, period,    stack,
+                     job->thread,  job->comm, MIN (origin->cpu, KILN_NO_CPU),
+                     event };
+
+  g_array_append_val (merger->builder->samples, row);
+}
+
+static uint32_t
+add_branch_end (KilnMerger *merger, const KilnJob *job, uint64_t address)
+{
+  bool in_kernel = address > INT64_MAX && !kiln_address_space_find (job->view.user, address);
+
+  return kiln_stack_interner_add_address (merger->interner, &job->view, address, in_kernel,
+                                          job->jit_time);
+}
+
+static void
+add_branches (KilnMerger *merger, const KilnJob *job, const PdSample *sample)
+{
+  KilnProfileBuilder *builder = merger->builder;
+  uint32_t count = sample->branches.count / 3;
+  KilnSpan span = { builder->branch_entries->len, 0 };
+
+  *(uint64_t *) reach (merger->branch_counts, job->event) += count;
+  if (job->record.event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK)
+    return;
+
+  g_array_set_size (builder->branch_entries, span.first + count);
+  for (uint32_t i = 0; i < count; i++)
+    {
+      PdBranch entry = pd_sample_get_branch (sample, i);
+
+      if (entry.from == 0 && entry.to == 0)
+        continue; /* a slot that the hardware never filled */
+
+      KilnBranch branch = {
+        .cycles = entry.cycles,
+        .type = entry.type == BRANCH_TYPE_SEE_NEW ? KILN_BRANCH_TYPE_EXTENDED + entry.new_type
+                                                  : entry.type,
+        .flags = (entry.mispredicted ? KILN_BRANCH_MISPREDICTED : 0)
+                 | (entry.predicted ? KILN_BRANCH_PREDICTED : 0)
+                 | (entry.in_transaction ? KILN_BRANCH_IN_TRANSACTION : 0)
+                 | (entry.aborted ? KILN_BRANCH_ABORTED : 0),
+        .forward = entry.to > entry.from,
+        .crosses_4k = (entry.from ^ entry.to) >> 12 != 0,
+        .crosses_2m = (entry.from ^ entry.to) >> 21 != 0,
+      };
+      branch.from = add_branch_end (merger, job, entry.from);
+      branch.to = add_branch_end (merger, job, entry.to);
+      g_array_index (builder->branch_entries, uint32_t, span.first + span.count++) =
+          kiln_profile_builder_intern_branch (builder, &branch);
+    }
+  g_array_set_size (builder->branch_entries, span.first + span.count);
+  *(KilnSpan *) reach (builder->sample_branches, builder->samples->len - 1) = span;
+}
+
+static void
+defer_sample (KilnMerger *merger, const KilnJob *job)
+{
+  ThreadState *thread = reach (merger->threads, job->thread);
+  KilnCallChain *chain = &merger->chain;
+  Deferred *deferred = g_malloc (sizeof *deferred + chain->count * sizeof (uint64_t));
+
+  deferred->sample = merger->builder->samples->len;
+  deferred->cookie = chain->cookie;
+  deferred->n_kernel = chain->n_kernel;
+  deferred->count = chain->count;
+  memcpy (deferred->addresses, chain->addresses, chain->count * sizeof (uint64_t));
+  if (!thread->deferred)
+    thread->deferred = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (thread->deferred, deferred);
+  chain->cut = KILN_CUT_NO_USER_STACK;
+}
+
+static void
+add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnJob *job)
+{
+  PdSample sample;
+
+  if (!kiln_event_parse_sample (&job->record, job->role, &sample))
+    {
+      merger->damaged++;
+      return;
+    }
+  kiln_call_chain_assemble (&merger->chain, job, &sample, batch->frames);
+  if (merger->chain.is_deferred)
+    defer_sample (merger, job);
+
+  uint32_t stack = kiln_stack_interner_add_chain (merger->interner, &job->view, &merger->chain,
+                                                  job->thread, job->jit_time);
+  append_sample (merger, job, &sample.origin, job->event, job->period ? job->period : sample.period,
+                 stack);
+  if (sample.branches.count > 0)
+    add_branches (merger, job, &sample);
+  if (job->role == KILN_ROLE_SWITCH)
+    ((ThreadState *) reach (merger->threads, job->thread))->leaving_sample =
+        merger->builder->samples->len;
+}
+
+static void
+add_deferred_chain (KilnMerger *merger,
+                    const KilnJob *job,
+                    ThreadState *thread,
+                    const PdDeferred *record)
+{
+  KilnCallChain *chain = &merger->chain;
+
+  for (uint32_t i = 0; thread->deferred && i < thread->deferred->len; i++)
+    {
+      const Deferred *deferred = thread->deferred->pdata[i];
+
+      if (deferred->cookie != record->cookie)
+        continue;
+      chain->n_kernel = deferred->n_kernel;
+      chain->count = deferred->count;
+      memcpy (chain->addresses, deferred->addresses, deferred->count * sizeof (uint64_t));
+      kiln_call_chain_add_deferred (chain, job->record.event, &record->callchain);
+      get_sample (merger, deferred->sample)->stack = kiln_stack_interner_add_chain (
+          merger->interner, &job->view, chain, job->thread, job->jit_time);
+    }
+  clear_thread (thread);
+}
+
+static void
+end_wait (KilnMerger *merger, ThreadState *thread, uint64_t time)
+{
+  KilnSample *wait = thread->open_wait ? get_sample (merger, thread->open_wait - 1) : NULL;
+
+  if (wait && time > wait->time)
+    wait->period = time - wait->time;
+  thread->open_wait = 0;
+}
+
+static void
+begin_wait (KilnMerger *merger, const KilnJob *job, ThreadState *thread, const PdOrigin *origin)
+{
+  Wait wait = { merger->builder->samples->len, thread->leaving_sample };
+
+  /* A wait that is still open lost the record of its end, and so has no known length. */
+  thread->open_wait = wait.sample + 1;
+  thread->leaving_sample = 0;
+  g_array_append_val (merger->waits, wait);
+  append_sample (merger, job, origin, 0, 0, KILN_NONE);
+}
+
+void
+kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
+{
+  const KilnProfileBuilder *builder = merger->builder;
+
+  if (MAX (builder->samples->len, builder->stacks->len) > MAX_ROWS
+      || builder->branch_entries->len > MAX_BRANCH_ENTRIES)
+    {
+      g_atomic_int_set (&merger->full, 1);
+      return;
+    }
+  for (uint32_t i = 0; i < batch->n_jobs; i++)
+    {
+      const KilnJob *job = &batch->jobs[i];
+      PdSideband record;
+
+      if (job->role != KILN_ROLE_WAIT && job->record.time != UINT64_MAX)
+        merger->last_time = MAX (merger->last_time, job->record.time);
+      if (G_LIKELY (job->kind == KILN_JOB_SAMPLE))
+        {
+          add_sample (merger, batch, job);
+          continue;
+        }
+
+      ThreadState *thread = reach (merger->threads, job->thread);
+      pd_record_parse_sideband (&job->record, &record);
+      if (job->kind == KILN_JOB_DEFERRED_CHAIN)
+        add_deferred_chain (merger, job, thread, &record.deferred);
+      else if (job->kind == KILN_JOB_SWITCH_OUT && !thread->exited)
+        begin_wait (merger, job, thread, &record.origin);
+      else
+        end_wait (merger, thread, record.origin.time);
+      thread->exited |= job->kind == KILN_JOB_EXIT;
+    }
+}
+
+bool
+kiln_merger_is_full (const KilnMerger *merger)
+{
+  return g_atomic_int_get (&merger->full);
+}
+
+uint64_t
+kiln_merger_finish (KilnMerger *merger, const PdReader *reader)
+{
+  KilnProfileBuilder *builder = merger->builder;
+
+  kiln_events_add_rows (builder, reader, merger->waits->len > 0);
+  for (uint32_t i = 0; i < merger->branch_counts->len; i++)
+    g_array_index (builder->events, KilnEvent, i).n_branch_entries =
+        g_array_index (merger->branch_counts, uint64_t, i);
+  for (uint32_t i = 0; i < merger->threads->len; i++)
+    end_wait (merger, &g_array_index (merger->threads, ThreadState, i), merger->last_time);
+  for (uint32_t i = 0; i < merger->waits->len; i++)
+    {
+      const Wait *wait = &g_array_index (merger->waits, Wait, i);
+      KilnSample *sample = get_sample (merger, wait->sample);
+
+      sample->event = builder->events->len - 1;
+      sample->stack = wait->leaving_sample ? get_sample (merger, wait->leaving_sample - 1)->stack
+                                           : kiln_stack_interner_add_unknown (merger->interner);
+    }
+  return merger->damaged;
+}

@@ -1,0 +1,138 @@
+#include "ingest/kiln-pipeline.h"
+
+/* Enough to keep the others busy while the reader takes in a round of records. */
+#define N_BATCHES 32
+
+struct _KilnPipeline
+{
+  KilnMerger *merger;
+  bool always_libunwind;
+  KilnUnwinder *own_unwinder;
+  GPtrArray *threads;
+  KilnBatch *filling;
+
+  GMutex lock; /* for all below */
+  GCond changed;
+  KilnBatch *batches[N_BATCHES]; /* a ring */
+  bool unwound[N_BATCHES];
+  uint64_t n_submitted, n_claimed, n_merged;
+  bool merging;
+  bool stopping;
+};
+
+/* Called with the lock held, which it drops while it works or waits. */
+static void
+work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
+{
+  size_t oldest = pipeline->n_merged % N_BATCHES;
+
+  if (!pipeline->merging && pipeline->unwound[oldest])
+    {
+      pipeline->merging = true;
+      g_mutex_unlock (&pipeline->lock);
+      kiln_merger_add (pipeline->merger, pipeline->batches[oldest]);
+      g_mutex_lock (&pipeline->lock);
+      pipeline->merging = pipeline->unwound[oldest] = false;
+      pipeline->n_merged++;
+    }
+  else if (pipeline->n_claimed < pipeline->n_submitted)
+    {
+      size_t slot = pipeline->n_claimed++ % N_BATCHES;
+
+      g_mutex_unlock (&pipeline->lock);
+      kiln_batch_unwind (pipeline->batches[slot], unwinder);
+      g_mutex_lock (&pipeline->lock);
+      pipeline->unwound[slot] = true;
+    }
+  else
+    {
+      g_cond_wait (&pipeline->changed, &pipeline->lock);
+      return;
+    }
+  g_cond_broadcast (&pipeline->changed);
+}
+
+static gpointer
+run_worker (gpointer data)
+{
+  KilnPipeline *pipeline = data;
+  KilnUnwinder *unwinder = kiln_unwinder_new (pipeline->always_libunwind);
+
+  g_mutex_lock (&pipeline->lock);
+  while (!pipeline->stopping)
+    work_or_wait (pipeline, unwinder);
+  g_mutex_unlock (&pipeline->lock);
+  kiln_unwinder_free (unwinder);
+  return NULL;
+}
+
+KilnPipeline *
+kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, bool always_libunwind)
+{
+  KilnPipeline *pipeline = g_new0 (KilnPipeline, 1);
+
+  pipeline->merger = merger;
+  pipeline->always_libunwind = always_libunwind;
+  pipeline->own_unwinder = kiln_unwinder_new (always_libunwind);
+  pipeline->threads = g_ptr_array_new ();
+  g_mutex_init (&pipeline->lock);
+  g_cond_init (&pipeline->changed);
+  for (uint32_t i = 1; i < MIN (n_threads, N_BATCHES); i++)
+    g_ptr_array_add (pipeline->threads, g_thread_new ("kiln-unwind", run_worker, pipeline));
+  return pipeline;
+}
+
+void
+kiln_pipeline_free (KilnPipeline *pipeline)
+{
+  g_mutex_lock (&pipeline->lock);
+  pipeline->stopping = true;
+  g_cond_broadcast (&pipeline->changed);
+  g_mutex_unlock (&pipeline->lock);
+  for (uint32_t i = 0; i < pipeline->threads->len; i++)
+    g_thread_join (pipeline->threads->pdata[i]);
+  g_ptr_array_unref (pipeline->threads);
+
+  for (size_t i = 0; i < N_BATCHES; i++)
+    g_clear_pointer (&pipeline->batches[i], kiln_batch_free);
+  kiln_unwinder_free (pipeline->own_unwinder);
+  g_mutex_clear (&pipeline->lock);
+  g_cond_clear (&pipeline->changed);
+  g_free (pipeline);
+}
+
+/* Hands over the batch being filled, then helps until at most @backlog are unmerged. */
+static void
+submit (KilnPipeline *pipeline, uint64_t backlog)
+{
+  g_mutex_lock (&pipeline->lock);
+  pipeline->n_submitted += pipeline->filling != NULL;
+  pipeline->filling = NULL;
+  g_cond_broadcast (&pipeline->changed);
+  while (pipeline->n_submitted - pipeline->n_merged > backlog)
+    work_or_wait (pipeline, pipeline->own_unwinder);
+  g_mutex_unlock (&pipeline->lock);
+}
+
+void
+kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_name)
+{
+  if (!pipeline->filling)
+    {
+      KilnBatch **slot = &pipeline->batches[pipeline->n_submitted % N_BATCHES];
+
+      if (*slot)
+        kiln_batch_reset (*slot);
+      else
+        *slot = kiln_batch_new ();
+      pipeline->filling = *slot;
+    }
+  if (kiln_batch_add (pipeline->filling, job, arch_name))
+    submit (pipeline, pipeline->threads->len > 0 ? N_BATCHES - 1 : 0);
+}
+
+void
+kiln_pipeline_drain (KilnPipeline *pipeline)
+{
+  submit (pipeline, 0);
+}

@@ -1,0 +1,190 @@
+#include "ingest/kiln-stack-interner.h"
+
+#define N_RECENT 64
+#define STEP_CACHE_BITS 15
+
+typedef struct
+{
+  uint64_t address;
+  uint32_t stack;
+} Level;
+
+/* A thread's last user stack, root first. The next one nearly always shares most of it. */
+typedef struct
+{
+  uint64_t version;
+  uint32_t root;
+  uint32_t count, capacity;
+  Level *levels;
+} Recent;
+
+/* Remembers which stack a run-time address made of a parent, while the mappings stay the same. */
+typedef struct
+{
+  uint64_t address;
+  uint64_t version;
+  uint32_t parent;
+  uint32_t stack;
+} Step;
+
+struct _KilnStackInterner
+{
+  KilnProfileBuilder *builder;
+  KilnObject *unknown, *truncated;
+  GPtrArray *objects;
+  Recent recent[N_RECENT];
+  Step steps[1 << STEP_CACHE_BITS];
+};
+
+KilnStackInterner *
+kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects)
+{
+  KilnStackInterner *interner = g_new0 (KilnStackInterner, 1);
+
+  interner->builder = builder;
+  interner->unknown = kiln_objects_get_special (objects, KILN_BINARY_UNKNOWN);
+  interner->truncated = kiln_objects_get_special (objects, KILN_BINARY_TRUNCATED);
+  interner->objects = g_ptr_array_new ();
+  return interner;
+}
+
+void
+kiln_stack_interner_free (KilnStackInterner *interner)
+{
+  for (size_t i = 0; i < N_RECENT; i++)
+    g_free (interner->recent[i].levels);
+  g_ptr_array_unref (interner->objects);
+  g_free (interner);
+}
+
+GPtrArray *
+kiln_stack_interner_get_objects (KilnStackInterner *interner)
+{
+  return interner->objects;
+}
+
+static uint32_t
+add_place (KilnStackInterner *interner, KilnObject *object, uint64_t offset)
+{
+  if (G_UNLIKELY (object->binary == KILN_NONE))
+    {
+      object->binary = interner->objects->len;
+      g_ptr_array_add (interner->objects, object);
+    }
+  return kiln_profile_builder_intern_address (interner->builder, object->binary, offset);
+}
+
+static uint32_t
+add_root (KilnStackInterner *interner, KilnObject *object, uint64_t offset)
+{
+  return kiln_profile_builder_intern_stack (interner->builder, KILN_NONE,
+                                            add_place (interner, object, offset));
+}
+
+uint32_t
+kiln_stack_interner_add_unknown (KilnStackInterner *interner)
+{
+  return add_root (interner, interner->unknown, 0);
+}
+
+/* A mapping of no length, or at no address, is that of a kernel whose place was hidden. */
+static bool
+kernel_image_holds (const KilnObject *image, uint64_t address)
+{
+  return image
+         && (image->identity.map_length == 0 || image->identity.map_start == 0
+             || address - image->identity.map_start < image->identity.map_length);
+}
+
+uint32_t
+kiln_stack_interner_add_address (KilnStackInterner *interner,
+                                 const KilnView *view,
+                                 uint64_t address,
+                                 bool in_kernel,
+                                 uint64_t jit_time)
+{
+  const KilnMapping *mapping = in_kernel ? NULL : kiln_address_space_find (view->user, address);
+  uint64_t offset;
+
+  if (!in_kernel && view->jit_dump && (!mapping || !mapping->tables)
+      && kiln_jit_dump_find (kiln_module_get_jit_dump (view->jit_dump->module), address, jit_time,
+                             &offset))
+    return add_place (interner, view->jit_dump, offset);
+  if (!mapping && in_kernel)
+    mapping = kiln_address_space_find (view->kernel, address);
+  if (mapping)
+    return add_place (interner, mapping->owner, address - mapping->start + mapping->offset);
+  return add_place (interner,
+                    in_kernel && kernel_image_holds (view->kernel_image, address)
+                        ? view->kernel_image
+                        : interner->unknown,
+                    address);
+}
+
+static inline uint32_t
+add_level (KilnStackInterner *interner,
+           const KilnView *view,
+           uint32_t parent,
+           uint64_t address,
+           bool in_kernel,
+           uint64_t version,
+           uint64_t jit_time)
+{
+  Step *step =
+      &interner->steps[(address + ((uint64_t) parent << 24)) * UINT64_C (0x9e3779b97f4a7c15)
+                       >> (64 - STEP_CACHE_BITS)];
+
+  if (step->address != address || step->parent != parent || step->version != version
+      || version == 0)
+    {
+      uint32_t row = kiln_stack_interner_add_address (interner, view, address, in_kernel, jit_time);
+      *step = (Step){ address, version, parent,
+                      kiln_profile_builder_intern_stack (interner->builder, parent, row) };
+    }
+  return step->stack;
+}
+
+static uint64_t
+get_version (const KilnAddressSpace *space)
+{
+  return space ? space->serial : 0;
+}
+
+uint32_t
+kiln_stack_interner_add_chain (KilnStackInterner *interner,
+                               const KilnView *view,
+                               const KilnCallChain *chain,
+                               uint32_t thread,
+                               uint64_t jit_time)
+{
+  Recent *recent = &interner->recent[thread % N_RECENT];
+  uint32_t stack = chain->cut == KILN_CUT_NONE
+                       ? KILN_NONE
+                       : add_root (interner, interner->truncated, chain->cut);
+  uint32_t n_user = chain->count - chain->n_kernel, depth = 0;
+  const uint64_t *root = chain->addresses + chain->count - 1;
+
+  /* What a jitdump says changes without any mapping, so nothing is remembered of it. */
+  uint64_t version = view->jit_dump ? 0 : get_version (view->user);
+  if (version != 0 && recent->version == version && recent->root == stack)
+    for (uint32_t limit = MIN (n_user, recent->count);
+         depth < limit && recent->levels[depth].address == *(root - depth);)
+      depth++;
+  if (recent->capacity < n_user)
+    recent->levels = g_renew (Level, recent->levels, recent->capacity = 2 * n_user);
+  recent->version = version;
+  recent->root = stack;
+  recent->count = n_user;
+
+  if (depth > 0)
+    stack = recent->levels[depth - 1].stack;
+  for (; depth < n_user; depth++)
+    {
+      stack = add_level (interner, view, stack, *(root - depth), false, version, jit_time);
+      recent->levels[depth] = (Level){ *(root - depth), stack };
+    }
+  for (; depth < chain->count; depth++)
+    stack = add_level (interner, view, stack, *(root - depth), true, get_version (view->kernel),
+                       jit_time);
+  return stack;
+}

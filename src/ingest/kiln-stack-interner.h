@@ -1,0 +1,26 @@
+/* Turns run-time addresses into rows of the profile: binaries, addresses and stacks. */
+#pragma once
+
+#include "ingest/kiln-call-chain.h"
+
+typedef struct _KilnStackInterner KilnStackInterner;
+
+KilnStackInterner *kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects);
+void kiln_stack_interner_free (KilnStackInterner *interner);
+
+/* @jit_time is the time on the clock of the view's jitdump, as for kiln_jit_dump_find(). */
+uint32_t kiln_stack_interner_add_address (KilnStackInterner *interner,
+                                          const KilnView *view,
+                                          uint64_t address,
+                                          bool in_kernel,
+                                          uint64_t jit_time);
+uint32_t kiln_stack_interner_add_chain (KilnStackInterner *interner,
+                                        const KilnView *view,
+                                        const KilnCallChain *chain,
+                                        uint32_t thread,
+                                        uint64_t jit_time);
+/* Returns: the stack that consists of one unknown frame. */
+uint32_t kiln_stack_interner_add_unknown (KilnStackInterner *interner);
+
+/* Returns: (transfer none) (element-type KilnObject): the object behind each binary. */
+GPtrArray *kiln_stack_interner_get_objects (KilnStackInterner *interner);

@@ -1,0 +1,38 @@
+/* The processes and threads of a recording as they are at one point of the replay. */
+#pragma once
+
+#include "ingest/kiln-batch.h"
+
+typedef struct
+{
+  uint32_t pid;
+  uint32_t comm; /* of its main thread, or KILN_NONE */
+  KilnAddressSpace *space;
+  KilnObject *jit_dump;
+} KilnProcess;
+
+typedef struct
+{
+  uint32_t tid;
+  uint32_t comm;
+  uint32_t row; /* in the profile's threads, or KILN_NONE while it has no samples */
+  KilnProcess *process;
+} KilnTask;
+
+typedef struct _KilnTasks KilnTasks;
+
+KilnTasks *kiln_tasks_new (KilnProfileBuilder *builder);
+void kiln_tasks_free (KilnTasks *tasks);
+
+/* Each makes what it does not find. A task stays known after its exit, for late samples. */
+KilnProcess *kiln_tasks_get_process (KilnTasks *tasks, uint32_t pid);
+KilnTask *kiln_tasks_get (KilnTasks *tasks, uint32_t pid, uint32_t tid);
+uint32_t kiln_tasks_get_row (KilnTasks *tasks, KilnTask *task);
+/* Returns: (nullable): the thread, if it is known in that process. */
+KilnTask *kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid);
+
+void kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized);
+void kiln_tasks_rename (KilnTasks *tasks, const PdComm *record, bool exec);
+
+/* Fills the profile's table of threads. */
+void kiln_tasks_finish (KilnTasks *tasks);

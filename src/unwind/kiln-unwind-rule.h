@@ -1,0 +1,44 @@
+/* How to get from one instruction's frame to its caller's: a row of the call frame information,
+ * reduced to a few additions and loads. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "unwind/kiln-arch.h"
+
+/* Stands for the canonical frame address, the caller's stack pointer, as a base. */
+#define KILN_BASE_CFA KILN_N_REGISTERS
+
+/* register = base + offset, or the word stored there. */
+typedef struct
+{
+  int32_t offset;
+  uint8_t target;
+  uint8_t base;
+  bool load;
+} KilnRecipe;
+
+typedef enum
+{
+  KILN_RULE_RECIPES,
+  KILN_RULE_EXPRESSION, /* needs a DWARF expression that is no recipe */
+  KILN_RULE_OUTERMOST,
+  KILN_RULE_NONE, /* the binary has no tables for this code */
+  KILN_RULE_NO_BINARY,
+} KilnRuleKind;
+
+typedef struct
+{
+  uint8_t kind; /* KilnRuleKind */
+  bool is_signal_frame;
+  uint8_t n_recipes;
+  KilnRecipe cfa;
+  KilnRecipe recipes[]; /* the first is for the caller's pc */
+} KilnUnwindRule;
+
+/* Each returns (transfer full) a rule, to be freed with g_free(). */
+KilnUnwindRule *kiln_unwind_rule_new (KilnRuleKind kind);
+KilnUnwindRule *kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame);
+/* For code that has not touched the stack since it was called. */
+KilnUnwindRule *kiln_unwind_rule_new_for_entry (const KilnArch *arch);
+KilnUnwindRule *kiln_unwind_rule_new_for_sigreturn (const KilnArch *arch);

@@ -1,0 +1,163 @@
+#include "unwind/kiln-unwind-tables.h"
+
+#include <stdlib.h>
+
+#include "profile/kiln-id-map.h"
+#include "symbols/kiln-dwarf-image.h"
+#include "unwind/kiln-libunwind.h"
+
+/* The dynamic loader's first instructions have no tables, and call on within this many bytes. */
+#define ENTRY_CODE_SIZE 96
+
+struct _KilnUnwindTables
+{
+  KilnModule *module;
+  gsize opened;
+  KilnElf *file;
+  const KilnArch *arch;
+
+  GMutex lock; /* for all below; libdw has none of its own */
+  Dwarf_CFI *eh_frame;
+  Dwarf *debug_frame;
+  bool sought_debug_frame;
+  KilnIdMap rule_numbers;
+  GPtrArray *rules;
+};
+
+KilnUnwindTables *
+kiln_unwind_tables_new (KilnModule *module)
+{
+  KilnUnwindTables *tables = g_new0 (KilnUnwindTables, 1);
+
+  tables->module = module;
+  tables->rules = g_ptr_array_new_with_free_func (g_free);
+  g_mutex_init (&tables->lock);
+  return tables;
+}
+
+void
+kiln_unwind_tables_free (KilnUnwindTables *tables)
+{
+  if (tables->eh_frame)
+    dwarf_cfi_end (tables->eh_frame);
+  g_clear_pointer (&tables->debug_frame, kiln_dwarf_image_close);
+  kiln_id_map_clear (&tables->rule_numbers);
+  g_ptr_array_unref (tables->rules);
+  g_mutex_clear (&tables->lock);
+  g_free (tables);
+}
+
+const KilnArch *
+kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
+{
+  if (g_once_init_enter (&tables->opened))
+    {
+      KilnElf *file = kiln_module_get_code_file (tables->module);
+
+      if (file && (tables->arch = kiln_arch_for_machine (file->header.e_machine)))
+        {
+          tables->file = file;
+          tables->eh_frame = dwarf_getcfi_elf (file->handle);
+        }
+      g_once_init_leave (&tables->opened, 1);
+    }
+  return tables->arch;
+}
+
+const KilnElf *
+kiln_unwind_tables_get_file (KilnUnwindTables *tables)
+{
+  return kiln_unwind_tables_get_arch (tables) ? tables->file : NULL;
+}
+
+static Dwarf_CFI *
+get_debug_frame (KilnUnwindTables *tables)
+{
+  if (!tables->sought_debug_frame)
+    {
+      KilnElf *file = kiln_elf_find_section (tables->file, ".debug_frame")
+                          ? tables->file
+                          : kiln_module_get_debug_file (tables->module);
+      KilnDwarfSections sections = { .elf = file };
+
+      tables->sought_debug_frame = true;
+      if (file
+          && (sections.bytes[KILN_DWARF_FRAME] = kiln_elf_read_section (file, ".debug_frame")).size
+                 > 0)
+        tables->debug_frame = kiln_dwarf_image_open (&sections);
+    }
+  return tables->debug_frame ? dwarf_getcfi (tables->debug_frame) : NULL;
+}
+
+static bool
+is_in_plt (const KilnElf *file, uint64_t address)
+{
+  for (size_t i = 0; i < file->n_sections; i++)
+    if (address - file->sections[i].header.sh_addr < file->sections[i].header.sh_size
+        && kiln_section_is_plt (&file->sections[i]))
+      return true;
+  return false;
+}
+
+/* A handler returns to the trampoline's first byte, so it is looked up by the byte before. */
+static bool
+is_sigreturn (const KilnUnwindTables *tables, uint64_t address)
+{
+  uint64_t code = tables->arch->sigreturn_code;
+
+  return code
+         && kiln_bytes_get (kiln_elf_read_address (tables->file, address + 1), 0, sizeof code,
+                            false)
+                == code;
+}
+
+static bool
+is_entry_code (const KilnElf *file, uint64_t address)
+{
+  return file->header.e_entry && address - file->header.e_entry < ENTRY_CODE_SIZE;
+}
+
+static KilnUnwindRule *
+make_rule (KilnUnwindTables *tables, uint64_t offset)
+{
+  const KilnArch *arch = kiln_unwind_tables_get_arch (tables);
+  KilnUnwindRule *rule = NULL;
+  Dwarf_Frame *frame = NULL;
+  uint64_t address;
+
+  if (!arch)
+    return kiln_unwind_rule_new (KILN_RULE_NO_BINARY);
+  if (!kiln_elf_offset_to_address (tables->file, offset, &address))
+    return kiln_unwind_rule_new (KILN_RULE_NONE);
+  if (is_sigreturn (tables, address))
+    return kiln_unwind_rule_new_for_sigreturn (arch);
+
+  if (dwarf_cfi_addrframe (tables->eh_frame, address, &frame) == 0
+      || dwarf_cfi_addrframe (get_debug_frame (tables), address, &frame) == 0)
+    {
+      rule = kiln_unwind_rule_new_from_frame (arch, frame);
+      free (frame);
+      /* libunwind knows only the host's CPU. */
+      if (rule->kind != KILN_RULE_EXPRESSION || kiln_libunwind_supports (arch))
+        return rule;
+    }
+  if (is_in_plt (tables->file, address))
+    {
+      g_free (rule);
+      return kiln_unwind_rule_new_for_entry (arch);
+    }
+  return rule ? rule
+              : kiln_unwind_rule_new (is_entry_code (tables->file, address) ? KILN_RULE_OUTERMOST
+                                                                            : KILN_RULE_NONE);
+}
+
+const KilnUnwindRule *
+kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tables->lock);
+  uint32_t number = kiln_id_map_intern (&tables->rule_numbers, offset, 0, tables->rules->len);
+
+  if (number == tables->rules->len)
+    g_ptr_array_add (tables->rules, make_rule (tables, offset));
+  return tables->rules->pdata[number];
+}

@@ -1,0 +1,327 @@
+#include "unwind/kiln-unwinder.h"
+
+#include "unwind/kiln-libunwind.h"
+
+#define RULE_CACHE_BITS 14
+
+/* The result of a step is a KilnCut, or one of these. */
+#define OUTERMOST KILN_CUT_NONE
+#define STEPPED KILN_N_CUTS
+
+typedef struct
+{
+  const KilnUnwindTables *tables;
+  uint64_t offset;
+  const KilnUnwindRule *rule;
+} CachedRule;
+
+struct _KilnUnwinder
+{
+  bool always_libunwind;
+  KilnLibunwind *libunwind;
+  CachedRule cache[1 << RULE_CACHE_BITS]; /* spares the tables' lock */
+};
+
+/* One stack being walked. */
+typedef struct
+{
+  KilnMachineState state;
+  bool sp_is_bound; /* the true stack pointer may be higher */
+} Walk;
+
+KilnUnwinder *
+kiln_unwinder_new (bool always_libunwind)
+{
+  KilnUnwinder *unwinder = g_new0 (KilnUnwinder, 1);
+
+  unwinder->always_libunwind = always_libunwind;
+  return unwinder;
+}
+
+void
+kiln_unwinder_free (KilnUnwinder *unwinder)
+{
+  g_clear_pointer (&unwinder->libunwind, kiln_libunwind_free);
+  g_free (unwinder);
+}
+
+static inline uint64_t
+get_offset (const KilnMapping *mapping, uint64_t address)
+{
+  return address - mapping->start + mapping->offset;
+}
+
+static inline const KilnUnwindRule *
+find_rule (KilnUnwinder *unwinder, const KilnMapping *mapping, uint64_t address)
+{
+  uint64_t offset = get_offset (mapping, address);
+  CachedRule *slot =
+      &unwinder->cache[(offset + (uintptr_t) mapping->tables) * UINT64_C (0x9e3779b97f4a7c15)
+                       >> (64 - RULE_CACHE_BITS)];
+
+  if (G_UNLIKELY (slot->offset != offset || slot->tables != mapping->tables))
+    *slot = (CachedRule){ mapping->tables, offset,
+                          kiln_unwind_tables_get_rule (mapping->tables, offset) };
+  return slot->rule;
+}
+
+static KilnCut
+explain_failed_load (const KilnMachineState *state, uint64_t address)
+{
+  /* Further than any thread's stack reaches, it was no stack address at all. */
+  return address - state->stack_start < 64 * 1024 * 1024 ? KILN_CUT_STACK_SIZE
+                                                         : KILN_CUT_NO_UNWIND_INFO;
+}
+
+static KilnCut
+step_by_frame_pointer (Walk *walk)
+{
+  KilnMachineState *state = &walk->state;
+  const KilnArch *arch = state->arch;
+
+  if (arch->fp == KILN_NO_REGISTER || !kiln_machine_state_knows (state, arch->fp))
+    return KILN_CUT_NO_UNWIND_INFO;
+
+  uint64_t frame = state->values[arch->fp];
+  if (frame % arch->word_size != 0 || frame + arch->frame_fp < state->values[arch->sp])
+    return KILN_CUT_NO_UNWIND_INFO;
+  if (!kiln_machine_state_load (state, frame + arch->frame_return, &state->values[arch->pc])
+      || !kiln_machine_state_load (state, frame + arch->frame_fp, &state->values[arch->fp]))
+    return explain_failed_load (state, frame);
+  state->values[arch->sp] = frame + arch->frame_sp;
+  state->known = UINT64_C (1) << arch->pc | UINT64_C (1) << arch->sp | UINT64_C (1) << arch->fp;
+  walk->sp_is_bound = !arch->frame_gives_sp;
+  return STEPPED;
+}
+
+/* After a step by frame pointer that did not give the stack pointer: the frame pointer points at
+ * its own saved value, and the rule says how far that is from the frame address. */
+static bool
+recover_sp (Walk *walk, const KilnUnwindRule *rule)
+{
+  KilnMachineState *state = &walk->state;
+  const KilnArch *arch = state->arch;
+
+  walk->sp_is_bound = false;
+  for (uint8_t i = 0; i < rule->n_recipes && rule->cfa.base == arch->sp; i++)
+    if (rule->recipes[i].target == arch->fp && rule->recipes[i].base == KILN_BASE_CFA)
+      {
+        state->values[arch->sp] =
+            state->values[arch->fp] - rule->recipes[i].offset - rule->cfa.offset;
+        return true;
+      }
+  return rule->cfa.base != arch->sp;
+}
+
+static inline KilnCut
+step_by_recipes (Walk *walk, const KilnUnwindRule *rule)
+{
+  KilnMachineState *state = &walk->state;
+  const KilnArch *arch = state->arch;
+  uint64_t results[KILN_N_REGISTERS + 1];
+
+  if ((G_UNLIKELY (walk->sp_is_bound) && !recover_sp (walk, rule))
+      || !kiln_machine_state_knows (state, rule->cfa.base))
+    return KILN_CUT_NO_UNWIND_INFO;
+
+  uint64_t cfa = state->values[rule->cfa.base] + rule->cfa.offset;
+  if (G_UNLIKELY (rule->cfa.load) && !kiln_machine_state_load (state, cfa, &cfa))
+    return explain_failed_load (state, cfa);
+  state->values[KILN_BASE_CFA] = cfa;
+  state->known |= UINT64_C (1) << KILN_BASE_CFA;
+
+  uint64_t known = (state->known & arch->preserved) | UINT64_C (1) << arch->sp;
+  for (uint8_t i = 0; i < rule->n_recipes; i++)
+    {
+      const KilnRecipe *recipe = &rule->recipes[i];
+      uint64_t place = state->values[recipe->base] + recipe->offset, bit = UINT64_C (1)
+                                                                           << recipe->target;
+      bool has_base = kiln_machine_state_knows (state, recipe->base);
+
+      results[i] = place;
+      if (G_LIKELY (has_base
+                    && (!recipe->load || kiln_machine_state_load (state, place, &results[i]))))
+        known |= bit;
+      else if (i == 0)
+        return has_base ? explain_failed_load (state, place) : KILN_CUT_NO_UNWIND_INFO;
+      else if (has_base && kiln_machine_state_was_popped (state, place))
+        results[i] = state->values[recipe->target];
+      else
+        known &= ~bit;
+    }
+  state->values[arch->sp] = cfa;
+  for (uint8_t i = 0; i < rule->n_recipes; i++)
+    state->values[rule->recipes[i].target] = results[i];
+  state->known = known;
+  return STEPPED;
+}
+
+static KilnCut
+step_by_libunwind (KilnUnwinder *unwinder,
+                   Walk *walk,
+                   const KilnMapping *mapping,
+                   uint64_t address,
+                   const KilnUnwindRule *rule)
+{
+  if (!unwinder->libunwind)
+    unwinder->libunwind = kiln_libunwind_new ();
+
+  switch (walk->sp_is_bound ? KILN_LIBUNWIND_NO_TABLE
+                            : kiln_libunwind_step (unwinder->libunwind,
+                                                   kiln_unwind_tables_get_file (mapping->tables),
+                                                   address, get_offset (mapping, address),
+                                                   rule->is_signal_frame, &walk->state))
+    {
+    case KILN_LIBUNWIND_STEPPED:
+      return STEPPED;
+    case KILN_LIBUNWIND_OUTERMOST:
+      return OUTERMOST;
+    case KILN_LIBUNWIND_OUT_OF_STACK:
+      return KILN_CUT_STACK_SIZE;
+    case KILN_LIBUNWIND_NO_TABLE:
+      return rule->kind == KILN_RULE_RECIPES ? step_by_recipes (walk, rule)
+                                             : KILN_CUT_NO_UNWIND_INFO;
+    default:
+      return KILN_CUT_NO_UNWIND_INFO;
+    }
+}
+
+/* @rule is NULL for code that is in no file. */
+static inline KilnCut
+step (KilnUnwinder *unwinder,
+      Walk *walk,
+      const KilnMapping *mapping,
+      uint64_t address,
+      const KilnUnwindRule *rule)
+{
+  KilnRuleKind kind = rule ? rule->kind : KILN_RULE_NONE;
+
+  if (G_LIKELY (kind == KILN_RULE_RECIPES && !unwinder->always_libunwind))
+    return step_by_recipes (walk, rule);
+  if (kind == KILN_RULE_NONE)
+    return step_by_frame_pointer (walk);
+  /* Whether a missing binary keeps a frame pointer is unknown; following one could skip callers. */
+  if (kind == KILN_RULE_NO_BINARY)
+    return KILN_CUT_MISSING_BINARY;
+  return kind == KILN_RULE_OUTERMOST ? OUTERMOST
+                                     : step_by_libunwind (unwinder, walk, mapping, address, rule);
+}
+
+static bool
+read_registers (const KilnSnapshot *snapshot, const KilnArch *arch, KilnMachineState *state)
+{
+  const uint64_t *value = snapshot->registers;
+  uint64_t width_mask = arch->word_size == 8 ? UINT64_MAX : UINT32_MAX;
+
+  state->arch = arch;
+  state->known = 0;
+  for (unsigned bit = 0; bit < arch->n_perf_registers; bit++)
+    {
+      uint8_t number = arch->from_perf[bit];
+
+      if (!(snapshot->register_mask >> bit & 1))
+        continue;
+      if (number != KILN_NO_REGISTER)
+        {
+          state->values[number] = *value & width_mask;
+          state->known |= UINT64_C (1) << number;
+        }
+      value++;
+    }
+  state->stack = snapshot->stack;
+  state->stack_start = state->values[arch->sp];
+  state->stack_size = snapshot->stack_size;
+  state->swap = snapshot->swap;
+  return kiln_machine_state_knows (state, arch->pc) && kiln_machine_state_knows (state, arch->sp);
+}
+
+/* A file cut off before its header features names no architecture; its binaries still do. */
+static const KilnArch *
+choose_arch (const KilnSnapshot *snapshot)
+{
+  const KilnArch *arch = kiln_arch_for_name (snapshot->arch_name, snapshot->is_32_bit);
+
+  for (uint32_t i = 0;
+       !arch && !snapshot->arch_name && snapshot->space && i < snapshot->space->count; i++)
+    {
+      KilnUnwindTables *tables = snapshot->space->mappings[i].tables;
+
+      arch = tables ? kiln_unwind_tables_get_arch (tables) : NULL;
+      if (arch && (arch->word_size == 4) != snapshot->is_32_bit)
+        arch = NULL;
+    }
+  return arch;
+}
+
+uint32_t
+kiln_unwinder_unwind (KilnUnwinder *unwinder,
+                      const KilnSnapshot *snapshot,
+                      uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
+                      KilnCut *cut)
+{
+  const KilnArch *arch = choose_arch (snapshot);
+  Walk walk = { 0 };
+
+  *cut = snapshot->arch_name ? KILN_CUT_NO_UNWIND_INFO : KILN_CUT_MISSING_BINARY;
+  if (!arch || !read_registers (snapshot, arch, &walk.state))
+    return 0;
+
+  uint64_t *values = walk.state.values, address = values[arch->pc];
+  const KilnMapping *mapping = kiln_address_space_find (snapshot->space, address);
+  bool interrupted = true;
+  for (uint32_t count = 1;; count++)
+    {
+      const KilnUnwindRule *rule =
+          mapping && mapping->tables ? find_rule (unwinder, mapping, address) : NULL;
+      bool is_signal_frame = rule && rule->is_signal_frame;
+      uint64_t sp = values[arch->sp];
+
+      /* Nothing called the signal trampoline, so its "return address" is its own first byte. */
+      frames[count - 1] = address + (is_signal_frame && !interrupted);
+      *cut = count == KILN_MAX_UNWOUND_FRAMES ? KILN_CUT_DEPTH
+                                              : step (unwinder, &walk, mapping, address, rule);
+      if (*cut != STEPPED)
+        {
+          if (*cut != OUTERMOST && snapshot->stack_size == 0)
+            *cut = KILN_CUT_NO_USER_STACK;
+          return count;
+        }
+
+      values[arch->pc] &= arch->address_mask;
+      address = values[arch->pc] - !is_signal_frame;
+      if (!mapping || address - mapping->start >= mapping->end - mapping->start)
+        mapping = kiln_address_space_find (snapshot->space, address);
+
+      /* Only an interrupted function can be without a frame, and only a handler on another stack.
+       */
+      bool advanced =
+          is_signal_frame || values[arch->sp] > sp || (interrupted && values[arch->sp] == sp);
+      if (G_UNLIKELY (!mapping || !advanced))
+        {
+          *cut = values[arch->pc] == 0 && rule && rule->kind != KILN_RULE_NONE
+                     ? OUTERMOST
+                     : KILN_CUT_NO_UNWIND_INFO;
+          return count;
+        }
+      interrupted = is_signal_frame;
+    }
+}
+
+bool
+kiln_unwinder_returns_through_link (KilnUnwinder *unwinder,
+                                    const KilnAddressSpace *space,
+                                    uint64_t pc,
+                                    uint64_t *mask)
+{
+  const KilnMapping *mapping = kiln_address_space_find (space, pc);
+  const KilnUnwindRule *rule =
+      mapping && mapping->tables ? find_rule (unwinder, mapping, pc) : NULL;
+
+  if (!rule || rule->kind != KILN_RULE_RECIPES)
+    return false;
+
+  const KilnArch *arch = kiln_unwind_tables_get_arch (mapping->tables);
+  *mask = arch->address_mask;
+  return arch->machine == EM_AARCH64 && rule->recipes[0].base == arch->link
+         && !rule->recipes[0].load;
+}
