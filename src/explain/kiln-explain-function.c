@@ -1,0 +1,197 @@
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "analysis/kiln-format.h"
+#include "analysis/kiln-function-table.h"
+#include "analysis/kiln-names.h"
+#include "explain/kiln-explain.h"
+#include "explain/kiln-writer.h"
+
+/* With fewer samples, a count is off by more than a third in one run of twenty. */
+#define FEW_SAMPLES 30
+
+static void
+say_numbers (KilnWriter *writer, const KilnNeighbours *neighbours, const char *name)
+{
+  const KilnAnalysis *analysis = neighbours->analysis;
+  const KilnFunctionCost *cost = &analysis->functions[neighbours->function];
+  const KilnCost *parts = neighbours->parts;
+  const char *own = kiln_writer_count (writer, cost->self.samples);
+  const char *self = kiln_writer_share (writer, cost->self, analysis->total);
+  const char *inlined = kiln_writer_count (writer, parts[KILN_PART_INLINED].samples);
+  const char *callees = kiln_writer_count (writer, parts[KILN_PART_CALLEES].samples);
+
+  kiln_writer_say (
+      writer,
+      g_dngettext (GETTEXT_PACKAGE,
+                   "%s was on the stack in %s of %s sample: that is its inclusive cost, %s.",
+                   "%s was on the stack in %s of %s samples: that is its inclusive cost, %s.",
+                   analysis->total.samples),
+      name, kiln_writer_count (writer, cost->inclusive.samples),
+      kiln_writer_count (writer, analysis->total.samples),
+      kiln_writer_share (writer, cost->inclusive, analysis->total));
+  if (cost->self.samples == cost->inclusive.samples
+      && analysis->measure->event->call_stacks == KILN_CALL_STACKS_NONE)
+    kiln_writer_say (writer, _("The recording has no call stacks, so what it calls is not counted, and its self cost is the same."));
+  else if (cost->self.samples == cost->inclusive.samples)
+    kiln_writer_say (writer, _("Each time it was in its own lines, not in another function, so its self cost is the same."));
+  else if (cost->self.samples == 0 && parts[KILN_PART_INLINED].samples == 0)
+    kiln_writer_say (
+        writer,
+        _("Each time it was waiting for a function that it called, so it has no self cost."));
+  else if (parts[KILN_PART_INLINED].samples == 0)
+    kiln_writer_say (writer, _("Its own lines account for %s of those, which is its self cost, %s; functions that it called, for %s."),
+                                own, self, callees);
+  else if (parts[KILN_PART_CALLEES].samples == 0)
+    kiln_writer_say (writer, _("Its own lines account for %s of those, which is its self cost, %s; code inlined into it, for %s."),
+                                own, self, inlined);
+  else
+    kiln_writer_say (writer,
+                     _("Its own lines account for %s of those, which is its self cost, %s; code inlined into it, for %s; and functions that it called, for %s."),
+                        own, self, inlined, callees);
+}
+
+static void
+say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
+{
+  const KilnFunction *function = &neighbours->analysis->profile->functions[neighbours->function];
+  KilnPart part = KILN_PART_OWN;
+
+  for (KilnPart other = KILN_PART_INLINED; other < KILN_N_PARTS; other++)
+    if (neighbours->parts[other].period > neighbours->parts[part].period)
+      part = other;
+  if (part == KILN_PART_INLINED)
+    kiln_writer_say (writer, _("The inlined code weighs most, so look at %s next."),
+                                kiln_writer_link (writer, neighbours->heaviest[part]));
+  else if (part == KILN_PART_CALLEES)
+    kiln_writer_say (writer, _("The calls weigh most, so look at %s next."),
+                                kiln_writer_link (writer, neighbours->heaviest[part]));
+  else if (function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT
+           && neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function)
+    kiln_writer_say (writer, _("It is not your code, so the way to save is to use it less: look at its main caller, %s, next."),
+                                kiln_writer_link (writer, neighbours->callers[0].function));
+  else if (!function->unnamed)
+    kiln_writer_say (writer,
+                     _("The work is done here, so annotate it next to find its hottest lines."));
+}
+
+static void
+add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArray *paragraphs)
+{
+  const KilnAnalysis *analysis = neighbours->analysis;
+  const KilnFunction *function = &analysis->profile->functions[neighbours->function];
+  const KilnFunctionCost *cost = &analysis->functions[neighbours->function];
+
+  if (analysis->profile->binaries[function->binary].kind == KILN_BINARY_TRUNCATED)
+    kiln_writer_say (
+        writer,
+        _("This is not a function. It gathers the stacks whose outermost callers are not known."));
+  else if (function->unnamed)
+    kiln_writer_say (writer, _("This is not one function. It gathers all code of its binary for which no name was found."));
+  else if (cost->recursive)
+    kiln_writer_say (writer, _("It is recursive, so it can be on one stack many times. Such a sample still counts only once."));
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (cost->inlined)
+    kiln_writer_say (writer,
+                     _("It is inlined: the compiler copied its code into its callers. perf report charges that code to their self cost; Kiln keeps it here."));
+  else if (neighbours->parts[KILN_PART_INLINED].samples > 0)
+    kiln_writer_say (writer, _("Inlined code is the body of another function, copied in by the compiler. perf report counts it as self cost, so it shows more for this function; so does Kiln with inlining off."));
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (cost->inclusive.samples > cost->self.samples)
+    kiln_writer_say (writer,
+                     _("A sample counts for every function on its stack, so inclusive shares add up to more than 100%%. Self shares add up to exactly 100%%."));
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (cost->inclusive.samples < FEW_SAMPLES && analysis->measure->event->kind == KILN_EVENT_SAMPLED)
+    kiln_writer_say (writer,
+                     g_dngettext (GETTEXT_PACKAGE,
+                                  "%s sample is too few to trust: another run could give quite "
+                                  "different figures. Record for longer.",
+                                  "%s samples are too few to trust: another run could give quite "
+                                  "different figures. Record for longer.",
+                                  cost->inclusive.samples),
+                     kiln_writer_count (writer, cost->inclusive.samples));
+  kiln_writer_end_paragraph (writer, paragraphs);
+}
+
+GPtrArray *
+kiln_explain_function (const KilnNeighbours *neighbours)
+{
+  GPtrArray *paragraphs = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_text_free);
+  g_auto (KilnWriter) writer = kiln_writer (neighbours->analysis->profile);
+  const char *name = kiln_writer_link (&writer, neighbours->function);
+
+  if (neighbours->analysis->functions[neighbours->function].inclusive.samples == 0)
+    {
+      kiln_writer_say (
+          &writer,
+          _("%s is on none of the selected stacks. It may still have run between two samples."),
+             name);
+      kiln_writer_end_paragraph (&writer, paragraphs);
+      return paragraphs;
+    }
+  say_numbers (&writer, neighbours, name);
+  say_next_step (&writer, neighbours);
+  kiln_writer_end_paragraph (&writer, paragraphs);
+  add_special_cases (&writer, neighbours, paragraphs);
+  return paragraphs;
+}
+
+static void
+say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t function)
+{
+  const KilnAnalysis *analysis = table->columns[0];
+  uint64_t calls = table->calls[function];
+  double each = kiln_function_table_get_cost_per_call (table, function);
+  const char *count = kiln_writer_count (writer, calls);
+
+  if (table->calls_are_lower_bound)
+    kiln_writer_say (writer,
+                     g_dngettext (GETTEXT_PACKAGE,
+                                  "It was called at least %s time; some events were lost.",
+                                  "It was called at least %s times; some events were lost.", calls),
+                     count);
+  else
+    kiln_writer_say (
+        writer,
+        g_dngettext (GETTEXT_PACKAGE, "It was called %s time.", "It was called %s times.", calls),
+        count);
+  if (each > 0)
+    kiln_writer_say (writer,
+                     _("That makes %s per call on average, with all that it calls. Counting itself slows each call a little."),
+                        kiln_writer_keep (writer, kiln_format_amount (each, analysis->unit)));
+}
+
+KilnText *
+kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **command)
+{
+  const KilnFunction *row = &analysis->profile->functions[function];
+  g_autofree uint64_t *calls = kiln_analysis_count_calls (analysis, NULL);
+  g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
+
+  if (command)
+    *command = NULL;
+  if (calls && calls[function] > 0)
+    {
+      g_autoptr (KilnFunctionTable) table = kiln_function_table_new (analysis, false, NULL);
+      say_counted_calls (&writer, table, function);
+      return kiln_writer_take (&writer);
+    }
+
+  kiln_writer_say (&writer, _("Samples cannot tell how often it was called: one slow call and a million quick ones look the same."));
+  if (row->inlined)
+    kiln_writer_say (&writer,
+                     _("Inlined code is never really called, so there are no calls to count."));
+  else if (!row->unnamed && analysis->profile->binaries[row->binary].kind == KILN_BINARY_USER)
+    {
+      g_autofree char *name = kiln_name_shorten (row->name);
+      kiln_writer_say (&writer, _("To find out, record again and have its calls counted."));
+      if (command)
+        *command =
+            g_strdup_printf ("kiln-cli record --count-calls %s -- %s",
+                             kiln_writer_argument (&writer, name), kiln_writer_program (&writer));
+    }
+  return kiln_writer_take (&writer);
+}

@@ -1,0 +1,154 @@
+/* Where to look first. */
+#include <glib/gi18n-lib.h>
+
+#include "explain/kiln-explain.h"
+#include "explain/kiln-writer.h"
+#include "profile/kiln-id-map.h"
+
+/* A lead below this share is not worth anyone's time, unless it is the only one. */
+#define MIN_PERCENT 2
+/* If no function has this much self cost, there is no hot spot. */
+#define FLAT_PERCENT 5
+
+/* A call out of the user's code, and all the foreign code that ran under it. */
+typedef struct
+{
+  uint32_t caller;
+  uint32_t callee;
+  KilnCost cost;
+} Exit;
+
+static bool
+is_own (const KilnProfile *profile, uint32_t function)
+{
+  KilnCodeKind kind = profile->functions[function].kind;
+
+  return kind == KILN_CODE_OWN || kind == KILN_CODE_JIT;
+}
+
+static uint32_t
+find_hottest (const KilnAnalysis *analysis, bool own)
+{
+  uint32_t hottest = KILN_NONE;
+  uint64_t greatest = 0;
+
+  for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
+    if (analysis->functions[i].self.period > greatest && (!own || is_own (analysis->profile, i)))
+      {
+        hottest = i;
+        greatest = analysis->functions[i].self.period;
+      }
+  return hottest;
+}
+
+/* Foreign self cost goes to the last call that left the user's code, so callbacks do not count. */
+static Exit
+find_heaviest_exit (const KilnTree *tree)
+{
+  g_autofree uint32_t *node_exits = g_new (uint32_t, tree->n_nodes);
+  g_autoptr (GArray) exits = g_array_new (FALSE, FALSE, sizeof (Exit));
+  g_auto (KilnIdMap) ids = { 0 };
+  Exit heaviest = { 0 };
+
+  node_exits[0] = KILN_NONE;
+  for (uint32_t i = 1; i < tree->n_nodes; i++)
+    {
+      const KilnTreeNode *node = &tree->nodes[i];
+      uint32_t caller = tree->nodes[node->parent].function;
+
+      if (is_own (tree->profile, node->function))
+        node_exits[i] = KILN_NONE;
+      else if (caller != KILN_NONE && is_own (tree->profile, caller))
+        node_exits[i] = kiln_id_map_intern (&ids, caller, node->function, exits->len);
+      else
+        node_exits[i] = node_exits[node->parent];
+      if (node_exits[i] == KILN_NONE)
+        continue;
+      if (node_exits[i] == exits->len)
+        g_array_append_vals (exits, &(Exit){ caller, node->function }, 1);
+
+      Exit *call = &g_array_index (exits, Exit, node_exits[i]);
+      kiln_cost_add (&call->cost, node->self);
+      if (call->cost.period > heaviest.cost.period)
+        heaviest = *call;
+    }
+  return heaviest;
+}
+
+static void
+say_gain (KilnWriter *writer, const KilnAnalysis *analysis, KilnCost cost)
+{
+  double percent = kiln_cost_percent (cost, analysis->total);
+  const KilnEvent *event = analysis->measure->event;
+  bool is_work = event->kind == KILN_EVENT_SAMPLED
+                 && (event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES);
+
+  if (is_work && percent >= 10 && percent <= 95)
+    kiln_writer_say (writer,
+                     _("If that cost nothing, the work would be at most %.1f times as fast."),
+                        100 / (100 - percent));
+  else
+    kiln_writer_say (writer, _("That share is the most that removing it could save."));
+}
+
+static void
+say_hottest (KilnWriter *writer,
+             const KilnAnalysis *analysis,
+             const char *format,
+             uint32_t function)
+{
+  KilnCost self = analysis->functions[function].self;
+
+  kiln_writer_say (writer, format, kiln_writer_link (writer, function),
+                   kiln_writer_share (writer, self, analysis->total));
+  say_gain (writer, analysis, self);
+}
+
+GPtrArray *
+kiln_explain_overview (const KilnAnalysis *analysis)
+{
+  GPtrArray *paragraphs = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_text_free);
+  g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
+  uint32_t own = find_hottest (analysis, true), any = find_hottest (analysis, false);
+  Exit call = find_heaviest_exit (analysis->tree);
+
+  if (any == KILN_NONE)
+    {
+      kiln_writer_say (&writer, "%s",
+                       analysis->measure->total.samples
+                       ? _("The filters leave no samples. Remove one to see more.")
+                       : _("The recording has no samples."));
+      kiln_writer_end_paragraph (&writer, paragraphs);
+      return paragraphs;
+    }
+
+  KilnCost own_cost = own == KILN_NONE ? (KilnCost){ 0 } : analysis->functions[own].self;
+  if (own != KILN_NONE
+      && (own == any || kiln_cost_percent (own_cost, analysis->total) >= MIN_PERCENT))
+    say_hottest (&writer, analysis,
+                 _("Your hottest code is %s: its own lines take %s of the total."), own);
+  kiln_writer_end_paragraph (&writer, paragraphs);
+
+  if (kiln_cost_percent (call.cost, analysis->total) >= MIN_PERCENT)
+    {
+      kiln_writer_say (
+          &writer, analysis->profile->functions[call.callee].kind == KILN_CODE_KERNEL
+          ? _("The most kernel work is set off by %s, through %s: %s of the total.")
+          : _("The most library work is pulled in where %s calls %s: %s of the total."),
+               kiln_writer_link (&writer, call.caller), kiln_writer_link (&writer, call.callee),
+               kiln_writer_share (&writer, call.cost, analysis->total));
+      say_gain (&writer, analysis, call.cost);
+    }
+  kiln_writer_end_paragraph (&writer, paragraphs);
+
+  KilnCost top = analysis->functions[any].self;
+  if (any != own && top.period > call.cost.period)
+    say_hottest (&writer, analysis,
+                 _("The hottest code of all is %s: its own lines take %s of the total."), any);
+  kiln_writer_end_paragraph (&writer, paragraphs);
+
+  if (kiln_cost_percent (top, analysis->total) < FLAT_PERCENT)
+    kiln_writer_say (&writer, _("The cost is spread thinly, with no single hot spot. Look for a caller with a high inclusive cost whose work could be avoided."));
+  kiln_writer_end_paragraph (&writer, paragraphs);
+  return paragraphs;
+}
