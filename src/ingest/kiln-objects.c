@@ -229,7 +229,7 @@ kiln_objects_finish (KilnObjects *objects)
           kiln_module_offer_symbols (object->module, g_steal_pointer (&objects->generated_symbols),
                                      0);
         }
-      else if (recorded && object->binary != KILN_NONE)
+      else if (recorded && recorded->symbols->len > 0 && object->binary != KILN_NONE)
         offer_recorded_symbols (object, recorded);
     }
 }

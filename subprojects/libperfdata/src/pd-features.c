@@ -62,11 +62,15 @@ read_event_names (PdMetadata *metadata, PdCursor *cursor)
       pd_cursor_take (cursor, pd_cursor_u32 (cursor));
       PdWords ids = pd_cursor_words (cursor, n_ids);
 
-      PdEvent *event = ids.count ? pd_metadata_find_event (metadata, pd_words_get (&ids, 0)) : NULL;
+      uint64_t id = ids.count ? pd_words_get (&ids, 0) : 0;
+      PdEvent *event = pd_metadata_find_event (metadata, id);
       if (!event && i < metadata->events->len)
         event = metadata->events->pdata[i];
       if (event)
         set_string (&event->name, &name);
+      else if (ids.count > 0)
+        g_hash_table_insert (metadata->early_names, g_memdup2 (&id, sizeof id),
+                             read_string (&name));
     }
 }
 

@@ -32,6 +32,7 @@ pd_metadata_init (PdMetadata *metadata)
   *metadata = (PdMetadata){
     .events = g_ptr_array_new_with_free_func (free_event),
     .events_by_id = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
+    .early_names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free),
     .build_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .symbol_tables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_symbol_table),
     .symbol_names = g_string_chunk_new (4096),
@@ -49,6 +50,7 @@ pd_metadata_clear (PdMetadata *metadata)
   g_strfreev (metadata->info.command_line);
   g_ptr_array_unref (metadata->events);
   g_hash_table_unref (metadata->events_by_id);
+  g_hash_table_unref (metadata->early_names);
   g_hash_table_unref (metadata->build_ids);
   g_hash_table_unref (metadata->symbol_tables);
   g_string_chunk_free (metadata->symbol_names);
@@ -70,6 +72,8 @@ void
 pd_metadata_add_id (PdMetadata *metadata, PdEvent *event, uint64_t id)
 {
   g_hash_table_insert (metadata->events_by_id, g_memdup2 (&id, sizeof id), event);
+  if (!event->name)
+    event->name = g_strdup (g_hash_table_lookup (metadata->early_names, &id));
 }
 
 PdEvent *

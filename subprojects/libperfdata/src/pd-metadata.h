@@ -14,6 +14,7 @@ typedef struct
   PdInfo info;
   GPtrArray *events; /* PdEvent */
   GHashTable *events_by_id;
+  GHashTable *early_names;   /* id to name, where a pipe names an event before it defines it */
   GHashTable *build_ids;     /* path to PdBuildId */
   GHashTable *symbol_tables; /* path to PdSymbolTable */
   GStringChunk *symbol_names;

@@ -197,8 +197,9 @@ get_attachment_size (const PdRecord *record)
 {
   PdCursor body = pd_cursor (record->body, record->size, record->swap);
 
+  /* Old versions of simpleperf have the tracing data inside the record. */
   if (record->type == PD_RECORD_TRACING_DATA)
-    return pd_cursor_u32 (&body);
+    return record->size <= sizeof (uint64_t) ? pd_cursor_u32 (&body) : 0;
   if (record->type == PD_RECORD_AUXTRACE)
     return pd_cursor_u64 (&body);
   if (record->type >= SIMPLEPERF_FIRST_RECORD && record->type <= SIMPLEPERF_LAST_RECORD)
