@@ -14,3 +14,6 @@ KilnTree *
 kiln_tree_new_callees (const KilnAnalysis *analysis, uint32_t function, const KilnCancel *cancel);
 KilnTree *
 kiln_tree_new_callers (const KilnAnalysis *analysis, uint32_t function, const KilnCancel *cancel);
+
+/* The top-down @tree with siblings of one name merged, as formats that know only names need. */
+KilnTree *kiln_tree_new_by_name (const KilnTree *tree);

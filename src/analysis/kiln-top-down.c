@@ -71,3 +71,38 @@ kiln_tree_new_callees (const KilnAnalysis *analysis, uint32_t function, const Ki
     }
   return &kiln_draft_finish (&draft, tree, false, &placed)->tree;
 }
+
+KilnTree *
+kiln_tree_new_by_name (const KilnTree *tree)
+{
+  GHashTable *group_names = ((const KilnOwnedTree *) tree)->group_names;
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree uint32_t *namesakes = kiln_ids_new (tree->profile->n_functions);
+  g_autofree uint32_t *copies = g_new0 (uint32_t, tree->n_nodes);
+  g_autofree uint32_t *placed = NULL;
+  g_auto (KilnDraft) draft;
+
+  kiln_draft_init (&draft);
+  for (uint32_t i = 1; i < tree->n_nodes; i++)
+    {
+      const KilnTreeNode *node = &tree->nodes[i];
+      uint32_t key = node->key;
+
+      if (node->function != KILN_NONE && namesakes[node->function] == KILN_NONE)
+        {
+          const char *name = kiln_tree_get_name (tree, i);
+          gpointer first = GUINT_TO_POINTER (node->function);
+          if (!g_hash_table_contains (by_name, name))
+            g_hash_table_insert (by_name, (gpointer) name, first);
+          namesakes[node->function] = GPOINTER_TO_UINT (g_hash_table_lookup (by_name, name));
+        }
+      if (node->function != KILN_NONE)
+        key = kiln_key (KILN_KEY_CALLED, namesakes[node->function]);
+      copies[i] = kiln_draft_intern (&draft, copies[node->parent], key);
+      kiln_cost_add (&draft.nodes[copies[i]].cost, node->self);
+    }
+
+  KilnOwnedTree *owned = kiln_draft_finish (&draft, tree, true, &placed);
+  owned->group_names = group_names ? g_hash_table_ref (group_names) : NULL;
+  return &owned->tree;
+}

@@ -1,0 +1,36 @@
+# Opened on demand by kiln-cli-draw.c.
+module_dir = get_option('libdir') / 'kiln'
+kiln_pictures = shared_module('kiln-pictures',
+  link_whole: picture_lib,
+  dependencies: picture_deps,
+  install: true,
+  install_dir: module_dir,
+)
+
+modules_from_bindir = module_dir
+
+foreach level : get_option('bindir').split('/')
+  modules_from_bindir = '..' / modules_from_bindir
+endforeach
+
+kiln_cli = executable('kiln-cli',
+  'kiln-cli-draw.c',
+  'kiln-cli-health.c',
+  'kiln-cli-load.c',
+  'kiln-cli-main.c',
+  'kiln-cli-options.c',
+  'kiln-cli-print.c',
+  'kiln-command-callers.c',
+  'kiln-command-diff.c',
+  'kiln-command-explain.c',
+  'kiln-command-export.c',
+  'kiln-command-info.c',
+  'kiln-command-report.c',
+  'kiln-command-tree.c',
+  c_args: [
+    '-DKILN_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+    '-DKILN_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
+  ],
+  dependencies: [explain_dep, export_dep, ingest_dep, cc.find_library('dl', required: false)],
+  install: true,
+)

@@ -1,0 +1,21 @@
+export_deps = [analysis_dep, gio_dep, symbols_dep]
+export_lib = static_library('kiln-export',
+  'kiln-export-folded.c',
+  'kiln-export-pprof.c',
+  'kiln-export-speedscope.c',
+  'kiln-json.c',
+  'kiln-output.c',
+  'kiln-table-text.c',
+  'kiln-table.c',
+  'kiln-tables.c',
+  dependencies: export_deps,
+)
+export_dep = declare_dependency(link_with: export_lib, dependencies: export_deps)
+
+picture_deps = [gio_dep, render_dep, dependency('cairo-pdf')]
+picture_lib = static_library('kiln-picture',
+  'kiln-picture-svg.c',
+  'kiln-picture.c',
+  dependencies: picture_deps,
+)
+picture_dep = declare_dependency(link_with: picture_lib, dependencies: picture_deps)

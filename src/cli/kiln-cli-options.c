@@ -1,0 +1,98 @@
+#include <glib/gi18n.h>
+
+#include "cli/kiln-cli.h"
+
+bool
+kiln_cli_misused (GError **error, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error,
+                     g_error_new_valist (G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+  va_end (arguments);
+  return false;
+}
+
+GOptionContext *
+kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries)
+{
+  GOptionContext *context = g_option_context_new (_(cli->command->operands));
+
+  g_option_context_set_summary (context, _(cli->command->summary));
+  if (entries)
+    g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  return context;
+}
+
+static bool
+take_operands (KilnCli *cli, char **operands, KilnCliFlags flags, GError **error)
+{
+  bool needs = flags & KILN_CLI_NEEDS_OPERAND;
+  char *none[] = { NULL };
+  char **next = operands ? operands : none;
+
+  if (!cli->input && g_strv_length (next) > (needs ? 1 : 0))
+    cli->input = g_strdup (*next++);
+  if (*next && (needs || flags & KILN_CLI_MAY_HAVE_OPERAND))
+    cli->operand = g_strdup (*next++);
+  if (*next)
+    return kiln_cli_misused (error, _("“%s” is one argument too many."), *next);
+  /* A lone argument that is a file was surely meant as the recording. */
+  if (needs && (!cli->operand || (!cli->input && g_str_has_suffix (cli->operand, ".data"))))
+    return kiln_cli_misused (error, _("An argument is missing: %s %s"), cli->command->name,
+                                       _(cli->command->operands));
+  return true;
+}
+
+static bool
+take_format (KilnCli *cli, KilnCliFlags flags, GError **error)
+{
+  static const char *const names[] = {
+    [KILN_FORMAT_TEXT] = "text", [KILN_FORMAT_JSON] = "json", [KILN_FORMAT_CSV] = "csv"
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
+    if (g_strcmp0 (cli->format_name, names[i]) == 0)
+      {
+        cli->format = i;
+        return true;
+      }
+  return !cli->format_name || flags & KILN_CLI_OWN_FORMATS
+         || kiln_cli_misused (error, _("There is no format “%s”. Use one of: %s"),
+                                        cli->format_name, "text, json, csv");
+}
+
+bool
+kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, GError **error)
+{
+  g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
+  g_auto (GStrv) operands = NULL;
+  const GOptionEntry common[] = {
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input,
+      N_("Read this recording"), N_("FILE") },
+      { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output_path,
+        N_("Write the result to this file"), N_("PATH") },
+        { "rows", 0, 0, G_OPTION_ARG_INT, &cli->max_rows,
+          N_("Show this many rows of text; 0 for all"), "N" },
+          { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->source_maps,
+            N_("Look for source files of folder OLD in NEW"), N_("OLD=NEW") },
+            { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands }, { NULL },
+          };
+  const GOptionEntry format[] = {
+    { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
+      N_("text, json or csv"), N_("FORMAT") }, { NULL },
+    };
+
+  if (!(flags & KILN_CLI_OWN_FORMATS))
+    g_option_context_add_main_entries (context, format, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (context, common, GETTEXT_PACKAGE);
+  g_option_context_add_group (context, kiln_query_get_option_group (cli->query));
+  g_option_context_add_group (context, kiln_load_options_get_group (&cli->load_options));
+  if (!g_option_context_parse_strv (context, &cli->arguments, error))
+    return false;
+  for (char **map = cli->source_maps; map && *map; map++)
+    if (!strchr (*map, '='))
+      return kiln_cli_misused (error, _("--source-map takes two folders, as OLD=NEW."));
+  return take_operands (cli, operands, flags, error) && take_format (cli, flags, error);
+}

@@ -1,0 +1,93 @@
+#include <glib/gi18n.h>
+
+#include "analysis/kiln-call-trees.h"
+#include "cli/kiln-cli.h"
+#include "export/kiln-export.h"
+#include "export/kiln-tables.h"
+
+static const struct
+{
+  const char *name;
+  const char *suffix;
+  bool is_binary;
+} formats[] = {
+  { "folded", ".folded", false }, { "svg", ".svg", false },    { "png", ".png", true },
+  { "pdf", ".pdf", true },        { "pprof", ".pb.gz", true }, { "speedscope", ".json", false },
+  { "csv", ".csv", false },
+};
+
+/* Without --format, the name of the output decides. */
+static bool
+choose_format (KilnCli *cli, GError **error)
+{
+  const char *names = "folded, svg, png, pdf, pprof, speedscope, csv";
+
+  for (size_t i = 0; i < G_N_ELEMENTS (formats); i++)
+    {
+      if (!cli->format_name && cli->output_path
+          && g_str_has_suffix (cli->output_path, formats[i].suffix))
+        cli->format_name = g_strdup (formats[i].name);
+      if (g_strcmp0 (cli->format_name, formats[i].name) != 0)
+        continue;
+      if (formats[i].is_binary && !cli->output_path && isatty (STDOUT_FILENO))
+        return kiln_cli_misused (error, _("%s is not text. Name a file for it with -o."),
+                                           cli->format_name);
+      return true;
+    }
+  if (cli->format_name)
+    return kiln_cli_misused (error, _("There is no format “%s”. Use one of: %s"), cli->format_name,
+                                       names);
+  return kiln_cli_misused (error, _("Choose a format with --format: %s"), names);
+}
+
+bool
+kiln_command_export (KilnCli *cli, GError **error)
+{
+  g_autofree char *weight = NULL;
+  gboolean inverted = FALSE, icicle = FALSE;
+  int width = 0;
+  const GOptionEntry entries[] = {
+    { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
+      N_("folded, svg, png, pdf, pprof, speedscope or csv"), N_("FORMAT") },
+      { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
+        N_("Weigh folded and speedscope stacks by period (default) or samples"), N_("WHAT") },
+        { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
+          N_("Draw callers on top of the functions that ran") },
+          { "icicle", 0, 0, G_OPTION_ARG_NONE, &icicle, N_("Draw the root at the top") },
+            { "width", 0, 0, G_OPTION_ARG_INT, &width,
+              N_("Draw this many pixels wide (default: 1200)"), "N" },
+              { NULL },
+          };
+
+  if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS, error) || !choose_format (cli, error))
+    return false;
+
+  bool by_samples = g_strcmp0 (weight, "samples") == 0;
+  if (weight && !by_samples && !g_str_equal (weight, "period"))
+    return kiln_cli_misused (error, _("--weight is either period or samples."));
+  if (!kiln_cli_analyse (cli, true, error))
+    return false;
+  if (kiln_cli_is_picture (cli->format_name))
+    {
+      g_autoptr (KilnTree) tree =
+          (inverted ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (cli->analysis, NULL);
+      g_autofree char *name = g_path_get_basename (cli->profile->recording.path);
+      g_autofree char *title = g_strdup_printf ("%s — %s", name, cli->analysis->measure->name);
+      return kiln_cli_draw (cli, tree, title, width, icicle, error);
+    }
+
+  if (!kiln_cli_open_output (cli, error))
+    return false;
+  if (g_str_equal (cli->format_name, "folded"))
+    kiln_export_folded (cli->analysis, by_samples, cli->output->stream);
+  else if (g_str_equal (cli->format_name, "speedscope"))
+    kiln_export_speedscope (cli->analysis, by_samples, cli->output->stream);
+  else if (g_str_equal (cli->format_name, "pprof"))
+    kiln_export_pprof (cli->analysis, &cli->load_options.paths, cli->output->stream);
+  else
+    {
+      g_autoptr (KilnFunctionTable) functions = kiln_function_table_new (cli->analysis, true, NULL);
+      kiln_cli_print_table (cli, NULL, kiln_table_new_functions (functions), 0);
+    }
+  return true;
+}

@@ -1,0 +1,35 @@
+#include <glib/gi18n.h>
+
+#include "analysis/kiln-format.h"
+#include "cli/kiln-cli.h"
+#include "export/kiln-tables.h"
+
+bool
+kiln_command_report (KilnCli *cli, GError **error)
+{
+  gboolean all_events = FALSE;
+  const GOptionEntry entries[] = {
+    { "all-events", 0, 0, G_OPTION_ARG_NONE, &all_events,
+      N_("Show the events side by side, with ratios such as IPC") },
+      { NULL },
+  };
+
+  if (!kiln_cli_parse (cli, entries, 0, error) || !kiln_cli_analyse (cli, true, error)
+      || !kiln_cli_begin (cli, error))
+    return false;
+
+  g_autoptr (KilnFunctionTable) functions =
+      kiln_function_table_new (cli->analysis, all_events, NULL);
+  g_autofree char *hidden = kiln_format_count (functions->n_hidden);
+
+  kiln_cli_print_totals (cli);
+  if (cli->format == KILN_FORMAT_JSON && functions->calls)
+    kiln_json_flag (&cli->json, "calls_are_lower_bound", functions->calls_are_lower_bound);
+  kiln_cli_print_table (cli, "functions", kiln_table_new_functions (functions), 1);
+  if (functions->n_hidden > 0)
+    kiln_cli_print (cli,
+                    ngettext ("%s function below %g%% is hidden.",
+                              "%s functions below %g%% are hidden.", functions->n_hidden),
+                    hidden, cli->query->percent_limit);
+  return true;
+}

@@ -1,0 +1,24 @@
+/* A flame graph as a file. This is a library of its own, since it brings in Cairo and Pango. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/kiln-flame.h"
+
+typedef enum
+{
+  KILN_PICTURE_SVG, /* with real text, and a tooltip on every box */
+  KILN_PICTURE_PNG,
+  KILN_PICTURE_PDF,
+} KilnPictureFormat;
+
+typedef struct
+{
+  KilnPictureFormat format;
+  const KilnFlame *flame;
+  const char *title;
+  uint32_t width; /* in pixels; 0 for 1200. The height follows from the depth. */
+  bool icicle;
+} KilnPicture;
+
+bool kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error);

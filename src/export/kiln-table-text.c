@@ -1,0 +1,211 @@
+/* A table for people: aligned, in real units. */
+#include <inttypes.h>
+
+#include "analysis/kiln-format.h"
+#include "analysis/kiln-names.h"
+#include "export/kiln-table.h"
+
+#define GAP 2
+#define MIN_TEXT_WIDTH 16
+/* Deeper rows give their depth as a number. */
+#define MAX_INDENT 40
+
+typedef struct
+{
+  GPtrArray *cells; /* the title, then a string per row */
+  uint32_t width;
+  bool is_text; /* aligned left, and may be cut */
+} Strip;
+
+static uint32_t
+get_char_width (const char *p)
+{
+  gunichar c = g_utf8_get_char (p);
+
+  return c < 0x300 ? 1 : g_unichar_iszerowidth (c) ? 0 : 1 + g_unichar_iswide (c);
+}
+
+static uint32_t
+get_width (const char *text)
+{
+  uint32_t width = 0;
+
+  for (; *text; text = g_utf8_next_char (text))
+    width += get_char_width (text);
+  return width;
+}
+
+static char *
+format_function (const char *name, uint64_t depth)
+{
+  g_autofree char *brief = kiln_name_shorten (name);
+  g_autofree char *printable = kiln_format_printable (brief);
+
+  if (depth > MAX_INDENT)
+    return g_strdup_printf ("%*s[%" PRIu64 "] %s", MAX_INDENT, "", depth, printable);
+  return g_strdup_printf ("%*s%s", (int) depth, "", printable);
+}
+
+static char *
+format_cell (const KilnColumn *column, const KilnCell *cell, uint64_t depth)
+{
+  if (cell->empty)
+    return g_strdup ("");
+  switch (column->type)
+    {
+    case KILN_COLUMN_TEXT:
+      return kiln_format_printable (cell->text);
+    case KILN_COLUMN_FUNCTION:
+      return format_function (cell->text, depth);
+    case KILN_COLUMN_ID:
+      return g_strdup_printf ("%" PRIu64, cell->count);
+    case KILN_COLUMN_ADDRESS:
+      return g_strdup_printf ("%" PRIx64, cell->count);
+    case KILN_COLUMN_NUMBER:
+      return g_strdup_printf ("%.2f", cell->number);
+    case KILN_COLUMN_PERCENT:
+      return g_strdup_printf ("%.1f%%", cell->number);
+    case KILN_COLUMN_CHANGE:
+      return g_strdup_printf ("%+.1f%%", cell->number);
+    case KILN_COLUMN_AMOUNT:
+      return kiln_format_amount (cell->number, column->unit);
+    case KILN_COLUMN_COST:
+      return kiln_format_share (cell->cost, column->whole);
+    default:
+      return kiln_format_count (cell->count);
+    }
+}
+
+static void
+strip_clear (gpointer data)
+{
+  g_ptr_array_unref (((Strip *) data)->cells);
+}
+
+static GPtrArray *
+add_strip (GArray *strips, const char *title, bool is_text)
+{
+  Strip strip = { g_ptr_array_new_with_free_func (g_free), 0, is_text };
+
+  g_ptr_array_add (strip.cells, kiln_format_printable (title));
+  g_array_append_val (strips, strip);
+  return strip.cells;
+}
+
+static GArray *
+make_strips (const KilnTable *table, uint32_t n_rows)
+{
+  GArray *strips = g_array_new (FALSE, FALSE, sizeof (Strip));
+  size_t n_columns = table->columns->len;
+  const KilnCell *depths = NULL;
+  GPtrArray *texts = NULL;
+
+  g_array_set_clear_func (strips, strip_clear);
+  for (size_t i = 0; n_rows > 0 && i < n_columns; i++)
+    {
+      const KilnColumn *column = &g_array_index (table->columns, KilnColumn, i);
+      const KilnCell *cells = &g_array_index (table->cells, KilnCell, i);
+
+      if (column->type == KILN_COLUMN_DEPTH)
+        depths = cells;
+      if (!column->title)
+        continue;
+      if (column->type == KILN_COLUMN_FLAG)
+        {
+          for (size_t row = 0; texts && row < n_rows; row++)
+            if (cells[row * n_columns].count)
+              {
+                g_autofree char *before = texts->pdata[row + 1];
+                texts->pdata[row + 1] = g_strdup_printf ("%s (%s)", before, column->title);
+              }
+          continue;
+        }
+      texts = add_strip (strips, column->title, column->type <= KILN_COLUMN_FUNCTION);
+      GPtrArray *amounts = column->type == KILN_COLUMN_COST ? add_strip (strips, "", false) : NULL;
+      for (size_t row = 0; row < n_rows; row++)
+        {
+          const KilnCell *cell = &cells[row * n_columns];
+          g_ptr_array_add (texts,
+                           format_cell (column, cell, depths ? depths[row * n_columns].count : 0));
+          /* Only time needs its unit in every row; the heading names the event. */
+          if (amounts)
+            g_ptr_array_add (
+                amounts, cell->empty || cell->cost.samples == 0
+                             ? g_strdup ("")
+                             : kiln_format_cost (cell->cost, column->unit == KILN_UNIT_NANOSECONDS
+                                                                 ? column->unit
+                                                                 : KILN_UNIT_EVENTS));
+        }
+    }
+  return strips;
+}
+
+static void
+fit_strips (GArray *strips, uint32_t max_width)
+{
+  Strip *strip = (Strip *) strips->data;
+  uint32_t total = 0;
+
+  for (uint32_t i = 0; i < strips->len; i++)
+    {
+      for (uint32_t row = 0; row < strip[i].cells->len; row++)
+        {
+          uint32_t width = get_width (strip[i].cells->pdata[row]);
+          strip[i].width = MAX (strip[i].width, width);
+        }
+      total += strip[i].width + (i ? GAP : 0);
+    }
+  for (; max_width > 0 && total > max_width; total--)
+    {
+      Strip *widest = NULL;
+      for (uint32_t i = 0; i < strips->len; i++)
+        if (strip[i].is_text && strip[i].width > (widest ? widest->width : MIN_TEXT_WIDTH))
+          widest = &strip[i];
+      if (!widest)
+        break;
+      widest->width--;
+    }
+}
+
+static void
+append_cell (GString *line, const char *text, const Strip *strip)
+{
+  uint32_t width = get_width (text);
+
+  if (width <= strip->width)
+    {
+      g_string_append_printf (line, "%*s%s%*s", strip->is_text ? 0 : (int) (strip->width - width),
+                              "", text, strip->is_text ? (int) (strip->width - width) : 0, "");
+      return;
+    }
+
+  /* Both ends of a name tell more than its middle. */
+  const char *head = text + MIN (strspn (text, " "), strip->width / 2), *tail;
+  for (uint32_t kept = (strip->width - (head - text)) / 3; kept > 0; head = g_utf8_next_char (head))
+    kept -= MIN (kept, get_char_width (head));
+  for (tail = head; *tail && width + 1 > strip->width; tail = g_utf8_next_char (tail))
+    width -= get_char_width (tail);
+  g_string_append_printf (line, "%.*s…%s%*s", (int) (head - text), text, tail,
+                          (int) strip->width - (int) width - 1, "");
+}
+
+void
+kiln_table_write_text (const KilnTable *table, uint32_t max_rows, uint32_t max_width, FILE *stream)
+{
+  uint32_t n_rows = MIN (max_rows, kiln_table_get_n_rows (table));
+  g_autoptr (GArray) strips = make_strips (table, n_rows);
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  fit_strips (strips, max_width);
+  for (uint32_t row = 0; n_rows > 0 && row <= n_rows; row++)
+    {
+      g_string_truncate (line, 0);
+      for (uint32_t i = 0; i < strips->len; i++)
+        {
+          const Strip *strip = &g_array_index (strips, Strip, i);
+          g_string_append_printf (line, "%*s", i ? GAP : 0, "");
+          append_cell (line, strip->cells->pdata[row], strip);
+        }
+      fprintf (stream, "%s\n", g_strchomp (line->str));
+    }
+}
