@@ -10,6 +10,7 @@ test_env = environment({
 
 subdir('support')
 subdir('load')
+subdir('fuzz')
 subdir('analysis')
 subdir('annotate')
 subdir('explain')

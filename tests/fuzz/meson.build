@@ -1,0 +1,16 @@
+# Each target also runs as an ordinary test, on its seeds and on what fuzzing has found.
+foreach name : ['binary', 'names', 'recording']
+  source = 'fuzz-' + name + '.c'
+  deps = [ingest_dep, unwind_dep]
+  test(name,
+    executable('test-' + name, source, 'test-inputs.c', dependencies: [deps, test_support_dep]),
+    args: name,
+    suite: 'fuzz',
+    protocol: 'tap',
+    env: test_env,
+    timeout: 120,
+  )
+  if get_option('fuzzers')
+    executable('fuzz-' + name, source, dependencies: deps, link_args: '-fsanitize=fuzzer')
+  endif
+endforeach

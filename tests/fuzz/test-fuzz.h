@@ -1,0 +1,17 @@
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+
+/* Puts @data in a file in memory, to be closed through @fd. Returns: (transfer full): its path. */
+static inline char *
+test_fuzz_make_file (const uint8_t *data, size_t size, int *fd)
+{
+  *fd = memfd_create ("input", MFD_CLOEXEC);
+  g_assert_cmpint (write (*fd, data, size), ==, size);
+  return g_strdup_printf ("/proc/self/fd/%d", *fd);
+}

@@ -1,0 +1,116 @@
+/* Recordings that arrive compressed, in an archive, through a pipe, or not at all. */
+#include "test-synthetic.h"
+
+static TestWorkspace *
+make_recording (void)
+{
+  TestWorkspace *workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_workspace_run (workspace, "gcc -O2 -no-pie $TESTS/load/programs/inlines.c -o program");
+
+  g_autofree char *address = test_workspace_output (workspace, "nm program | grep ' main$'");
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map_program (&file, "program");
+  for (int i = 0; i < 20000; i++)
+    test_synthetic_hit (&file, g_ascii_strtoull (address, NULL, 16));
+  test_synthetic_end (&file);
+  return workspace;
+}
+
+static void
+test_packed (gconstpointer command)
+{
+  g_autoptr (TestWorkspace) workspace = make_recording ();
+
+  if (!test_workspace_require (workspace, "the program that makes this form", command))
+    return;
+
+  KilnProfile *profile = test_load (workspace, "packed", NULL);
+  g_autofree char *dir = g_strdup (profile->recording.unpacked_dir);
+  g_assert_cmpuint (test_count_stacks (profile, "^main$"), ==, 20000);
+  g_assert_null (profile->recording.damage);
+  kiln_profile_unref (profile);
+  g_assert_false (g_file_test (dir, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_cut (void)
+{
+  g_autoptr (TestWorkspace) workspace = make_recording ();
+
+  test_workspace_run (
+      workspace,
+      "gzip -k perf.data && head -c $(($(wc -c < perf.data.gz) * 3 / 4)) perf.data.gz > packed");
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "packed", NULL);
+  g_assert_cmpuint (profile->n_samples, >, 10000);
+  g_assert_nonnull (profile->recording.damage);
+}
+
+static void
+test_stays_inside (void)
+{
+  g_autoptr (TestWorkspace) workspace = make_recording ();
+
+  test_workspace_run (
+      workspace,
+      "mkdir out && ln -s $PWD/out link && echo text > note && tar cf packed perf.data link"
+      " && for name in link/1 $PWD/out/2 ../../../../../..$PWD/out/3; do tar rPf packed "
+      "--transform \"s|note|$name|\" note; done");
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "packed", NULL);
+  g_autofree char *written = test_workspace_output (
+      workspace, "ls out; find %s ! -type f ! -type d", profile->recording.unpacked_dir);
+  g_assert_cmpstr (written, ==, "");
+}
+
+static void
+test_refused (void)
+{
+  static const char *const cases[][2] = {
+    { "true", "No such file" },
+    { "touch bad", "empty" },
+    { "seq 1000 > bad", "not a recording" },
+    { "seq 1000 | gzip > bad", "not a recording" },
+    { "mkdir bad", "folder is not a recording" },
+    { "tar cf bad program", "archive holds no recording" },
+    { "head -c 60 perf.data > bad", "ends inside its header" },
+    { "head -c 150 perf.data > bad", "list of events" },
+  };
+  g_autoptr (TestWorkspace) workspace = make_recording ();
+  g_autofree char *path = test_workspace_path (workspace, "bad");
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      test_workspace_run (workspace, "rm -rf bad && %s", cases[i][0]);
+      g_assert_null (kiln_load (path, &(KilnLoadOptions){ 0 }, NULL, NULL, NULL, &error));
+      g_assert_nonnull (strstr (error->message, cases[i][1]));
+    }
+}
+
+#define PERF_ARCHIVE                                                                               \
+  "perf buildid-cache -a program && rm program && tar cjf perf.data.tar.bz2 -C .debug . && "
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_data_func ("/archives/gzip", "gzip -c perf.data > packed", test_packed);
+  g_test_add_data_func ("/archives/xz", "xz -c perf.data > packed", test_packed);
+  g_test_add_data_func ("/archives/pipe",
+                        "mkfifo packed; sh -c 'cat perf.data > packed' > /dev/null 2>&1 &",
+                        test_packed);
+  g_test_add_data_func ("/archives/beside-its-binary",
+                        "mkdir run && mv program perf.data run && tar czf packed run", test_packed);
+  g_test_add_data_func ("/archives/with-cache", PERF_ARCHIVE "tar cf packed perf.data .debug",
+                        test_packed);
+  g_test_add_data_func ("/archives/with-perf-archive",
+                        PERF_ARCHIVE "tar czf packed perf.data.tar.bz2 perf.data", test_packed);
+  g_test_add_func ("/archives/cut", test_cut);
+  g_test_add_func ("/archives/stays-inside", test_stays_inside);
+  g_test_add_func ("/archives/refused", test_refused);
+  return g_test_run ();
+}
