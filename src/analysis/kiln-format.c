@@ -94,11 +94,10 @@ char *
 kiln_format_share (KilnCost part, KilnCost whole)
 {
   double percent = kiln_cost_percent (part, whole);
-  /* The last digit shown is about as large as the share's standard error. */
-  double noise = sqrt (percent * fabs (100 - percent) / (double) MAX (whole.samples, 1));
-  int decimals = noise >= 1 || part.period == 0 || part.period == whole.period ? 0
-                 : noise >= 0.03                                               ? 1
-                                                                               : 2;
+  /* Tenths need some hundreds of samples; hundredths only keep the smallest shares apart. */
+  int decimals = whole.samples < 300 || part.period == 0 || part.period == whole.period ? 0
+                 : whole.samples >= 10000 && percent < 0.095                            ? 2
+                                                                                        : 1;
   double step = pow (10, -decimals);
   const char *bound = "";
 

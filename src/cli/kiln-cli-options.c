@@ -20,6 +20,8 @@ kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries)
   GOptionContext *context = g_option_context_new (_(cli->command->operands));
 
   g_option_context_set_summary (context, _(cli->command->summary));
+  g_option_context_set_description (context,
+                                    _("Results go to standard output. The exit status is 1 for input that cannot be used,\nand 2 for wrong usage."));
   if (entries)
     g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   return context;

@@ -1,5 +1,6 @@
 /* Where to look first. */
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "explain/kiln-explain.h"
 #include "explain/kiln-writer.h"
@@ -33,7 +34,8 @@ find_hottest (const KilnAnalysis *analysis, bool own)
   uint64_t greatest = 0;
 
   for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
-    if (analysis->functions[i].self.period > greatest && (!own || is_own (analysis->profile, i)))
+    if (analysis->functions[i].self.period > greatest
+        && (!own || (is_own (analysis->profile, i) && !analysis->profile->functions[i].unnamed)))
       {
         hottest = i;
         greatest = analysis->functions[i].self.period;
@@ -86,7 +88,7 @@ say_gain (KilnWriter *writer, const KilnAnalysis *analysis, KilnCost cost)
   if (is_work && percent >= 10 && percent <= 95)
     kiln_writer_say (writer,
                      _("If that cost nothing, the work would be at most %.1f times as fast."),
-                        100 / (100 - percent));
+                        ceil (1000 / (100 - percent)) / 10);
   else
     kiln_writer_say (writer, _("That share is the most that removing it could save."));
 }
@@ -142,7 +144,11 @@ kiln_explain_overview (const KilnAnalysis *analysis)
   kiln_writer_end_paragraph (&writer, paragraphs);
 
   KilnCost top = analysis->functions[any].self;
-  if (any != own && top.period > call.cost.period)
+  if (analysis->profile->functions[any].unnamed && top.period > call.cost.period)
+    kiln_writer_say (&writer, _("The largest part, %s of the total, is code without names in %s."),
+                                 kiln_writer_share (&writer, top, analysis->total),
+                                 kiln_writer_link (&writer, any));
+  else if (any != own && top.period > call.cost.period)
     say_hottest (&writer, analysis,
                  _("The hottest code of all is %s: its own lines take %s of the total."), any);
   kiln_writer_end_paragraph (&writer, paragraphs);

@@ -70,6 +70,21 @@ check_file (KilnCheckup *checkup)
          "perf record --call-graph dwarf -- %s", kiln_writer_program (writer));
 }
 
+/* Returns: a command that records the same way at a quarter of the rate. */
+static const char *
+spell_slower (KilnCheckup *checkup)
+{
+  const KilnEvent *event = checkup->event;
+  uint64_t rate = event && event->frequency >= 4 ? event->frequency / 4 : 999;
+
+  return kiln_writer_keep (&checkup->writer,
+                           g_strdup_printf ("perf record -F %" PRIu64 " %s -- %s", rate,
+                                            !event || event->call_stacks == KILN_CALL_STACKS_DWARF
+                                                ? "--call-graph dwarf"
+                                                : "-g",
+                                            kiln_writer_program (&checkup->writer)));
+}
+
 static void
 check_losses (KilnCheckup *checkup)
 {
@@ -86,12 +101,10 @@ check_losses (KilnCheckup *checkup)
                        "%s samples (%s) were lost because perf could not keep up.", lost),
           kiln_writer_count (writer, lost),
           kiln_writer_share (writer, (KilnCost){ lost, lost }, (KilnCost){ all, all }));
-      kiln_writer_say (
-          writer, _("Busy moments count for too little. Use a larger buffer and a lower rate."));
+      kiln_writer_say (writer, _("Busy moments count for too little. Sample less often, or give perf a larger buffer with -m."));
       kiln_checkup_add (checkup, "lost-samples",
-                        _("Samples were lost"), lost, 100.0 * (double) lost / (double) all,
-                           "perf record -m 8M -F 499 --call-graph dwarf -- %s",
-                           kiln_writer_program (writer));
+                        _("Samples were lost"), lost, 100.0 * (double) lost / (double) all, "%s",
+                           spell_slower (checkup));
     }
   if (throttles > profile->n_samples / 50 + 1)
     {
@@ -105,8 +118,7 @@ check_losses (KilnCheckup *checkup)
       kiln_checkup_add (checkup, "throttled",
                         _("Sampling was throttled"), throttles,
                            100.0 * (double) throttles / ((double) throttles + profile->n_samples),
-                           "perf record -F 499 --call-graph dwarf -- %s",
-                           kiln_writer_program (writer));
+                           "%s", spell_slower (checkup));
     }
 }
 
@@ -262,7 +274,6 @@ kiln_health_check (const KilnProfile *profile)
   };
 
   check_file (&checkup);
-  check_losses (&checkup);
   if (measure)
     {
       checkup.event = measure->event;
@@ -270,6 +281,7 @@ kiln_health_check (const KilnProfile *profile)
       check_samples (&checkup, measure);
       check_waiting (&checkup, kiln_measures_find (measures, "off-cpu"));
     }
+  check_losses (&checkup);
   check_sample_count (&checkup);
   kiln_writer_clear (&checkup.writer);
   g_ptr_array_sort (checkup.diagnostics, compare_diagnostics);

@@ -1,0 +1,10 @@
+test('cli',
+  executable('test-cli', 'test-cli.c',
+    c_args: '-DKILN_CLI="@0@"'.format(kiln_cli.full_path()),
+    dependencies: test_support_dep,
+  ),
+  depends: [kiln_cli, kiln_pictures],
+  env: test_env,
+  suite: 'cli',
+  timeout: 180,
+)

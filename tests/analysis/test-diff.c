@@ -1,0 +1,112 @@
+#include "analysis/kiln-diff.h"
+#include "test-profile.h"
+
+#define N_FUNCTIONS 40
+#define N_COMPARISONS 300
+
+static KilnDiff *
+compare (const char *before_text, const char *after_text, GError **error)
+{
+  g_autoptr (KilnProfile) before = test_profile_new (before_text);
+  g_autoptr (KilnProfile) after = test_profile_new (after_text);
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+
+  return kiln_diff_new (before, after, query, NULL, error);
+}
+
+static void
+test_pairing (void)
+{
+  g_autoptr (KilnDiff) diff =
+      compare ("main@v1;f.isra.0@v1 100\nmain@v1;g@v1;h@libx.so.1 800\nmain@v1;old@v1 100",
+               "main@v2;f@v2 100\nmain@v2;f@v2;f.cold@v2 150\nmain@v2;g@v2;h@libx.so.2 750", NULL);
+  g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, NULL);
+  g_autoptr (GArray) callees = kiln_diff_get_edges (diff, kiln_diff_find_row (diff, 0), false);
+
+  g_assert_cmpuint (diff->n_rows, ==, 5);
+  g_assert_cmpstr (diff->rows[0].name, ==, "f");
+  g_assert_cmpfloat (diff->rows[0].self.delta, ==, 15);
+  g_assert_cmpuint (diff->rows[0].inclusive.after.samples, ==, 250);
+  g_assert_true (diff->rows[0].self.significant);
+  g_assert_cmpstr (diff->rows[1].name, ==, "old");
+  g_assert_cmpstr (diff->rows[2].name, ==, "h");
+  g_assert_false (diff->rows[2].self.significant_absolute);
+  g_assert_cmpuint (callees->len, ==, 3);
+  g_assert_cmpfloat (g_array_index (callees, KilnDiffEdge, 1).change.delta, ==, -10);
+  g_assert_cmpstr (kiln_tree_get_name (tree, 4), ==, "old");
+  g_assert_cmpuint (tree->nodes[4].total.period, >, 0);
+  g_assert_cmpfloat (tree->changes[4].delta, ==, -10);
+}
+
+static void
+test_unlike_events (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KilnDiff) clocks = compare ("main 1 event=task-clock", "main 1", NULL);
+
+  g_assert_nonnull (clocks);
+  g_assert_null (compare ("main 1 event=cycles", "main 1", &error));
+  g_assert_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_UNLIKE_EVENTS);
+}
+
+/* Draws from one fixed profile with a few hot functions and a long tail. */
+static char *
+draw (GRand *random, int n_samples, bool uneven, double extra)
+{
+  static const int periods[] = { 100, 1000, 5000 };
+  int counts[N_FUNCTIONS][G_N_ELEMENTS (periods)] = { 0 };
+  GString *text = g_string_new (NULL);
+
+  for (int i = 0; i < n_samples; i++)
+    {
+      double x = g_rand_double (random) < extra ? 0.5 : g_rand_double (random);
+      counts[(int) (x * x * x * N_FUNCTIONS)][uneven ? g_rand_int_range (random, 0, 3) : 1]++;
+    }
+  for (int i = 0; i < N_FUNCTIONS; i++)
+    for (size_t p = 0; p < G_N_ELEMENTS (periods); p++)
+      if (counts[i][p])
+        g_string_append_printf (text, "main;g%d;f%d %d period=%d\n", i % 5, i, counts[i][p],
+                                periods[p]);
+  return g_string_free (text, FALSE);
+}
+
+static int
+count_flagged (int n_before, int n_after, bool uneven, double extra)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (7);
+  int n_flagged = 0;
+
+  for (int i = 0; i < N_COMPARISONS; i++)
+    {
+      g_autofree char *before = draw (random, n_before, uneven, 0);
+      g_autofree char *after = draw (random, n_after, uneven, extra);
+      g_autoptr (KilnDiff) diff = compare (before, after, NULL);
+      bool flagged = false;
+
+      for (uint32_t row = 0; row < diff->n_rows; row++)
+        flagged |= diff->rows[row].self.significant || diff->rows[row].inclusive.significant;
+      n_flagged += flagged;
+    }
+  g_test_message ("%d of %d comparisons flagged something", n_flagged, N_COMPARISONS);
+  return n_flagged;
+}
+
+static void
+test_false_alarms (void)
+{
+  g_assert_cmpint (count_flagged (4000, 4000, false, 0), <=, N_COMPARISONS / 20);
+  g_assert_cmpint (count_flagged (100, 3000, false, 0), <=, N_COMPARISONS / 20);
+  g_assert_cmpint (count_flagged (2000, 2000, true, 0), <=, N_COMPARISONS / 20);
+  /* And yet a function that gains four points is found. */
+  g_assert_cmpint (count_flagged (4000, 4000, false, 0.04), >=, N_COMPARISONS * 19 / 20);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/diff/pairing", test_pairing);
+  g_test_add_func ("/diff/unlike-events", test_unlike_events);
+  g_test_add_func ("/diff/false-alarms", test_false_alarms);
+  return g_test_run ();
+}

@@ -1,0 +1,117 @@
+#include "explain/kiln-explain.h"
+#include "test-profile.h"
+
+static KilnAnalysis *
+analyse (const char *more)
+{
+  g_autofree char *text =
+      g_strconcat ("main;hot 90\nmain;hot;^mix 200\nmain;hot;sort@libc;cmp 100\nmain;hot;sort@libc "
+                   "500\nmain;fib;fib 109\nmain;\033x 1\n",
+                   more, NULL);
+  g_autoptr (KilnProfile) profile = test_profile_new (text);
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+
+  return kiln_analysis_new (profile, query, NULL);
+}
+
+static void
+assert_says (const char *text, const char *words)
+{
+  if (!strstr (text, words))
+    g_error ("“%s” is not in: %s", words, text);
+}
+
+static void
+test_function (void)
+{
+  static const struct
+  {
+    const char *function;
+    uint32_t paragraph;
+    const char *words;
+  } cases[] = {
+    { "hot", 0, "in 890 of 1,000 samples: that is its inclusive cost, 89.0%" },
+    { "hot", 0,
+      "for 90 of those, which is its self cost, 9.0%; code inlined into it, for 200; and functions "
+      "that it called, for 600" },
+    { "hot", 0, "look at sort next" },
+    { "hot", 1, "perf report counts it as self cost" },
+    { "hot", 2, "more than 100%" },
+    { "main", 0, "no self cost" },
+    { "cmp", 0, "its self cost is the same" },
+    { "mix", 1, "It is inlined" },
+    { "sort", 0, "its main caller, hot" },
+    { "fib", 1, "recursive" },
+    { "\033x", 0, "\\x1bx was" },
+    { "\033x", 1, "too few" },
+  };
+  g_autoptr (KilnAnalysis) analysis = analyse ("");
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (KilnNeighbours) neighbours = kiln_neighbours_new (
+          analysis, test_profile_function (analysis->profile, cases[i].function));
+      g_autoptr (GPtrArray) paragraphs = kiln_explain_function (neighbours);
+      assert_says (((KilnText *) paragraphs->pdata[cases[i].paragraph])->text, cases[i].words);
+    }
+}
+
+static void
+test_overview (void)
+{
+  g_autoptr (KilnAnalysis) analysis = analyse ("");
+  g_autoptr (GPtrArray) leads = kiln_explain_overview (analysis);
+  const KilnText *library = leads->pdata[1];
+  const KilnLink *link = &g_array_index (library->links, KilnLink, 1);
+
+  assert_says (((KilnText *) leads->pdata[0])->text, "Your hottest code is mix");
+  assert_says (library->text, "hot calls sort: 50.0% of the total. If that cost nothing, the work "
+                              "would be at most 2.0 times");
+  g_assert_cmpmem (library->text + link->start, link->end - link->start, "sort", 4);
+  g_assert_cmpuint (link->function, ==, test_profile_function (analysis->profile, "sort"));
+}
+
+static void
+test_calls (void)
+{
+  g_autoptr (KilnAnalysis) analysis =
+      analyse ("main;hot 1234 event=probe_app:hot period=1 offset=0");
+  g_autofree char *command = NULL;
+  g_autoptr (KilnText) counted =
+      kiln_explain_calls (analysis, test_profile_function (analysis->profile, "hot"), NULL);
+  g_autoptr (KilnText) unknown =
+      kiln_explain_calls (analysis, test_profile_function (analysis->profile, "fib"), &command);
+
+  assert_says (counted->text, "called 1,234 times. That makes 721 ns per call");
+  assert_says (unknown->text, "cannot tell");
+  assert_says (command, "--count-calls fib --");
+}
+
+static void
+test_events (void)
+{
+  static const char *const cases[][2] = {
+    { "cycles:Pu", "cycles counts ticks" }, { "cycles:Pu", "“P”: samples point" },
+    { "cycles:Pu", "kernel is left out" },  { "cpu_atom/cycles/ppk", "efficient cores" },
+    { "cpu_atom/cycles/ppk", "“pp”" },      { "task-clock/period=5/u", "with a timer" },
+    { "sched:sched_wakeup", "tracepoint" }, { "r01c2", "no description" },
+    { "cycles:hGHISDeWbRX", "“X”" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *text = kiln_explain_event (cases[i][0], NULL);
+      assert_says (text, cases[i][1]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/explain/function", test_function);
+  g_test_add_func ("/explain/overview", test_overview);
+  g_test_add_func ("/explain/calls", test_calls);
+  g_test_add_func ("/explain/events", test_events);
+  return g_test_run ();
+}
