@@ -1,7 +1,9 @@
 /* Two threads with recursion and a library call; or, given an argument, two naps. */
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #ifndef WEIGHT
 #define WEIGHT 1
@@ -46,7 +48,8 @@ work (void *data)
       tuned ();
       memset (block, round, sizeof block);
       sink += block[sink % sizeof block];
-      clock_gettime (CLOCK_THREAD_CPUTIME_ID, &used);
+      /* Not through the vDSO, which perf cannot unwind without its build-id cache. */
+      syscall (SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
     }
   return data;
 }
