@@ -46,7 +46,7 @@ static void
 queue_stretch (Namer *namer, Stretch stretch)
 {
   Stretch *copy = g_memdup2 (&stretch, sizeof stretch);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&namer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&namer->lock);
 
   copy->scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
   g_ptr_array_add (namer->stretches, copy);

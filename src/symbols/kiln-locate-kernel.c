@@ -96,7 +96,7 @@ read_list (KilnSite *site, const char *path, GError **error)
   if (!g_str_equal (path, RUNNING_KALLSYMS))
     return kiln_regular_file_read (path, MAX_KALLSYMS_SIZE, error);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&site->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&site->lock);
   if (!site->running_kallsyms)
     site->running_kallsyms = kiln_regular_file_read (path, MAX_KALLSYMS_SIZE, error);
   return site->running_kallsyms ? g_bytes_ref (site->running_kallsyms) : NULL;
@@ -162,10 +162,12 @@ add_kernel (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
       kiln_files_refuse_other_build (files, path, _("It lists the symbols of another kernel."));
       return false;
     }
-  if (shift != 0 && !kernel->build_id && !files->site->os_release && g_str_equal (path, RUNNING_KALLSYMS)) {
-    kiln_files_refuse (files, path, _("This machine is not running the recorded kernel."));
-    return false;
-  }
+  if (shift != 0 && !kernel->build_id && !files->site->os_release
+      && g_str_equal (path, RUNNING_KALLSYMS))
+    {
+      kiln_files_refuse (files, path, _("This machine is not running the recorded kernel."));
+      return false;
+    }
   if (!anchor && g_strcmp0 (path, files->site->paths->kallsyms) != 0)
     {
       files->addresses_hidden = true;

@@ -111,7 +111,7 @@ kiln_module_offer_symbols (KilnModule *module, KilnSymbolTable *table, uint64_t 
 static KilnFiles *
 seek_code (Contents *contents)
 {
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
   KilnFiles *files = &contents->files;
   KilnBinaryKind kind = files->identity->kind;
 
@@ -145,7 +145,7 @@ KilnElf *
 kiln_module_get_debug_file (KilnModule *module)
 {
   Contents *contents = module->contents;
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
   KilnFiles *files = seek_code (contents);
 
   if (!contents->sought_debug && (files->code || files->identity->kind == KILN_BINARY_USER))
@@ -329,7 +329,7 @@ bool
 kiln_module_prepare (KilnModule *module)
 {
   Contents *contents = module->contents;
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&contents->lock);
 
   if (!contents->prepared)
     {

@@ -154,7 +154,7 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
 const KilnUnwindRule *
 kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tables->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tables->lock);
   uint32_t number = kiln_id_map_intern (&tables->rule_numbers, offset, 0, tables->rules->len);
 
   if (number == tables->rules->len)

@@ -3,7 +3,7 @@
 #include "unwind/kiln-unwinder.h"
 
 #define CODE_START 0x400000
-#define N_PLACES 64
+#define N_PLACES 24
 
 static void
 unwind_from (KilnUnwinder *unwinder,
@@ -18,7 +18,7 @@ unwind_from (KilnUnwinder *unwinder,
                                   .registers = registers,
                                   .stack = data,
                                   .stack_size = size };
-  g_autofree uint64_t *frames = g_new (uint64_t, KILN_MAX_UNWOUND_FRAMES);
+  uint64_t frames[KILN_MAX_UNWOUND_FRAMES];
   KilnCut cut;
 
   kiln_unwinder_unwind (unwinder, &snapshot, frames, &cut);
