@@ -6,6 +6,8 @@
 #include "analysis/kiln-names.h"
 
 #define MAX_SUGGESTIONS 10
+/* Nobody would type a longer name, so it is offered by its number. */
+#define MAX_SPELLED_LENGTH 100
 
 typedef bool (*NameTest) (const char *name, const char *typed);
 
@@ -79,7 +81,7 @@ collect (const KilnProfile *profile,
 
 /* Returns: (transfer full): the functions that match @typed in the closest way that any does. */
 static GArray *
-find_all (const KilnProfile *profile, const bool *visible, const char *typed)
+find_closest (const KilnProfile *profile, const bool *visible, const char *typed)
 {
   static const NameTest tests[] = { is_same, kiln_name_matches, is_last_part, is_rebuilt };
   GArray *found = g_array_new (FALSE, FALSE, sizeof (uint32_t));
@@ -93,6 +95,25 @@ find_all (const KilnProfile *profile, const bool *visible, const char *typed)
         collect (profile, visible, tests[i], name, at + 1, found);
     }
   return found;
+}
+
+/* The same, where "NAME#N" picks the Nth function that NAME matches. */
+static GArray *
+find_all (const KilnProfile *profile, const bool *visible, const char *typed)
+{
+  g_autoptr (GArray) found = find_closest (profile, visible, typed);
+  const char *hash = strrchr (typed, '#');
+  uint64_t number;
+
+  if (found->len == 0 && hash
+      && g_ascii_string_to_unsigned (hash + 1, 10, 1, KILN_NONE, &number, NULL))
+    {
+      g_autofree char *name = g_strndup (typed, hash - typed);
+      g_autoptr (GArray) all = find_closest (profile, NULL, name);
+      if (number <= all->len)
+        g_array_append_val (found, g_array_index (all, uint32_t, number - 1));
+    }
+  return g_steal_pointer (&found);
 }
 
 /* Keeps those of @found that are in @place: (nullable), unless none is. */
@@ -194,14 +215,34 @@ spell (const KilnProfile *profile, const GArray *found, uint32_t function)
   return g_strjoin ("@", row->name, binary->name, NULL);
 }
 
+/* Returns: (transfer full): "NAME#N" for @function, and the start of its full name. */
+static char *
+spell_by_number (const KilnProfile *profile, uint32_t function)
+{
+  const char *name = profile->functions[function].name;
+  g_autofree char *brief = kiln_name_shorten (name);
+  g_autofree char *start = g_utf8_substring (name, 0, MAX_SPELLED_LENGTH);
+  g_autoptr (GArray) namesakes = find_closest (profile, NULL, brief);
+
+  for (uint32_t i = 0; i < namesakes->len; i++)
+    if (g_array_index (namesakes, uint32_t, i) == function)
+      return g_strdup_printf ("%s#%u    %s…", brief, i + 1, start);
+  return g_strdup (name);
+}
+
 static GPtrArray *
 spell_all (const KilnProfile *profile, const GArray *found)
 {
   GPtrArray *choices = g_ptr_array_new_with_free_func (g_free);
 
-  for (uint32_t i = 0; i < MIN (found->len, 10 * MAX_SUGGESTIONS); i++)
+  for (uint32_t i = 0;
+       i < MIN (found->len, 10 * MAX_SUGGESTIONS) && choices->len <= MAX_SUGGESTIONS; i++)
     {
-      g_autofree char *choice = spell (profile, found, g_array_index (found, uint32_t, i));
+      uint32_t function = g_array_index (found, uint32_t, i);
+      bool is_long = found->len > 1
+                     && g_utf8_strlen (profile->functions[function].name, -1) > MAX_SPELLED_LENGTH;
+      g_autofree char *choice =
+          is_long ? spell_by_number (profile, function) : spell (profile, found, function);
       if (!g_ptr_array_find_with_equal_func (choices, choice, g_str_equal, NULL))
         g_ptr_array_add (choices, g_steal_pointer (&choice));
     }

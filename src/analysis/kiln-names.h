@@ -15,7 +15,7 @@ char *kiln_name_stabilize (const char *name);
 bool kiln_name_matches (const char *name, const char *typed);
 
 /* Finds the function called @typed: a name that kiln_name_matches(), or the last part of one.
- * "NAME@BINARY" and "NAME@FILE" tell functions of one name apart.
+ * "NAME@BINARY" and "NAME@FILE" tell functions of one name apart, and "NAME#2" picks the second.
  * Returns: the function, or KILN_NONE with an error that lists what could be meant. */
 uint32_t
 kiln_function_find (const KilnProfile *profile, const char *typed, bool no_inline, GError **error);

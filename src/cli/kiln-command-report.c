@@ -31,5 +31,7 @@ kiln_command_report (KilnCli *cli, GError **error)
                     ngettext ("%s function below %g%% is hidden.",
                               "%s functions below %g%% are hidden.", functions->n_hidden),
                     hidden, cli->query->percent_limit);
+  if (!cli->query->no_children && functions->n_rows > 1)
+    kiln_cli_print (cli, _("Sorted by inclusive cost; --no-children sorts by self cost."));
   return true;
 }

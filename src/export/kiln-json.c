@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Members of the top object and of its arrays get a line each. */
+/* Members of the top object and of its arrays get a line each; the next level gets spaces. */
 #define MAX_BROKEN_DEPTH 2
 
 static void
@@ -37,13 +37,13 @@ static void
 begin_value (KilnJson *json, const char *key)
 {
   if (json->has_sibling)
-    fputs (json->depth > MAX_BROKEN_DEPTH ? ", " : ",", json->stream);
+    fputs (json->depth == MAX_BROKEN_DEPTH + 1 ? ", " : ",", json->stream);
   if (json->depth > 0 && json->depth <= MAX_BROKEN_DEPTH)
     fputs (json->depth == 1 ? "\n  " : "\n    ", json->stream);
   if (key)
     {
       write_string (json->stream, key);
-      fputs (": ", json->stream);
+      fputs (json->depth <= MAX_BROKEN_DEPTH + 1 ? ": " : ":", json->stream);
     }
   json->has_sibling = true;
 }

@@ -6,7 +6,7 @@
 #include "export/kiln-table.h"
 
 #define GAP 2
-#define MIN_TEXT_WIDTH 16
+#define MIN_TEXT_WIDTH 12
 /* Deeper rows give their depth as a number. */
 #define MAX_INDENT 40
 
@@ -14,7 +14,8 @@ typedef struct
 {
   GPtrArray *cells; /* the title, then a string per row */
   uint32_t width;
-  bool is_text; /* aligned left, and may be cut */
+  bool is_text;     /* aligned left, and may be cut */
+  bool is_function; /* cut last */
 } Strip;
 
 static uint32_t
@@ -83,9 +84,10 @@ strip_clear (gpointer data)
 }
 
 static GPtrArray *
-add_strip (GArray *strips, const char *title, bool is_text)
+add_strip (GArray *strips, const char *title, KilnColumnType type)
 {
-  Strip strip = { g_ptr_array_new_with_free_func (g_free), 0, is_text };
+  Strip strip = { g_ptr_array_new_with_free_func (g_free), 0, type <= KILN_COLUMN_FUNCTION,
+                  type == KILN_COLUMN_FUNCTION };
 
   g_ptr_array_add (strip.cells, kiln_format_printable (title));
   g_array_append_val (strips, strip);
@@ -120,8 +122,9 @@ make_strips (const KilnTable *table, uint32_t n_rows)
               }
           continue;
         }
-      texts = add_strip (strips, column->title, column->type <= KILN_COLUMN_FUNCTION);
-      GPtrArray *amounts = column->type == KILN_COLUMN_COST ? add_strip (strips, "", false) : NULL;
+      texts = add_strip (strips, column->title, column->type);
+      GPtrArray *amounts =
+          column->type == KILN_COLUMN_COST ? add_strip (strips, "", KILN_COLUMN_AMOUNT) : NULL;
       for (size_t row = 0; row < n_rows; row++)
         {
           const KilnCell *cell = &cells[row * n_columns];
@@ -138,6 +141,12 @@ make_strips (const KilnTable *table, uint32_t n_rows)
         }
     }
   return strips;
+}
+
+static uint32_t
+get_excess (const Strip *strip)
+{
+  return strip->is_function ? strip->width : 3 * strip->width;
 }
 
 static void
@@ -159,7 +168,8 @@ fit_strips (GArray *strips, uint32_t max_width)
     {
       Strip *widest = NULL;
       for (uint32_t i = 0; i < strips->len; i++)
-        if (strip[i].is_text && strip[i].width > (widest ? widest->width : MIN_TEXT_WIDTH))
+        if (strip[i].is_text && strip[i].width > MIN_TEXT_WIDTH
+            && (!widest || get_excess (&strip[i]) > get_excess (widest)))
           widest = &strip[i];
       if (!widest)
         break;

@@ -60,6 +60,7 @@ test_find (void)
   for (size_t i = 0; i < G_N_ELEMENTS (sorts); i++)
     g_assert_cmpuint (kiln_function_find (profile, sorts[i], false, NULL), ==, 1);
   g_assert_cmpuint (kiln_function_find (profile, "init@libx", false, NULL), ==, 5);
+  g_assert_cmpuint (kiln_function_find (profile, "f#2", false, NULL), ==, 3);
   g_assert_cmpuint (kiln_function_find_again (profile, 5, profile), ==, 5);
   for (size_t i = 0; i < G_N_ELEMENTS (failures); i++)
     {

@@ -118,7 +118,7 @@ test_tables (Fixture *fixture, gconstpointer stacks)
                  "app,\"'=cmd(),x\",false\n");
   kiln_table_write_text (table, 2, 10, fixture->output->stream);
   assert_output (fixture, "tail -n 1 out",
-                 " 50%  5.0 µs        50%  5.0 µs  app      <scri…&\"\\x1b[2J\n");
+                 " 50%  5.0 µs        50%  5.0 µs  app      <sc…\\x1b[2J\n");
 }
 
 static void
