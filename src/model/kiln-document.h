@@ -1,0 +1,85 @@
+/* One profile and the way it is being looked at: the query, selection, zoom and search that all
+ * views share, and their history.
+ *
+ * Signal: changed (KilnAspects aspects)
+ */
+#pragma once
+
+#include "analysis/kiln-analysis.h"
+#include "model/kiln-job.h"
+#include "symbols/kiln-search-paths.h"
+
+typedef enum
+{
+  KILN_ASPECT_QUERY = 1 << 0,    /* every answer to the last query is now overtaken */
+  KILN_ASPECT_ANALYSIS = 1 << 1, /* that of the current query has arrived */
+  KILN_ASPECT_SELECTION = 1 << 2,
+  KILN_ASPECT_ZOOM = 1 << 3,
+  KILN_ASPECT_SEARCH = 1 << 4,
+  KILN_ASPECT_MARK = 1 << 5,
+  KILN_ASPECT_ALL = (1 << 6) - 1,
+} KilnAspects;
+
+#define KILN_TYPE_DOCUMENT (kiln_document_get_type ())
+G_DECLARE_FINAL_TYPE (KilnDocument, kiln_document, KILN, DOCUMENT, GObject)
+
+/* Both start the first analysis, and are (transfer full). The second carries the view of @previous
+ * over to another load of its recording. */
+KilnDocument *kiln_document_new (const KilnProfile *profile,
+                                 const KilnSearchPaths *paths,
+                                 const KilnQuery *query);
+KilnDocument *kiln_document_new_reloaded (const KilnProfile *profile,
+                                          const KilnSearchPaths *paths,
+                                          KilnDocument *previous);
+
+const KilnProfile *kiln_document_get_profile (KilnDocument *self);
+const KilnSearchPaths *kiln_document_get_search_paths (KilnDocument *self);
+
+const KilnQuery *kiln_document_get_query (KilnDocument *self);
+/* @query: (transfer full) */
+void kiln_document_set_query (KilnDocument *self, KilnQuery *query);
+/* Returns: (nullable): the analysis of the current query; NULL while it is being made. */
+const KilnAnalysis *kiln_document_get_analysis (KilnDocument *self);
+
+/* The selected function, or KILN_NONE. */
+uint32_t kiln_document_get_selection (KilnDocument *self);
+void kiln_document_select (KilnDocument *self, uint32_t function);
+
+/* The path, as from kiln_tree_get_path(), to the frame that the flame graph is zoomed to.
+ * @path: (transfer full) (nullable). The getter never gives NULL. */
+const GArray *kiln_document_get_zoom (KilnDocument *self);
+void kiln_document_set_zoom (KilnDocument *self, GArray *path);
+
+/* Returns to the last zoom that was wider. */
+void kiln_document_zoom_out (KilnDocument *self);
+
+/* Returns: the settings of the views, as actions with a state. They outlive a reload. */
+GActionMap *kiln_document_get_options (KilnDocument *self);
+
+/* Adds the option with @value: (transfer floating): a string or a boolean, unless it exists.
+ * Returns: (transfer none): its action. */
+GAction *kiln_document_ensure_option (KilnDocument *self, const char *name, GVariant *value);
+
+/* The pattern that is searched for; NULL for none. */
+const char *kiln_document_get_search (KilnDocument *self);
+void kiln_document_set_search (KilnDocument *self, const char *pattern);
+
+/* The parts of the selected function's cost that are pointed at, as bits 1 << KilnPart. */
+uint32_t kiln_document_get_mark (KilnDocument *self);
+void kiln_document_set_mark (KilnDocument *self, uint32_t parts);
+
+/* Each change of query, selection or zoom is a step of the history, except that while @amending,
+ * one that follows a change of the same kind replaces it. That is for drags and held keys. */
+void kiln_document_set_amending (KilnDocument *self, bool amending);
+/* @steps is negative for back. */
+bool kiln_document_can_go (KilnDocument *self, int steps);
+void kiln_document_go (KilnDocument *self, int steps);
+
+/* A document is busy while its analysis or one of the jobs that it watches is pending. */
+void kiln_document_watch_job (KilnDocument *self, KilnJob *job);
+void kiln_document_unwatch_job (KilnDocument *self, KilnJob *job);
+bool kiln_document_is_busy (KilnDocument *self);
+
+/* Lets the analysis functions ask a GCancellable. */
+#define KILN_CANCEL(cancellable) (&(KilnCancel){ kiln_cancellable_is_cancelled, (cancellable) })
+gboolean kiln_cancellable_is_cancelled (gpointer cancellable);

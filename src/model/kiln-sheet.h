@@ -1,0 +1,96 @@
+/* Results arranged as the rows and columns of a table or tree, without GTK.
+ *
+ * A row is a number that only its sheet understands. A sheet is made and sorted on a worker, and
+ * from then on belongs to the main thread, which asks for the rows it shows.
+ */
+#pragma once
+
+#include "analysis/kiln-analysis.h"
+
+typedef enum
+{
+  KILN_COLUMN_NAME,    /* a function or group: text, note and code */
+  KILN_COLUMN_TEXT,    /* text */
+  KILN_COLUMN_COST,    /* cost, whole and unit */
+  KILN_COLUMN_COUNT,   /* number, and note as a prefix */
+  KILN_COLUMN_AMOUNT,  /* number and unit */
+  KILN_COLUMN_RATIO,   /* number */
+  KILN_COLUMN_PERCENT, /* number, as a fraction */
+} KilnColumnKind;
+
+typedef struct
+{
+  KilnColumnKind kind;
+  char *title;
+  char *tooltip; /* (nullable) */
+  uint32_t role; /* these two are the sheet's own, and identify the column */
+  uint32_t index;
+} KilnColumn;
+
+/* The column's kind says which fields are set. */
+typedef struct
+{
+  const char *text;
+  const char *note;         /* (nullable) */
+  const KilnFunction *code; /* (nullable) */
+  bool matches;             /* the search */
+  KilnCost cost, whole;
+  KilnUnit unit;
+  double number; /* NAN if unknown */
+} KilnCell;
+
+/* A zeroed order is the sheet's own: heaviest first. */
+typedef struct
+{
+  bool chosen;
+  bool reversed; /* numbers rise, or text falls */
+  uint32_t role, index;
+} KilnOrder;
+
+typedef struct _KilnSheet KilnSheet;
+
+typedef struct
+{
+  void (*get_cell) (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell);
+  /* Returns: the row's function, or KILN_NONE. */
+  uint32_t (*get_function) (KilnSheet *sheet, uint32_t row);
+  void (*clear) (KilnSheet *sheet);
+
+  /* Only a tree has these. */
+  bool (*has_children) (KilnSheet *sheet, uint32_t row);
+  void (*add_children) (KilnSheet *sheet, uint32_t row, GArray *rows);
+  /* Returns: what tells the row from its siblings, whatever the query. */
+  uint32_t (*get_key) (KilnSheet *sheet, uint32_t row);
+  /* Returns: whether the row lies on the path that is to be open at first. */
+  bool (*is_hot) (KilnSheet *sheet, uint32_t row);
+} KilnSheetFuncs;
+
+struct _KilnSheet
+{
+  const KilnSheetFuncs *funcs;
+  GArray *columns; /* KilnColumn */
+  GArray *rows;    /* uint32_t: the top level, in order */
+  KilnOrder order;
+  uint32_t default_role; /* of the column that the sheet's own order follows */
+};
+
+/* Returns: (transfer full): a zeroed struct of @size bytes that begins with an empty sheet. */
+gpointer kiln_sheet_new (size_t size, const KilnSheetFuncs *funcs);
+void kiln_sheet_free (KilnSheet *sheet);
+
+/* Copies the strings of @column. */
+void kiln_sheet_add_column (KilnSheet *sheet, const KilnColumn *column);
+void kiln_sheet_sort (KilnSheet *sheet, KilnOrder order);
+
+/* Returns: (nullable): the column that the rows are sorted by. */
+const KilnColumn *kiln_sheet_get_sort_column (const KilnSheet *sheet);
+/* Returns: (transfer full) (element-type uint32_t): the children of @row, in order. */
+GArray *kiln_sheet_get_children (KilnSheet *sheet, uint32_t row);
+KilnCell kiln_sheet_get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column);
+
+/* Returns: (transfer full): the cell as printable text: a short name, or the share of a cost. */
+char *kiln_cell_format (const KilnCell *cell, KilnColumnKind kind);
+/* Returns: (transfer full): the row's cells, with full names, between tabs. */
+char *kiln_sheet_format_row (KilnSheet *sheet, uint32_t row);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnSheet, kiln_sheet_free)
