@@ -25,10 +25,6 @@
       <default>false</default>
       <summary>Order the frames of flame graphs by name, not by cost</summary>
     </key>
-    <key name="callers-as-flames" type="b">
-      <default>false</default>
-      <summary>Show callers and callees as flame graphs, not as tables</summary>
-    </key>
     <key name="prefer-dark" type="b">
       <default>false</default>
       <summary>Use the dark variant of the theme</summary>

@@ -1,0 +1,9 @@
+/* The list of a recording's binaries: what was found for each, and why other files were refused. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "model/kiln-loader.h"
+
+/* If the user points at a file or folder, the dialog closes and @loader loads again. */
+void kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProfile *profile);

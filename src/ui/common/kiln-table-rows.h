@@ -1,0 +1,22 @@
+/* Keeps a GtkTreeStore as a lazy projection of a sheet.
+ *
+ * The store holds only row numbers. Children go in when their parent opens, and a long list a page
+ * at a time. A spare row stands for whatever is still missing.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "model/kiln-sheet.h"
+
+/* Returns: (transfer full): a store with the first page of the sheet's top level, or with as many
+ * pages as it takes to hold its first @n_rows. */
+GtkTreeStore *kiln_table_rows_new (KilnSheet *sheet, uint32_t n_rows);
+
+/* Returns: the sheet's row at @iter; KILN_NONE for a spare row. */
+uint32_t kiln_table_rows_get (GtkTreeModel *model, GtkTreeIter *iter);
+/* Returns: a hash of the keys down to @iter, by which a later store's row can be recognised. */
+uint32_t kiln_table_rows_get_identity (GtkTreeModel *model, GtkTreeIter *iter);
+
+/* Replaces the spare row at @spare with the next page of its siblings. */
+void kiln_table_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare);

@@ -1,0 +1,524 @@
+#include "ui/common/kiln-table.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-format.h"
+#include "ui/common/kiln-table-cells.h"
+#include "ui/common/kiln-table-rows.h"
+#include "ui/common/kiln-widgets.h"
+
+/* About a screenful. */
+#define MAX_OPEN_ROWS 40
+#define INDENT_WIDTH 18
+
+struct _KilnTable
+{
+  GtkTreeView parent_instance;
+
+  KilnView *view;
+  bool selects;
+  KilnSheet *sheet;
+  GtkTreeModel *model; /* the tree view owns it */
+  const char *empty_text;
+  KilnOrder order;
+  bool updating;
+  guint fill_source;
+};
+
+G_DEFINE_FINAL_TYPE (KilnTable, kiln_table, GTK_TYPE_TREE_VIEW)
+
+static const KilnColumn *
+get_column (KilnTable *self, gpointer object)
+{
+  return &g_array_index (self->sheet->columns, KilnColumn,
+                         GPOINTER_TO_UINT (g_object_get_data (object, "kiln-column")));
+}
+
+static uint32_t
+get_row (KilnTable *self, GtkTreePath *path)
+{
+  GtkTreeIter iter;
+
+  return path && self->model && gtk_tree_model_get_iter (self->model, &iter, path)
+             ? kiln_table_rows_get (self->model, &iter)
+             : KILN_NONE;
+}
+
+static GtkTreePath *
+get_cursor (KilnTable *self)
+{
+  GtkTreePath *path = NULL;
+
+  gtk_tree_view_get_cursor (GTK_TREE_VIEW (self), &path, NULL);
+  return path;
+}
+
+uint32_t
+kiln_table_get_cursor_function (KilnTable *self)
+{
+  g_autoptr (GtkTreePath) path = get_cursor (self);
+  uint32_t row = get_row (self, path);
+  bool selected = row != KILN_NONE
+                  && gtk_tree_selection_path_is_selected (
+                      gtk_tree_view_get_selection (GTK_TREE_VIEW (self)), path);
+
+  return selected ? self->sheet->funcs->get_function (self->sheet, row) : KILN_NONE;
+}
+
+static void
+select_cursor (KilnTable *self)
+{
+  uint32_t function = kiln_table_get_cursor_function (self);
+
+  if (function != KILN_NONE)
+    kiln_view_select (self->view, function);
+}
+
+static void
+fill (KilnTable *self, GtkTreeIter *spare)
+{
+  bool was_updating = self->updating;
+
+  self->updating = true;
+  kiln_table_rows_fill (GTK_TREE_STORE (self->model), self->sheet, spare);
+  self->updating = was_updating;
+}
+
+/* Fills the list that the last visible row belongs to, if that is a spare one. */
+static void
+fill_visible (gpointer data)
+{
+  KilnTable *self = data;
+  g_autoptr (GtkTreePath) last = NULL;
+  GtkTreeIter iter;
+
+  self->fill_source = 0;
+  if (gtk_tree_view_get_visible_range (data, NULL, &last)
+      && gtk_tree_model_get_iter (self->model, &iter, last)
+      && kiln_table_rows_get (self->model, &iter) == KILN_NONE)
+    fill (self, &iter);
+}
+
+static void
+set_cell (GtkTreeViewColumn *view_column,
+          GtkCellRenderer *renderer,
+          GtkTreeModel *model,
+          GtkTreeIter *iter,
+          gpointer data)
+{
+  KilnTable *self = data;
+  const KilnColumn *column = get_column (self, view_column);
+  uint32_t row = kiln_table_rows_get (model, iter);
+
+  if (row != KILN_NONE)
+    {
+      KilnCell cell = kiln_sheet_get_cell (self->sheet, row, column);
+      kiln_table_column_set_cell (view_column, column->kind, &cell, NULL);
+      return;
+    }
+  kiln_table_column_set_cell (view_column, column->kind, NULL, _("More…"));
+  if (!self->fill_source)
+    self->fill_source = g_idle_add_once (fill_visible, self);
+}
+
+static void
+on_header_clicked (KilnTable *self, GtkTreeViewColumn *view_column)
+{
+  const KilnColumn *column = get_column (self, view_column);
+  bool again = column == kiln_sheet_get_sort_column (self->sheet);
+
+  self->order =
+      (KilnOrder){ true, again && !self->sheet->order.reversed, column->role, column->index };
+  kiln_view_refresh (self->view);
+}
+
+static void
+add_column (KilnTable *self, uint32_t index)
+{
+  const KilnColumn *column = &g_array_index (self->sheet->columns, KilnColumn, index);
+  GtkTreeViewColumn *view_column = kiln_table_column_new (GTK_WIDGET (self), column);
+  g_autoptr (GList) renderers = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (view_column));
+
+  g_object_set_data (G_OBJECT (view_column), "kiln-column", GUINT_TO_POINTER (index));
+  gtk_tree_view_column_set_cell_data_func (view_column, renderers->data, set_cell, self, NULL);
+  g_signal_connect_swapped (view_column, "clicked", G_CALLBACK (on_header_clicked), self);
+  gtk_tree_view_append_column (GTK_TREE_VIEW (self), view_column);
+  if (column->kind == KILN_COLUMN_NAME)
+    gtk_tree_view_set_expander_column (GTK_TREE_VIEW (self), view_column);
+}
+
+/* Columns that the last sheet had too keep the widths that the user gave them. */
+static void
+update_columns (KilnTable *self)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (self);
+  const GArray *columns = self->sheet->columns;
+  bool same = gtk_tree_view_get_n_columns (tree_view) == columns->len;
+
+  for (uint32_t i = 0; same && i < columns->len; i++)
+    same = g_str_equal (gtk_tree_view_column_get_title (gtk_tree_view_get_column (tree_view, i)),
+                        g_array_index (columns, KilnColumn, i).title);
+  while (!same && gtk_tree_view_get_n_columns (tree_view) > 0)
+    gtk_tree_view_remove_column (tree_view, gtk_tree_view_get_column (tree_view, 0));
+
+  for (uint32_t i = 0; i < columns->len; i++)
+    {
+      const KilnColumn *column = &g_array_index (columns, KilnColumn, i);
+      bool is_text = column->kind == KILN_COLUMN_NAME || column->kind == KILN_COLUMN_TEXT;
+
+      if (!same)
+        add_column (self, i);
+      /* GTK 3 draws its "ascending" as an arrow that points down. */
+      g_object_set (gtk_tree_view_get_column (tree_view, i), "sort-order",
+                    is_text == self->sheet->order.reversed ? GTK_SORT_ASCENDING
+                                                           : GTK_SORT_DESCENDING,
+                    "sort-indicator", column == kiln_sheet_get_sort_column (self->sheet), NULL);
+    }
+}
+
+static void
+note_open_row (GtkTreeView *tree_view, GtkTreePath *path, gpointer identities)
+{
+  GtkTreeModel *model = gtk_tree_view_get_model (tree_view);
+  GtkTreeIter iter;
+
+  if (gtk_tree_model_get_iter (model, &iter, path))
+    g_hash_table_add (identities, GUINT_TO_POINTER (kiln_table_rows_get_identity (model, &iter)));
+}
+
+/* Opens, under @parent, the hot rows and those in @open, and gives @cursor the cursor.
+ * Returns: what is left of the @budget of rows to open, which also bounds the recursion. */
+static int
+restore_rows (KilnTable *self,
+              GtkTreeIter *parent,
+              bool is_hot,
+              GHashTable *open,
+              uint32_t cursor,
+              int budget)
+{
+  GtkTreeIter iter;
+
+  for (bool more = gtk_tree_model_iter_children (self->model, &iter, parent); more;
+       more = gtk_tree_model_iter_next (self->model, &iter))
+    {
+      uint32_t row = kiln_table_rows_get (self->model, &iter);
+      uint32_t identity = kiln_table_rows_get_identity (self->model, &iter);
+
+      if (row == KILN_NONE)
+        break;
+
+      bool row_is_hot = is_hot && self->sheet->funcs->is_hot (self->sheet, row);
+      bool opens =
+          budget > 0 && (row_is_hot || g_hash_table_contains (open, GUINT_TO_POINTER (identity)));
+      g_autoptr (GtkTreePath) path =
+          opens || identity == cursor ? gtk_tree_model_get_path (self->model, &iter) : NULL;
+
+      if (identity == cursor)
+        gtk_tree_view_set_cursor (GTK_TREE_VIEW (self), path, NULL, FALSE);
+      if (opens && gtk_tree_view_expand_row (GTK_TREE_VIEW (self), path, FALSE))
+        budget = restore_rows (self, &iter, row_is_hot, open, cursor, budget - 1);
+    }
+  return budget;
+}
+
+static void
+set_store (KilnTable *self, uint32_t n_rows)
+{
+  g_autoptr (GtkTreeStore) store = self->sheet ? kiln_table_rows_new (self->sheet, n_rows) : NULL;
+
+  self->model = GTK_TREE_MODEL (store);
+  gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
+}
+
+void
+kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (self);
+  g_autoptr (GHashTable) open = g_hash_table_new (NULL, NULL);
+  uint32_t cursor = 0;
+  GtkTreeIter iter;
+
+  self->updating = true;
+  if (self->model
+      && gtk_tree_selection_get_selected (gtk_tree_view_get_selection (tree_view), NULL, &iter))
+    cursor = kiln_table_rows_get_identity (self->model, &iter);
+  gtk_tree_view_map_expanded_rows (tree_view, note_open_row, open);
+  self->model = NULL;
+  gtk_tree_view_set_model (tree_view, NULL);
+  g_clear_pointer (&self->sheet, kiln_sheet_free);
+
+  self->sheet = sheet;
+  self->empty_text = empty_text;
+  gtk_tree_view_set_headers_visible (tree_view, sheet != NULL);
+  if (sheet)
+    {
+      update_columns (self);
+      gtk_tree_view_set_show_expanders (tree_view, sheet->funcs->has_children != NULL);
+      set_store (self, 0);
+      if (sheet->funcs->has_children)
+        restore_rows (self, NULL, true, open, cursor, MAX_OPEN_ROWS);
+    }
+  self->updating = false;
+}
+
+KilnSheet *
+kiln_table_get_sheet (KilnTable *self)
+{
+  return self->sheet;
+}
+
+KilnOrder
+kiln_table_get_order (KilnTable *self)
+{
+  return self->order;
+}
+
+/* Returns: whether @row is among the children of @parent; if so, @iter is set to it. */
+static bool
+find_child (KilnTable *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *iter)
+{
+  g_autoptr (GArray) rows =
+      parent ? kiln_sheet_get_children (self->sheet, kiln_table_rows_get (self->model, parent))
+             : g_array_ref (self->sheet->rows);
+  uint32_t index = 0;
+
+  while (index < rows->len && g_array_index (rows, uint32_t, index) != row)
+    index++;
+  if (index == rows->len)
+    return false;
+  while (!gtk_tree_model_iter_nth_child (self->model, iter, parent, index)
+         || kiln_table_rows_get (self->model, iter) == KILN_NONE)
+    {
+      gtk_tree_model_iter_nth_child (self->model, iter, parent,
+                                     gtk_tree_model_iter_n_children (self->model, parent) - 1);
+      if (parent)
+        fill (self, iter);
+      else
+        set_store (self, index);
+    }
+  return true;
+}
+
+void
+kiln_table_reveal (KilnTable *self, const uint32_t *path, uint32_t n_rows)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (self);
+  GtkTreeIter parent, iter;
+
+  self->updating = true;
+  gtk_tree_selection_unselect_all (gtk_tree_view_get_selection (tree_view));
+  for (uint32_t i = 0;
+       self->model && i < n_rows && find_child (self, i ? &parent : NULL, path[i], &iter); i++)
+    {
+      g_autoptr (GtkTreePath) tree_path = gtk_tree_model_get_path (self->model, &iter);
+
+      parent = iter;
+      if (i + 1 < n_rows)
+        gtk_tree_view_expand_row (tree_view, tree_path, FALSE);
+      else
+        gtk_tree_view_set_cursor (tree_view, tree_path, NULL, FALSE);
+    }
+  self->updating = false;
+}
+
+static gboolean
+test_expand_row (GtkTreeView *tree_view, GtkTreeIter *iter, GtkTreePath *path)
+{
+  KilnTable *self = KILN_TABLE (tree_view);
+  GtkTreeViewColumn *names = gtk_tree_view_get_expander_column (tree_view);
+  GtkTreeIter child;
+
+  if (gtk_tree_model_iter_children (self->model, &child, iter)
+      && kiln_table_rows_get (self->model, &child) == KILN_NONE)
+    fill (self, &child);
+  gtk_tree_view_column_set_fixed_width (names,
+                                        MAX (gtk_tree_view_column_get_fixed_width (names),
+                                             (gtk_tree_path_get_depth (path) + 14) * INDENT_WIDTH));
+  return !gtk_tree_model_iter_has_child (self->model, iter);
+}
+
+static void
+cursor_changed (GtkTreeView *tree_view)
+{
+  KilnTable *self = KILN_TABLE (tree_view);
+
+  if (self->selects && !self->updating)
+    select_cursor (self);
+}
+
+static void
+row_activated (GtkTreeView *tree_view, GtkTreePath *path, GtkTreeViewColumn *column)
+{
+  KilnTable *self = KILN_TABLE (tree_view);
+  GtkTreeIter iter;
+
+  if (get_row (self, path) == KILN_NONE && gtk_tree_model_get_iter (self->model, &iter, path))
+    fill (self, &iter);
+  else if (!gtk_tree_view_collapse_row (tree_view, path))
+    gtk_tree_view_expand_row (tree_view, path, FALSE);
+  select_cursor (self);
+}
+
+static gboolean
+popup_menu (GtkWidget *widget)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
+  g_autoptr (GtkTreePath) path = get_cursor (KILN_TABLE (widget));
+  GdkRectangle area;
+
+  if (kiln_table_get_cursor_function (KILN_TABLE (widget)) == KILN_NONE)
+    return FALSE;
+  gtk_tree_view_get_cell_area (tree_view, path, gtk_tree_view_get_expander_column (tree_view),
+                               &area);
+  select_cursor (KILN_TABLE (widget));
+  kiln_popup_function_menu (widget, gtk_tree_view_get_bin_window (tree_view), &area);
+  return TRUE;
+}
+
+static gboolean
+button_press_event (GtkWidget *widget, GdkEventButton *event)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
+  g_autoptr (GtkTreePath) path = NULL;
+
+  if (!gdk_event_triggers_context_menu ((GdkEvent *) event)
+      || event->window != gtk_tree_view_get_bin_window (tree_view)
+      || !gtk_tree_view_get_path_at_pos (tree_view, event->x, event->y, &path, NULL, NULL, NULL))
+    return GTK_WIDGET_CLASS (kiln_table_parent_class)->button_press_event (widget, event);
+  gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
+  gtk_widget_grab_focus (widget);
+  if (kiln_table_get_cursor_function (KILN_TABLE (widget)) != KILN_NONE)
+    {
+      select_cursor (KILN_TABLE (widget));
+      kiln_popup_function_menu (widget, NULL, NULL);
+    }
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+key_press_event (GtkWidget *widget, GdkEventKey *event)
+{
+  KilnTable *self = KILN_TABLE (widget);
+  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
+  g_autoptr (GtkTreePath) path = get_cursor (self);
+  uint32_t row = gtk_widget_is_focus (widget) ? get_row (self, path) : KILN_NONE;
+  GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
+  bool in_tree = row != KILN_NONE && self->sheet->funcs->has_children && !modifiers;
+
+  if (row != KILN_NONE && event->keyval == GDK_KEY_c && modifiers == GDK_CONTROL_MASK)
+    {
+      g_autofree char *text = kiln_sheet_format_row (self->sheet, row);
+      kiln_copy_text (widget, text);
+    }
+  else if (in_tree && event->keyval == GDK_KEY_Right)
+    {
+      if (gtk_tree_view_row_expanded (tree_view, path))
+        gtk_tree_path_down (path);
+      else
+        gtk_tree_view_expand_row (tree_view, path, FALSE);
+      gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
+    }
+  else if (in_tree && event->keyval == GDK_KEY_Left)
+    {
+      if (!gtk_tree_view_collapse_row (tree_view, path) && gtk_tree_path_get_depth (path) > 1
+          && gtk_tree_path_up (path))
+        gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
+    }
+  else
+    return GTK_WIDGET_CLASS (kiln_table_parent_class)->key_press_event (widget, event);
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  KilnTable *self = KILN_TABLE (widget);
+  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
+  GtkTreeViewColumn *view_column = gtk_tree_view_get_expander_column (tree_view);
+  g_autoptr (GtkTreePath) path = NULL;
+
+  if (!gtk_tree_view_get_tooltip_context (tree_view, &x, &y, by_keyboard, NULL, &path, NULL)
+      || get_row (self, path) == KILN_NONE)
+    return FALSE;
+  if (!by_keyboard)
+    gtk_tree_view_get_path_at_pos (tree_view, x, y, NULL, &view_column, NULL, NULL);
+
+  const KilnColumn *column = get_column (self, view_column);
+  KilnCell cell = kiln_sheet_get_cell (self->sheet, get_row (self, path), column);
+  const KilnProfile *profile = kiln_document_get_profile (kiln_view_get_document (self->view));
+
+  gtk_tree_view_set_tooltip_cell (tree_view, tooltip, path, view_column, NULL);
+  if (column->kind == KILN_COLUMN_COST)
+    {
+      g_autofree char *amount = kiln_format_cost (cell.cost, cell.unit);
+      g_autofree char *part = kiln_format_count (cell.cost.samples);
+      g_autofree char *whole = kiln_format_count (cell.whole.samples);
+      g_autofree char *text = g_strdup_printf (
+          ngettext ("%s, from %s of %s sample", "%s, from %s of %s samples", cell.whole.samples),
+          amount, part, whole);
+
+      gtk_tooltip_set_text (tooltip, text);
+      return TRUE;
+    }
+  if (cell.text[0])
+    kiln_tooltip_set_code (tooltip, cell.text, cell.code,
+                           cell.code ? &profile->binaries[cell.code->binary] : NULL, NULL);
+  return cell.text[0] != '\0';
+}
+
+static gboolean
+draw (GtkWidget *widget, cairo_t *cr)
+{
+  const KilnTable *self = KILN_TABLE (widget);
+
+  GTK_WIDGET_CLASS (kiln_table_parent_class)->draw (widget, cr);
+  if (self->empty_text && (!self->sheet || self->sheet->rows->len == 0))
+    kiln_paint_notice (widget, cr, self->empty_text);
+  return GDK_EVENT_PROPAGATE;
+}
+
+static void
+destroy (GtkWidget *widget)
+{
+  KilnTable *self = KILN_TABLE (widget);
+
+  self->updating = true;
+  self->model = NULL;
+  GTK_WIDGET_CLASS (kiln_table_parent_class)->destroy (widget);
+  g_clear_handle_id (&self->fill_source, g_source_remove);
+  g_clear_pointer (&self->sheet, kiln_sheet_free);
+}
+
+KilnTable *
+kiln_table_new (gpointer view, const char *accessible_name, bool selects)
+{
+  KilnTable *self = g_object_new (KILN_TYPE_TABLE, "fixed-height-mode", TRUE, "enable-search",
+                                  FALSE, "has-tooltip", TRUE, "visible", TRUE, NULL);
+
+  self->view = view;
+  self->selects = selects;
+  kiln_set_accessible_name (GTK_WIDGET (self), accessible_name);
+  return self;
+}
+
+static void
+kiln_table_class_init (KilnTableClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  GtkTreeViewClass *tree_view_class = GTK_TREE_VIEW_CLASS (klass);
+
+  widget_class->destroy = destroy;
+  widget_class->draw = draw;
+  widget_class->button_press_event = button_press_event;
+  widget_class->key_press_event = key_press_event;
+  widget_class->popup_menu = popup_menu;
+  widget_class->query_tooltip = query_tooltip;
+  tree_view_class->test_expand_row = test_expand_row;
+  tree_view_class->cursor_changed = cursor_changed;
+  tree_view_class->row_activated = row_activated;
+}
+
+static void
+kiln_table_init (KilnTable *self)
+{
+}

@@ -1,0 +1,470 @@
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "analysis/kiln-neighbours.h"
+#include "ui/common/kiln-time-axis.h"
+#include "ui/common/kiln-widgets.h"
+#include "ui/flame/kiln-flame-graph-private.h"
+
+/* How many callers stay in sight beside the frame that is zoomed to. */
+#define CONTEXT_ROWS 3
+
+G_DEFINE_FINAL_TYPE (KilnFlameGraph, kiln_flame_graph, KILN_TYPE_CANVAS)
+
+static bool
+is_chart (const KilnFlameGraph *self)
+{
+  return self->flame && self->flame->order == KILN_FLAME_BY_TIME;
+}
+
+static bool
+shares_zoom (const KilnFlameGraph *self)
+{
+  return self->leads && !is_chart (self);
+}
+
+static KilnFlamePainter *
+get_painter (KilnFlameGraph *self)
+{
+  if (!self->painter)
+    self->painter = kiln_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
+  return self->painter;
+}
+
+/* A chart hangs from its time axis, which is a row high. */
+static double
+get_axis_height (KilnFlameGraph *self)
+{
+  return is_chart (self) ? kiln_flame_painter_get_row_height (get_painter (self)) + 1 : 0;
+}
+
+KilnFlameScene
+kiln_flame_graph_get_scene (KilnFlameGraph *self)
+{
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+
+  return (KilnFlameScene){
+    .flame = self->flame,
+    .palette = viewport->palette,
+    .width = viewport->width,
+    .height = viewport->height,
+    .row_height = kiln_flame_painter_get_row_height (get_painter (self)),
+    .from = viewport->from,
+    .to = viewport->to,
+    .scroll = viewport->scroll - get_axis_height (self),
+    .icicle = self->icicle || is_chart (self),
+    .matches = self->search ? self->search->nodes : NULL,
+    .parts = self->parts,
+    .lit_parts = self->lit_parts,
+  };
+}
+
+uint32_t
+kiln_flame_graph_find (KilnFlameGraph *self, double x, double y)
+{
+  KilnFlameScene scene = kiln_flame_graph_get_scene (self);
+
+  return self->flame && y >= get_axis_height (self) ? kiln_flame_scene_find (&scene, x, y)
+                                                    : KILN_NONE;
+}
+
+bool
+kiln_flame_graph_get_area (KilnFlameGraph *self, uint32_t node, GdkRectangle *area)
+{
+  KilnFlameScene scene = kiln_flame_graph_get_scene (self);
+  KilnFlameShape shape;
+
+  if (node == KILN_NONE || !kiln_flame_scene_get_shape (&scene, node, &shape))
+    return false;
+  *area = (GdkRectangle){ shape.x, shape.y, shape.width, shape.height };
+  return true;
+}
+
+static double
+measure (KilnCanvas *canvas)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
+
+  if (!self->flame)
+    return 0;
+
+  KilnFlameScene scene = kiln_flame_graph_get_scene (self);
+  uint32_t n_rows = kiln_flame_scene_count_rows (&scene);
+
+  if (self->selected != KILN_NONE)
+    n_rows = MAX (n_rows, self->flame->tree->nodes[self->selected].depth + 1);
+  return (n_rows + 0.5) * scene.row_height + get_axis_height (self);
+}
+
+static void
+paint (KilnCanvas *canvas, cairo_t *cr)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
+  KilnFlameScene scene = kiln_flame_graph_get_scene (self);
+
+  g_clear_pointer (&self->shapes, g_array_unref);
+  if (!self->flame)
+    {
+      kiln_paint_notice (GTK_WIDGET (self), cr, self->empty_text);
+      return;
+    }
+  self->shapes = kiln_flame_scene_get_shapes (&scene);
+  kiln_flame_painter_paint (self->painter, cr, &scene);
+
+  /* The callers of the zoomed frame are wider than they look, so they recede. */
+  double callers = self->flame->tree->nodes[self->zoomed].depth * scene.row_height - scene.scroll;
+  const KilnColor *paper = &scene.palette.background;
+  if (callers > 0 && !is_chart (self))
+    {
+      cairo_set_source_rgba (cr, paper->red, paper->green, paper->blue, 0.4);
+      cairo_rectangle (cr, 0, scene.icicle ? 0 : scene.height - callers, scene.width, callers);
+      cairo_fill (cr);
+    }
+  if (is_chart (self))
+    {
+      double start = self->flame->start_time - self->flame->tree->profile->recording.first_time;
+      double length = self->flame->end_time - self->flame->start_time;
+
+      kiln_time_axis_paint (GTK_WIDGET (self), cr,
+                            &(GdkRectangle){ 0, 0, scene.width, scene.row_height }, &scene.palette,
+                            start + scene.from * length, start + scene.to * length);
+    }
+}
+
+static void
+outline (KilnFlameGraph *self, cairo_t *cr, uint32_t node, double width, double alpha)
+{
+  const KilnColor *ink = &kiln_canvas_get_viewport (self)->palette.foreground;
+  GdkRectangle area;
+
+  if (!kiln_flame_graph_get_area (self, node, &area))
+    return;
+  cairo_set_source_rgba (cr, ink->red, ink->green, ink->blue, alpha);
+  cairo_set_line_width (cr, width);
+  cairo_rectangle (cr, area.x + width / 2, area.y + width / 2, MAX (area.width - width, 0.1),
+                   area.height - width);
+  cairo_stroke (cr);
+}
+
+static void
+paint_overlay (KilnCanvas *canvas, cairo_t *cr)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
+
+  if (!self->shapes)
+    return;
+
+  const KilnTreeNode *nodes = self->flame->tree->nodes;
+  uint32_t function = self->selected == KILN_NONE ? KILN_NONE : nodes[self->selected].function;
+
+  cairo_save (cr);
+  cairo_rectangle (cr, 0, get_axis_height (self), G_MAXINT16, G_MAXINT16);
+  cairo_clip (cr);
+  for (uint32_t i = 0; function != KILN_NONE && i < self->shapes->len; i++)
+    {
+      const KilnFlameShape *shape = &g_array_index (self->shapes, KilnFlameShape, i);
+
+      if (shape->width > 3 && nodes[shape->node].function == function)
+        outline (self, cr, shape->node, 1, 0.7);
+    }
+  outline (self, cr, self->hovered, 1, 0.5);
+  outline (self, cr, self->selected, 2, 1);
+  cairo_restore (cr);
+}
+
+void
+kiln_flame_graph_hover (KilnFlameGraph *self, uint32_t node)
+{
+  uint32_t changed[] = { self->hovered, node };
+  GdkRectangle area;
+
+  if (node == self->hovered)
+    return;
+  self->hovered = node;
+  for (size_t i = 0; i < G_N_ELEMENTS (changed); i++)
+    if (kiln_flame_graph_get_area (self, changed[i], &area))
+      gtk_widget_queue_draw_area (GTK_WIDGET (self), area.x - 1, area.y, area.width + 2,
+                                  area.height);
+}
+
+static void
+show_zoomed (KilnFlameGraph *self, uint32_t node)
+{
+  const KilnFlameBox *box = &self->flame->boxes[node];
+  double row_height = kiln_flame_painter_get_row_height (get_painter (self));
+
+  self->zoomed = node;
+  self->hovered = KILN_NONE;
+  kiln_canvas_set_range (self, node ? box->x : 0, node ? box->x + box->width : 1);
+  kiln_canvas_set_scroll (self, ((double) self->flame->tree->nodes[node].depth - CONTEXT_ROWS)
+                                    * row_height);
+}
+
+static void
+zoom (KilnFlameGraph *self, uint32_t node)
+{
+  if (shares_zoom (self))
+    kiln_document_set_zoom (kiln_view_get_document (self->view),
+                            kiln_tree_get_path (self->flame->tree, node));
+  show_zoomed (self, node);
+}
+
+static void
+scroll_to_selected (KilnFlameGraph *self)
+{
+  double row_height = kiln_flame_painter_get_row_height (get_painter (self));
+  double offset = self->flame->tree->nodes[self->selected].depth * row_height;
+
+  kiln_canvas_scroll_to (self, offset - row_height,
+                         offset + 2 * row_height + get_axis_height (self));
+}
+
+void
+kiln_flame_graph_select (KilnFlameGraph *self, uint32_t node)
+{
+  GdkRectangle area;
+
+  self->selected = node;
+  if (self->leads)
+    kiln_view_select (self->view,
+                      node == KILN_NONE ? KILN_NONE : self->flame->tree->nodes[node].function);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (node == KILN_NONE)
+    return;
+  if (!kiln_flame_graph_get_area (self, node, &area))
+    zoom (self, 0);
+  if (!self->pressed)
+    scroll_to_selected (self);
+  kiln_canvas_announce (self, node);
+}
+
+void
+kiln_flame_graph_activate (KilnFlameGraph *self, uint32_t node)
+{
+  uint32_t function = self->flame->tree->nodes[node].function;
+
+  kiln_flame_graph_select (self, node);
+  if (self->leads)
+    zoom (self, node);
+  else if (function != KILN_NONE)
+    kiln_view_select (self->view, function);
+}
+
+void
+kiln_flame_graph_retreat (KilnFlameGraph *self)
+{
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+  double shown = viewport->to - viewport->from;
+
+  if (fabs (shown - self->flame->boxes[self->zoomed].width) > shown * 1e-6)
+    show_zoomed (self, self->zoomed);
+  else if (self->zoomed == 0)
+    kiln_flame_graph_select (self, KILN_NONE);
+  else if (shares_zoom (self))
+    kiln_document_zoom_out (kiln_view_get_document (self->view));
+  else
+    show_zoomed (self, 0);
+}
+
+void
+kiln_flame_graph_step (KilnFlameGraph *self, int direction)
+{
+  if (self->search && self->search->n_hits > 0)
+    kiln_flame_graph_select (self, kiln_step_among (self->search->hits, self->search->n_hits,
+                                                    self->selected, direction));
+}
+
+/* Returns: the widest node of @function in the visible range, or KILN_NONE. */
+static uint32_t
+find_widest (KilnFlameGraph *self, uint32_t function)
+{
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+  const KilnTree *tree = self->flame->tree;
+  const KilnFlameBox *boxes = self->flame->boxes;
+  uint32_t widest = KILN_NONE;
+
+  for (uint32_t node = 1; function != KILN_NONE && node < tree->n_nodes; node++)
+    if (tree->nodes[node].function == function && boxes[node].x < viewport->to
+        && boxes[node].x + boxes[node].width > viewport->from
+        && (widest == KILN_NONE || boxes[node].width > boxes[widest].width))
+      widest = node;
+  return widest;
+}
+
+void
+kiln_flame_graph_follow (KilnFlameGraph *self, KilnAspects aspects)
+{
+  KilnDocument *document = kiln_view_get_document (self->view);
+  uint32_t function = kiln_document_get_selection (document);
+
+  if (!self->flame || !self->leads)
+    return;
+
+  const KilnTree *tree = self->flame->tree;
+  if ((aspects & KILN_ASPECT_ZOOM) && shares_zoom (self))
+    {
+      uint32_t node = kiln_tree_find_path (tree, kiln_document_get_zoom (document));
+
+      if (node != self->zoomed)
+        show_zoomed (self, node);
+    }
+  if ((aspects & KILN_ASPECT_SELECTION)
+      && (self->selected == KILN_NONE || tree->nodes[self->selected].function != function))
+    {
+      self->selected = find_widest (self, function);
+      kiln_canvas_invalidate (self);
+      if (self->selected != KILN_NONE)
+        scroll_to_selected (self);
+    }
+  if (aspects & KILN_ASPECT_MARK)
+    {
+      g_clear_pointer (&self->parts, g_free);
+      self->lit_parts = kiln_document_get_mark (document);
+      if (self->lit_parts && function != KILN_NONE && !tree->inverted)
+        self->parts = kiln_tree_get_parts (tree, function);
+      kiln_canvas_invalidate (self);
+    }
+}
+
+static void
+update_anchor (KilnFlameGraph *self)
+{
+  kiln_canvas_configure (self, 0, !self->icicle && !is_chart (self));
+  kiln_canvas_reset_items (self);
+}
+
+void
+kiln_flame_graph_set_flame (KilnFlameGraph *self,
+                            const KilnFlame *flame,
+                            const KilnSearch *search,
+                            const char *empty_text)
+{
+  g_autoptr (KilnFlame) before = self->flame;
+  g_autoptr (GArray) selected = before && self->selected != KILN_NONE && self->leads
+                                    ? kiln_tree_get_path (before->tree, self->selected)
+                                    : NULL;
+  bool is_empty = !flame || flame->tree->nodes[0].total.samples == 0;
+
+  g_clear_pointer (&self->search, kiln_search_unref);
+  self->search = search && !is_empty ? kiln_search_ref (search) : NULL;
+  self->flame = is_empty ? NULL : kiln_flame_ref (flame);
+  self->empty_text = empty_text;
+  if (before && self->flame == before)
+    {
+      kiln_canvas_invalidate (self);
+      return;
+    }
+
+  bool was_zoomed = self->zoomed != 0;
+  g_clear_pointer (&self->shapes, g_array_unref);
+  g_clear_pointer (&self->parts, g_free);
+  self->selected = self->hovered = KILN_NONE;
+  self->zoomed = 0;
+  if (self->flame && selected)
+    self->selected = kiln_tree_find_path (flame->tree, selected);
+  update_anchor (self);
+  if (!self->flame)
+    return;
+  if (was_zoomed || !before || !self->leads || before->order != flame->order
+      || before->tree->inverted != flame->tree->inverted)
+    kiln_canvas_set_scroll (self, 0);
+  kiln_canvas_set_range (self, 0, 1);
+  kiln_flame_graph_follow (self, KILN_ASPECT_ALL);
+}
+
+void
+kiln_flame_graph_set_icicle (KilnFlameGraph *self, bool icicle)
+{
+  self->icicle = icicle;
+  update_anchor (self);
+}
+
+static void
+list_items (KilnCanvas *canvas, GArray *ids)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
+  KilnFlameScene scene = kiln_flame_graph_get_scene (self);
+  g_autoptr (GArray) shapes = self->flame ? kiln_flame_scene_get_shapes (&scene) : NULL;
+
+  for (uint32_t i = 0; shapes && i < shapes->len; i++)
+    {
+      const KilnFlameShape *shape = &g_array_index (shapes, KilnFlameShape, i);
+
+      if (shape->node != KILN_NONE
+          && (shape->width >= KILN_MIN_LABELLED_WIDTH || shape->node == self->selected))
+        g_array_append_vals (ids, &shape->node, 1);
+    }
+}
+
+static void
+describe_item (KilnCanvas *canvas, KilnCanvasItem *item)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
+  const KilnTreeNode *node = &self->flame->tree->nodes[item->id];
+  g_autofree char *label = kiln_flame_get_label (self->flame, item->id);
+  g_autofree char *costs = kiln_flame_describe (self->flame, item->id, self->zoomed);
+
+  item->name = g_strdup_printf (node->inlined ? _("%s, inlined, level %u\n%s")
+                                              : _("%s, level %u\n%s"), label, node->depth, costs);
+  kiln_flame_graph_get_area (self, item->id, &item->area);
+}
+
+static void
+activate_item (KilnCanvas *canvas, uint32_t id)
+{
+  kiln_flame_graph_activate (KILN_FLAME_GRAPH (canvas), id);
+}
+
+static void
+style_updated (GtkWidget *widget)
+{
+  g_clear_pointer (&KILN_FLAME_GRAPH (widget)->painter, kiln_flame_painter_free);
+  GTK_WIDGET_CLASS (kiln_flame_graph_parent_class)->style_updated (widget);
+}
+
+static void
+finalize (GObject *object)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (object);
+
+  g_clear_pointer (&self->flame, kiln_flame_unref);
+  g_clear_pointer (&self->search, kiln_search_unref);
+  g_clear_pointer (&self->painter, kiln_flame_painter_free);
+  g_clear_pointer (&self->shapes, g_array_unref);
+  g_free (self->parts);
+  G_OBJECT_CLASS (kiln_flame_graph_parent_class)->finalize (object);
+}
+
+KilnFlameGraph *
+kiln_flame_graph_new (gpointer view, const char *accessible_name, bool leads)
+{
+  KilnFlameGraph *self = g_object_new (KILN_TYPE_FLAME_GRAPH, NULL);
+
+  self->view = view;
+  self->leads = leads;
+  kiln_set_accessible_name (GTK_WIDGET (self), accessible_name);
+  update_anchor (self);
+  return self;
+}
+
+static void
+kiln_flame_graph_class_init (KilnFlameGraphClass *klass)
+{
+  KilnCanvasClass *canvas_class = KILN_CANVAS_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  GTK_WIDGET_CLASS (klass)->style_updated = style_updated;
+  kiln_flame_input_install (GTK_WIDGET_CLASS (klass));
+  canvas_class->measure = measure;
+  canvas_class->paint = paint;
+  canvas_class->paint_overlay = paint_overlay;
+  canvas_class->list_items = list_items;
+  canvas_class->describe_item = describe_item;
+  canvas_class->activate_item = activate_item;
+}
+
+static void
+kiln_flame_graph_init (KilnFlameGraph *self)
+{
+  self->selected = self->hovered = KILN_NONE;
+}

@@ -1,0 +1,232 @@
+/* What pointer and keyboard do in a flame graph. */
+#include <glib/gi18n-lib.h>
+
+#include "ui/common/kiln-widgets.h"
+#include "ui/flame/kiln-flame-graph-private.h"
+
+/* Has the document select the function of the selected node. Returns: whether there is one. */
+static bool
+prepare_menu (KilnFlameGraph *self)
+{
+  uint32_t function =
+      self->selected == KILN_NONE ? KILN_NONE : self->flame->tree->nodes[self->selected].function;
+
+  if (function != KILN_NONE)
+    kiln_view_select (self->view, function);
+  return function != KILN_NONE;
+}
+
+static gboolean
+button_press_event (GtkWidget *widget, GdkEventButton *event)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+  uint32_t node = kiln_flame_graph_find (self, event->x, event->y);
+
+  gtk_widget_grab_focus (widget);
+  if (gdk_event_triggers_context_menu ((GdkEvent *) event) && node != KILN_NONE)
+    {
+      kiln_flame_graph_select (self, node);
+      if (prepare_menu (self))
+        kiln_popup_function_menu (widget, NULL, NULL);
+    }
+  else if (event->button != GDK_BUTTON_PRIMARY || !self->flame)
+    return GDK_EVENT_PROPAGATE;
+  else if (event->type == GDK_BUTTON_PRESS)
+    {
+      self->pressed = true;
+      self->press_x = event->x;
+      self->press_y = event->y;
+      self->press_viewport = *kiln_canvas_get_viewport (self);
+    }
+  else if (event->type == GDK_2BUTTON_PRESS)
+    {
+      self->pressed = false;
+      kiln_flame_graph_activate (self, node == KILN_NONE ? 0 : node);
+    }
+  return GDK_EVENT_STOP;
+}
+
+static void
+set_panning (KilnFlameGraph *self, bool panning)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  g_autoptr (GdkCursor) cursor =
+      panning ? gdk_cursor_new_from_name (gtk_widget_get_display (widget), "grabbing") : NULL;
+
+  self->panning = panning;
+  gdk_window_set_cursor (gtk_widget_get_window (widget), cursor);
+}
+
+static gboolean
+button_release_event (GtkWidget *widget, GdkEventButton *event)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+
+  if (event->button != GDK_BUTTON_PRIMARY)
+    return GDK_EVENT_PROPAGATE;
+  if (self->pressed && !self->panning)
+    kiln_flame_graph_select (self, kiln_flame_graph_find (self, event->x, event->y));
+  self->pressed = false;
+  set_panning (self, false);
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+motion_notify_event (GtkWidget *widget, GdkEventMotion *event)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+  const KilnViewport *start = &self->press_viewport;
+
+  if (self->pressed && !self->panning
+      && gtk_drag_check_threshold (widget, self->press_x, self->press_y, event->x, event->y))
+    set_panning (self, true);
+  kiln_flame_graph_hover (self, self->panning ? KILN_NONE
+                                              : kiln_flame_graph_find (self, event->x, event->y));
+  if (self->panning)
+    {
+      double shift = (self->press_x - event->x) / start->width * (start->to - start->from);
+      double lift = self->press_y - event->y;
+
+      kiln_canvas_set_range (self, start->from + shift, start->to + shift);
+      kiln_canvas_set_scroll (
+          self, start->scroll + (kiln_flame_graph_get_scene (self).icicle ? lift : -lift));
+    }
+  return GDK_EVENT_PROPAGATE;
+}
+
+static gboolean
+leave_notify_event (GtkWidget *widget, GdkEventCrossing *event)
+{
+  kiln_flame_graph_hover (KILN_FLAME_GRAPH (widget), KILN_NONE);
+  return GDK_EVENT_PROPAGATE;
+}
+
+/* Returns: the widest child of @node that is in sight, or @node itself. */
+static uint32_t
+find_child (KilnFlameGraph *self, uint32_t node)
+{
+  const KilnTreeNode *parent = &self->flame->tree->nodes[node];
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+  uint32_t widest = node;
+  double widest_width = 0;
+
+  for (uint32_t child = parent->first_child; child < parent->first_child + parent->n_children;
+       child++)
+    {
+      const KilnFlameBox *box = &self->flame->boxes[child];
+      double width = MIN (box->x + box->width, viewport->to) - MAX (box->x, viewport->from);
+
+      if (width > widest_width)
+        {
+          widest = child;
+          widest_width = width;
+        }
+    }
+  return widest;
+}
+
+/* Returns: the next node in the row that is wide enough to see, or @node itself. */
+static uint32_t
+find_neighbour (KilnFlameGraph *self, uint32_t node, int direction)
+{
+  KilnSpan row = self->flame->rows[self->flame->tree->nodes[node].depth];
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+  double pixel = (viewport->to - viewport->from) / viewport->width;
+  GdkRectangle area;
+
+  for (uint32_t next = node + direction; next - row.first < row.count; next += direction)
+    if (self->flame->boxes[next].width >= pixel)
+      return kiln_flame_graph_get_area (self, next, &area) ? next : node;
+  return node;
+}
+
+/* Returns: the node that an arrow key or Home leads to; KILN_NONE for any other key. */
+static uint32_t
+walk (KilnFlameGraph *self, guint key)
+{
+  uint32_t node = self->selected == KILN_NONE ? self->zoomed : self->selected;
+  guint outwards = kiln_flame_graph_get_scene (self).icicle ? GDK_KEY_Down : GDK_KEY_Up;
+
+  if (key == outwards)
+    return find_child (self, node);
+  if (key == GDK_KEY_Up || key == GDK_KEY_Down)
+    return node ? self->flame->tree->nodes[node].parent : 0;
+  if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+    return find_neighbour (self, node, key == GDK_KEY_Left ? -1 : 1);
+  if (key == GDK_KEY_End)
+    {
+      for (uint32_t child; (child = find_child (self, node)) != node
+                           && self->flame->tree->nodes[child].total.period
+                                  > self->flame->tree->nodes[node].self.period;)
+        node = child;
+      return node;
+    }
+  return key == GDK_KEY_Home ? self->zoomed : KILN_NONE;
+}
+
+static gboolean
+key_press_event (GtkWidget *widget, GdkEventKey *event)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+  guint key =
+      self->flame && !(event->state & gtk_accelerator_get_default_mod_mask ()) ? event->keyval : 0;
+  uint32_t node = key ? walk (self, key) : KILN_NONE;
+
+  if (node != KILN_NONE)
+    kiln_flame_graph_select (self, node);
+  else if ((key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && self->selected != KILN_NONE)
+    kiln_flame_graph_activate (self, self->selected);
+  else if (key == GDK_KEY_Escape)
+    kiln_flame_graph_retreat (self);
+  else
+    return GTK_WIDGET_CLASS (g_type_class_peek (KILN_TYPE_CANVAS))->key_press_event (widget, event);
+  return GDK_EVENT_STOP;
+}
+
+static gboolean
+popup_menu (GtkWidget *widget)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+  GdkRectangle area;
+
+  if (!kiln_flame_graph_get_area (self, self->selected, &area) || !prepare_menu (self))
+    return FALSE;
+  kiln_popup_function_menu (widget, gtk_widget_get_window (widget), &area);
+  return TRUE;
+}
+
+static gboolean
+query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  KilnFlameGraph *self = KILN_FLAME_GRAPH (widget);
+  uint32_t node = by_keyboard ? self->selected : kiln_flame_graph_find (self, x, y);
+  GdkRectangle area;
+
+  if (self->panning || !kiln_flame_graph_get_area (self, node, &area))
+    return FALSE;
+
+  const KilnTree *tree = self->flame->tree;
+  g_autofree char *costs = kiln_flame_describe (self->flame, node, self->zoomed);
+  g_autofree char *details = g_strjoin (
+      "\n", costs, tree->nodes[node].inlined ? _("Inlined into its caller") : NULL, NULL);
+
+  kiln_tooltip_set_code (tooltip, kiln_tree_get_name (tree, node),
+                         kiln_tree_get_function (tree, node), kiln_tree_get_binary (tree, node),
+                         details);
+  if (!by_keyboard && area.width > 200)
+    area = (GdkRectangle){ x - 100, area.y, 200, area.height };
+  gtk_tooltip_set_tip_area (tooltip, &area);
+  return TRUE;
+}
+
+void
+kiln_flame_input_install (GtkWidgetClass *widget_class)
+{
+  widget_class->button_press_event = button_press_event;
+  widget_class->button_release_event = button_release_event;
+  widget_class->motion_notify_event = motion_notify_event;
+  widget_class->leave_notify_event = leave_notify_event;
+  widget_class->key_press_event = key_press_event;
+  widget_class->popup_menu = popup_menu;
+  widget_class->query_tooltip = query_tooltip;
+}

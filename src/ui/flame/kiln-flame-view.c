@@ -1,0 +1,278 @@
+#include "ui/flame/kiln-flame-view.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-busiest.h"
+#include "analysis/kiln-call-trees.h"
+#include "analysis/kiln-format.h"
+#include "render/kiln-flame-painter.h"
+#include "ui/common/kiln-settings.h"
+#include "ui/common/kiln-widgets.h"
+#include "ui/flame/kiln-flame-graph.h"
+
+typedef struct
+{
+  KilnRequest base;
+  KilnFlameOrder order;
+  bool inverted;
+  KilnPalette palette;
+
+  KilnFlame *flame; /* the last one, if only the search has changed */
+  KilnSearch *search;
+  GArray *legend;
+  uint32_t thread; /* of a chart */
+} Request;
+
+struct _KilnFlameView
+{
+  KilnView parent_instance;
+
+  GSettings *settings;
+  GAction *mode;
+  KilnFlameGraph *graph;
+  GtkWidget *legend;
+  GtkWidget *hint;
+  GtkWidget *zoom_out;
+};
+
+G_DEFINE_FINAL_TYPE (KilnFlameView, kiln_flame_view, KILN_TYPE_VIEW)
+
+static void
+ask (KilnView *view, gpointer data)
+{
+  KilnFlameView *self = KILN_FLAME_VIEW (view);
+  const Request *shown = kiln_view_get_shown (view);
+  Request *request = data;
+
+  request->inverted = kiln_option_is (self->mode, "inverted");
+  request->palette = kiln_get_palette (GTK_WIDGET (view));
+  if (kiln_option_is (self->mode, "chart"))
+    request->order = KILN_FLAME_BY_TIME;
+  else if (g_settings_get_boolean (self->settings, "sort-by-name"))
+    request->order = KILN_FLAME_BY_NAME;
+
+  if (shown && shown->flame && shown->base.analysis == request->base.analysis
+      && shown->order == request->order && shown->inverted == request->inverted)
+    {
+      request->flame = kiln_flame_ref (shown->flame);
+      request->thread = shown->thread;
+    }
+}
+
+static KilnFlame *
+make_flame (Request *request, const KilnCancel *cancel)
+{
+  const KilnAnalysis *analysis = request->base.analysis;
+
+  if (request->order == KILN_FLAME_BY_TIME)
+    {
+      request->thread = kiln_analysis_find_busiest_thread (analysis);
+      return request->thread == KILN_NONE
+                 ? NULL
+                 : kiln_flame_new_chart (analysis, request->thread, cancel);
+    }
+
+  g_autoptr (KilnTree) tree = request->inverted ? kiln_tree_new_bottom_up (analysis, cancel)
+                                                : kiln_tree_new_top_down (analysis, cancel);
+  return tree ? kiln_flame_new (tree, request->order, analysis->query) : NULL;
+}
+
+static void
+answer (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  if (!request->flame)
+    request->flame = make_flame (request, KILN_CANCEL (cancellable));
+  if (!request->flame)
+    return;
+  request->legend = kiln_flame_get_legend (request->flame, &request->palette);
+  if (request->base.search)
+    request->search = kiln_search_new (request->base.analysis, request->flame->tree,
+                                       request->base.search, KILN_CANCEL (cancellable));
+}
+
+static void
+clear_request (gpointer data)
+{
+  Request *request = data;
+
+  g_clear_pointer (&request->flame, kiln_flame_unref);
+  g_clear_pointer (&request->search, kiln_search_unref);
+  g_clear_pointer (&request->legend, g_array_unref);
+}
+
+/* With no @cr it only measures. Returns: the width. */
+static double
+paint_legend (KilnFlameView *self, cairo_t *cr)
+{
+  const Request *shown = kiln_view_get_shown (self);
+  g_autoptr (KilnFlamePainter) painter =
+      kiln_flame_painter_new (gtk_widget_get_pango_context (self->legend));
+
+  if (!shown || !shown->legend)
+    return 0;
+  if (cr)
+    cairo_translate (cr, 0,
+                     (int) (gtk_widget_get_allocated_height (self->legend)
+                            - kiln_flame_painter_get_row_height (painter))
+                         >> 1);
+  return kiln_flame_painter_paint_legend (painter, cr, shown->legend, &shown->palette);
+}
+
+static gboolean
+on_legend_draw (KilnFlameView *self, cairo_t *cr)
+{
+  paint_legend (self, cr);
+  return GDK_EVENT_PROPAGATE;
+}
+
+static void
+on_legend_style_updated (KilnFlameView *self)
+{
+  const Request *shown = kiln_view_get_shown (self);
+
+  if (shown && shown->palette.background.red != kiln_get_palette (GTK_WIDGET (self)).background.red)
+    kiln_view_refresh (self);
+}
+
+static char *
+describe_chart (const Request *request)
+{
+  const KilnProfile *profile = request->base.analysis->profile;
+  g_autofree char *thread = kiln_format_thread (&profile->threads[request->thread]);
+  g_autofree char *name = kiln_format_printable (thread);
+
+  if (request->flame->stride > 1)
+    return g_strdup_printf (_("%s, one sample in %u. Narrow the time range to see all."), name,
+                               request->flame->stride);
+  return profile->n_threads > 1
+      ? g_strdup_printf (_("%s. Choose another thread in the timeline."), name)
+      : g_steal_pointer (&name);
+}
+
+static void
+show (KilnView *view, gpointer data)
+{
+  KilnFlameView *self = KILN_FLAME_VIEW (view);
+  const Request *request = data;
+  g_autofree char *hint =
+      request->flame && request->order == KILN_FLAME_BY_TIME ? describe_chart (request) : NULL;
+
+  kiln_flame_graph_set_flame (self->graph, request->flame, request->search,
+                              _("No samples match. Remove a filter, or go back with Alt+Left."));
+  gtk_label_set_text (GTK_LABEL (self->hint), hint);
+  gtk_widget_set_tooltip_text (self->hint, hint);
+  gtk_widget_set_size_request (self->legend, paint_legend (self, NULL), -1);
+  gtk_widget_queue_draw (self->legend);
+}
+
+static void
+follow (KilnView *view, KilnAspects aspects)
+{
+  kiln_flame_graph_follow (KILN_FLAME_VIEW (view)->graph, aspects);
+}
+
+static void
+step (KilnView *view, int direction)
+{
+  kiln_flame_graph_step (KILN_FLAME_VIEW (view)->graph, direction);
+}
+
+static void
+on_viewport_changed (KilnFlameView *self)
+{
+  const KilnViewport *viewport = kiln_canvas_get_viewport (self->graph);
+
+  gtk_widget_set_sensitive (self->zoom_out,
+                            viewport->to - viewport->from < 1
+                                || kiln_document_get_zoom (kiln_view_get_document (self))->len > 0);
+}
+
+static void
+reset_zoom (KilnFlameView *self)
+{
+  kiln_document_set_zoom (kiln_view_get_document (self), NULL);
+  kiln_canvas_set_range (self->graph, 0, 1);
+}
+
+static void
+on_settings_changed (KilnFlameView *self)
+{
+  kiln_flame_graph_set_icicle (self->graph, g_settings_get_boolean (self->settings, "icicle"));
+  kiln_view_refresh (self);
+}
+
+static void
+build (KilnView *view)
+{
+  KilnFlameView *self = KILN_FLAME_VIEW (view);
+  const char *modes[] = {
+    "top-down",
+    _("Top-Down"),
+       _("Each function stands on its caller"), "inverted",
+          _("Inverted"),
+             _("Start from the functions that were running, with their callers on top"), "chart",
+                _("Over Time"), _("One thread’s stacks in the order of time"), NULL,
+                };
+  GtkWidget *toolbar = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar view");
+
+  self->settings = kiln_settings_new ();
+  self->mode = kiln_view_add_option (self, "flame-mode", g_variant_new_string (modes[0]));
+  self->graph = kiln_flame_graph_new (self, _("Flame graph"), true);
+  self->hint = kiln_label_new (NULL, "dim-label kiln-small");
+  self->legend = kiln_styled (gtk_drawing_area_new (), "kiln-small");
+  self->zoom_out =
+      kiln_icon_button_new ("zoom-fit-best-symbolic", _("Show the Whole Graph"), NULL);
+
+  kiln_pack (toolbar, kiln_switcher_new ("view.flame-mode", modes), false);
+  kiln_pack (toolbar, self->hint, true);
+  kiln_pack (toolbar, self->legend, false);
+  kiln_pack (toolbar, kiln_styled (self->zoom_out, "flat"), false);
+  kiln_pack (toolbar, kiln_styled (kiln_menu_button_new ("view-more-symbolic",
+                                                         _("Flame Graph Options"), "flame-menu"),
+                                                         "flat"),
+                                   false);
+  kiln_pack (self, toolbar, false);
+  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
+  kiln_set_accessible_name (self->legend, _("Legend"));
+  kiln_view_set_focus_child (self, GTK_WIDGET (self->graph));
+
+  g_signal_connect_swapped (self->legend, "draw", G_CALLBACK (on_legend_draw), self);
+  g_signal_connect_swapped (self->legend, "style-updated", G_CALLBACK (on_legend_style_updated),
+                            self);
+  g_signal_connect_swapped (self->zoom_out, "clicked", G_CALLBACK (reset_zoom), self);
+  g_signal_connect_swapped (self->graph, "viewport-changed", G_CALLBACK (on_viewport_changed),
+                            self);
+  g_signal_connect_object (self->mode, "notify::state", G_CALLBACK (reset_zoom), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->settings, "changed", G_CALLBACK (on_settings_changed), self);
+  on_settings_changed (self);
+}
+
+static void
+destroy (GtkWidget *widget)
+{
+  g_clear_object (&KILN_FLAME_VIEW (widget)->settings);
+  GTK_WIDGET_CLASS (kiln_flame_view_parent_class)->destroy (widget);
+}
+
+static void
+kiln_flame_view_class_init (KilnFlameViewClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->destroy = destroy;
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request,
+                                                    follow,
+                                                    step };
+}
+
+static void
+kiln_flame_view_init (KilnFlameView *self)
+{
+}

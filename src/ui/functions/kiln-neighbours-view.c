@@ -1,0 +1,183 @@
+#include "ui/functions/kiln-neighbours-view.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-call-trees.h"
+#include "model/kiln-cost-sheets.h"
+#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-widgets.h"
+#include "ui/flame/kiln-flame-graph.h"
+
+enum
+{
+  CALLERS,
+  CALLEES,
+  N_SIDES,
+};
+
+typedef struct
+{
+  KilnRequest base;
+  KilnOrder orders[N_SIDES];
+  bool as_flames;
+
+  KilnSheet *sheets[N_SIDES];
+  KilnFlame *flames[N_SIDES];
+} Request;
+
+struct _KilnNeighboursView
+{
+  KilnView parent_instance;
+
+  GAction *form;
+  GtkWidget *title;
+  GtkWidget *stack;
+  KilnTable *tables[N_SIDES];
+  KilnFlameGraph *graphs[N_SIDES];
+};
+
+G_DEFINE_FINAL_TYPE (KilnNeighboursView, kiln_neighbours_view, KILN_TYPE_VIEW)
+
+static void
+ask (KilnView *view, gpointer data)
+{
+  KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
+  Request *request = data;
+
+  request->as_flames = kiln_option_is (self->form, "flames");
+  for (int side = 0; side < N_SIDES; side++)
+    request->orders[side] = kiln_table_get_order (self->tables[side]);
+}
+
+static void
+answer (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+  const KilnAnalysis *analysis = request->base.analysis;
+  uint32_t function = request->base.function;
+
+  if (function == KILN_NONE)
+    return;
+
+  g_autoptr (KilnNeighbours) neighbours =
+      request->as_flames ? NULL : kiln_neighbours_new (analysis, function);
+  for (int side = 0; side < N_SIDES; side++)
+    if (neighbours)
+      {
+        request->sheets[side] = kiln_edge_sheet_new (neighbours, side == CALLERS);
+        kiln_sheet_sort (request->sheets[side], request->orders[side]);
+      }
+    else
+      {
+        g_autoptr (KilnTree) tree =
+            (side == CALLERS ? kiln_tree_new_callers : kiln_tree_new_callees) (
+                analysis, function, KILN_CANCEL (cancellable));
+        request->flames[side] =
+            tree ? kiln_flame_new (tree, KILN_FLAME_HEAVIEST_FIRST, analysis->query) : NULL;
+      }
+}
+
+static void
+clear_request (gpointer data)
+{
+  Request *request = data;
+
+  for (int side = 0; side < N_SIDES; side++)
+    {
+      g_clear_pointer (&request->sheets[side], kiln_sheet_free);
+      g_clear_pointer (&request->flames[side], kiln_flame_unref);
+    }
+}
+
+static void
+show (KilnView *view, gpointer data)
+{
+  KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
+  Request *request = data;
+  bool has_function = request->base.function != KILN_NONE;
+  const char *empty_texts[] = { has_function
+                                ? _("No caller was seen.")
+                                : _("Select a function to see who called it."), has_function
+                                     ? _("No call from this function was seen.")
+                                     : _("Select a function to see what it called.") };
+  g_autofree char *name =
+      has_function ? kiln_format_short_name (
+          request->base.analysis->profile->functions[request->base.function].name)
+                   : NULL;
+  g_autofree char *title = name ? g_strdup_printf (_("Callers and Callees of %s"), name)
+                                : g_strdup (_("Callers and Callees"));
+
+  gtk_label_set_text (GTK_LABEL (self->title), title);
+  gtk_stack_set_visible_child_name (GTK_STACK (self->stack),
+                                    request->as_flames ? "flames" : "tables");
+  for (int side = 0; side < N_SIDES; side++)
+    {
+      kiln_table_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
+                            empty_texts[side]);
+      kiln_flame_graph_set_flame (self->graphs[side], request->flames[side], NULL,
+                                  empty_texts[side]);
+    }
+}
+
+static void
+add_pair (KilnNeighboursView *self, const char *name, gpointer callers, gpointer callees)
+{
+  GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL);
+
+  kiln_pack (box, kiln_scrolled_new (callers, GTK_POLICY_AUTOMATIC), true);
+  kiln_pack (box, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
+  kiln_pack (box, kiln_scrolled_new (callees, GTK_POLICY_AUTOMATIC), true);
+  gtk_stack_add_named (GTK_STACK (self->stack), box, name);
+}
+
+static void
+build (KilnView *view)
+{
+  KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
+  const char
+      *
+          forms
+              [] = {
+                "tables",
+                _("Tables"),
+                   _("Direct callers and callees. Double-click one to go to it."),
+                      "flames",
+                      _("Flames"),
+                         _("All callers on the left, all callees on the right"),
+                            NULL,
+                      };
+  const char *names[] = { _("Callers"), _("Callees") };
+  GtkWidget *toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled"), false);
+
+  self->form = kiln_view_add_option (self, "neighbours", g_variant_new_string (forms[0]));
+  self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
+  kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
+  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
+  for (int side = 0; side < N_SIDES; side++)
+    {
+      self->tables[side] = kiln_table_new (self, names[side], false);
+      self->graphs[side] = kiln_flame_graph_new (self, names[side], false);
+    }
+  /* On both sides, callers are below their callees. */
+  kiln_flame_graph_set_icicle (self->graphs[CALLERS], true);
+  add_pair (self, "tables", self->tables[CALLERS], self->tables[CALLEES]);
+  add_pair (self, "flames", self->graphs[CALLERS], self->graphs[CALLEES]);
+}
+
+static void
+kiln_neighbours_view_class_init (KilnNeighboursViewClass *klass)
+{
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request };
+}
+
+static void
+kiln_neighbours_view_init (KilnNeighboursView *self)
+{
+}

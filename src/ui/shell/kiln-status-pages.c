@@ -1,0 +1,191 @@
+#include "ui/shell/kiln-status-pages.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-format.h"
+#include "ui/common/kiln-widgets.h"
+#include "ui/shell/kiln-opening.h"
+
+#define PAGE_WIDTH 420
+#define POLL_MS 100
+/* A load that is quicker than this shows no page at all. */
+#define LOADING_DELAY_MS 400
+
+/* @icon and @text are (nullable). */
+static GtkWidget *
+new_page (const char *icon, const char *title, const char *text)
+{
+  GtkWidget *page = kiln_box_new (GTK_ORIENTATION_VERTICAL, 12, "kiln-padded");
+
+  g_object_set (page, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "width-request",
+                PAGE_WIDTH, NULL);
+  if (icon)
+    kiln_pack (
+        page,
+        kiln_styled (g_object_new (GTK_TYPE_IMAGE, "icon-name", icon, "pixel-size", 112, NULL),
+                     g_str_has_suffix (icon, "symbolic") ? "dim-label" : NULL),
+        false);
+
+  const char *texts[] = { title, text };
+  for (size_t i = 0; i < G_N_ELEMENTS (texts) && texts[i]; i++)
+    g_object_set (
+        kiln_pack (page, kiln_paragraph_new (texts[i], i ? NULL : "kiln-page-title"), false),
+        "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", i ? 56 : 32, NULL);
+  return page;
+}
+
+static GtkWidget *
+add_buttons (GtkWidget *page)
+{
+  GtkWidget *buttons =
+      kiln_pack (page, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-page-buttons"), false);
+
+  g_object_set (buttons, "halign", GTK_ALIGN_CENTER, "homogeneous", TRUE, NULL);
+  return buttons;
+}
+
+static void
+add_recording_hint (GtkWidget *page, const char *text)
+{
+  kiln_pack (page, kiln_paragraph_new (text, "kiln-heading"), false);
+  kiln_pack (page, kiln_command_new ("perf record --call-graph dwarf ./program"), false);
+}
+
+GtkWidget *
+kiln_welcome_page_new (void)
+{
+  GtkWidget *page =
+      new_page (KILN_APPLICATION_ID, _("See Where the Time Goes"),
+                                        _("Open a recording made with perf, or drop one here."));
+  GtkWidget *recent = kiln_recent_list_new ();
+
+  kiln_pack (add_buttons (page),
+             kiln_button_new (_("Open a _Recording…"), "win.open", "suggested-action"), false);
+  if (recent)
+    {
+      kiln_pack (page, kiln_label_new (_("Recent"), "kiln-heading"), false);
+      kiln_pack (page, kiln_styled (recent, "kiln-card"), false);
+    }
+  add_recording_hint (page, _("To make a recording"));
+  return kiln_scrolled_new (page, GTK_POLICY_NEVER);
+}
+
+static void
+remove_source (gpointer id)
+{
+  GSource *source = id;
+
+  g_source_destroy (source);
+  g_source_unref (source);
+}
+
+static void
+add_timeout (GtkWidget *widget, guint interval, GSourceFunc function)
+{
+  GSource *source = g_timeout_source_new (interval);
+
+  g_source_set_callback (source, function, widget, NULL);
+  g_source_attach (source, NULL);
+  g_object_set_data_full (G_OBJECT (widget), "kiln-timeout", source, remove_source);
+}
+
+void
+kiln_progress_bar_poll (GtkWidget *bar, GSourceFunc update)
+{
+  g_object_set (bar, "show-text", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "valign",
+                GTK_ALIGN_CENTER, "visible", TRUE, NULL);
+  update (bar);
+  add_timeout (bar, POLL_MS, update);
+}
+
+void
+kiln_progress_bar_set (GtkProgressBar *bar, double fraction, const char *text)
+{
+  gtk_progress_bar_set_text (bar, text);
+  if (fraction < 0)
+    gtk_progress_bar_pulse (bar);
+  else
+    gtk_progress_bar_set_fraction (bar, fraction);
+}
+
+static gboolean
+update_load_progress (gpointer bar)
+{
+  const char *stages[] = {
+    [KILN_LOAD_UNPACKING] =
+        _("Unpacking"), [KILN_LOAD_READING] =
+                             _("Reading samples and their stacks"), [KILN_LOAD_NAMING] =
+                                                                         _("Looking up names") };
+  KilnLoadStage stage;
+  double fraction = kiln_loader_get_progress (g_object_get_data (bar, "loader"), &stage);
+
+  kiln_progress_bar_set (bar, fraction, stages[stage]);
+  return G_SOURCE_CONTINUE;
+}
+
+GtkWidget *
+kiln_load_progress_new (KilnLoader *loader)
+{
+  GtkWidget *bar = gtk_progress_bar_new ();
+
+  g_object_set_data_full (G_OBJECT (bar), "loader", g_object_ref (loader), g_object_unref);
+  kiln_progress_bar_poll (bar, update_load_progress);
+  return bar;
+}
+
+static gboolean
+reveal (gpointer page)
+{
+  gtk_widget_show (page);
+  return G_SOURCE_REMOVE;
+}
+
+GtkWidget *
+kiln_loading_page_new (KilnLoader *loader)
+{
+  g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
+  g_autofree char *title = g_strdup_printf (_("Loading %s"), name);
+  GtkWidget *page = new_page (NULL, title, NULL);
+
+  kiln_pack (page, kiln_load_progress_new (loader), false);
+  kiln_pack (add_buttons (page), kiln_button_new (_("_Cancel"), "win.cancel", NULL), false);
+  gtk_widget_hide (page);
+  add_timeout (page, LOADING_DELAY_MS, reveal);
+  return page;
+}
+
+static void
+add_retry_buttons (GtkWidget *page, const char *reload_label)
+{
+  GtkWidget *buttons = add_buttons (page);
+
+  kiln_pack (buttons, kiln_button_new (reload_label, "win.reload", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_("Open _Another…"), "win.open", "suggested-action"), true);
+}
+
+GtkWidget *
+kiln_failed_page_new (KilnLoader *loader, const GError *error)
+{
+  g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
+  g_autofree char *title = g_strdup_printf (_("Could Not Open %s"), name);
+  g_autofree char *cause = kiln_format_printable (error->message);
+  GtkWidget *page = new_page ("dialog-warning-symbolic", title, cause);
+
+  add_retry_buttons (page, _("_Try Again"));
+  return page;
+}
+
+GtkWidget *
+kiln_empty_page_new (const KilnProfile *profile)
+{
+  GtkWidget *page =
+      new_page (KILN_APPLICATION_ID "-symbolic",
+                _("No Samples"),
+                   profile->recording.damage
+                       ? profile->recording.damage
+                       : _("The recording is sound, but perf took no sample. The program may have ended at once or only waited, or the event never happened."));
+
+  add_retry_buttons (page, _("_Reload"));
+  add_recording_hint (page, _("Let the program work for a second or more"));
+  return page;
+}

@@ -1,0 +1,207 @@
+#include "ui/tree/kiln-tree-view.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-call-trees.h"
+#include "model/kiln-cost-sheets.h"
+#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-widgets.h"
+
+/* A row that lies deeper is not opened unasked: that would take long, and show only indentation. */
+#define MAX_REVEALED_DEPTH 100
+
+typedef struct
+{
+  KilnRequest base;
+  KilnOrder order;
+  bool bottom_up;
+
+  KilnTree *tree;
+  KilnSearch *search;
+  KilnSheet *sheet;
+} Request;
+
+struct _KilnTreeView
+{
+  KilnView parent_instance;
+
+  GAction *mode;
+  GtkWidget *grouping;
+  KilnTable *table;
+  uint32_t hit; /* the node that the search last stepped to */
+};
+
+G_DEFINE_FINAL_TYPE (KilnTreeView, kiln_tree_view, KILN_TYPE_VIEW)
+
+static void
+ask (KilnView *view, gpointer data)
+{
+  KilnTreeView *self = KILN_TREE_VIEW (view);
+  const Request *shown = kiln_view_get_shown (view);
+  Request *request = data;
+
+  request->order = kiln_table_get_order (self->table);
+  request->bottom_up = kiln_option_is (self->mode, "bottom-up");
+  if (shown && shown->base.analysis == request->base.analysis
+      && shown->bottom_up == request->bottom_up)
+    request->tree = kiln_tree_ref (shown->tree);
+}
+
+static void
+answer (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+  const KilnAnalysis *analysis = request->base.analysis;
+
+  if (!request->tree)
+    request->tree = (request->bottom_up ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (
+        analysis, KILN_CANCEL (cancellable));
+  if (!request->tree)
+    return;
+  if (request->base.search)
+    request->search =
+        kiln_search_new (analysis, request->tree, request->base.search, KILN_CANCEL (cancellable));
+  request->sheet = kiln_tree_sheet_new (analysis, request->tree, request->search);
+  kiln_sheet_sort (request->sheet, request->order);
+}
+
+static void
+clear_request (gpointer data)
+{
+  Request *request = data;
+
+  g_clear_pointer (&request->sheet, kiln_sheet_free);
+  g_clear_pointer (&request->search, kiln_search_unref);
+  g_clear_pointer (&request->tree, kiln_tree_unref);
+}
+
+static void
+reveal (KilnTreeView *self, const KilnTree *tree, uint32_t node)
+{
+  uint32_t depth = tree->nodes[node].depth;
+  uint32_t path[MAX_REVEALED_DEPTH];
+
+  for (uint32_t i = depth; i-- > 0; node = tree->nodes[node].parent)
+    if (i < MAX_REVEALED_DEPTH)
+      path[i] = node;
+  kiln_table_reveal (self->table, path, MIN (depth, MAX_REVEALED_DEPTH));
+}
+
+static void
+reveal_selection (KilnTreeView *self)
+{
+  const Request *shown = kiln_view_get_shown (self);
+  uint32_t function = kiln_document_get_selection (kiln_view_get_document (self));
+  uint32_t best = 0;
+
+  if (!shown || !gtk_widget_get_mapped (GTK_WIDGET (self))
+      || function == kiln_table_get_cursor_function (self->table))
+    return;
+
+  /* Its heaviest call; bottom-up, its own row if it has one, which comes first. */
+  const KilnTreeNode *nodes = shown->tree->nodes;
+  for (uint32_t node = 1;
+       function != KILN_NONE && node < shown->tree->n_nodes && !(best && shown->bottom_up); node++)
+    if (nodes[node].function == function
+        && (!best || nodes[node].total.period > nodes[best].total.period))
+      best = node;
+  reveal (self, shown->tree, best);
+}
+
+static void
+show (KilnView *view, gpointer data)
+{
+  KilnTreeView *self = KILN_TREE_VIEW (view);
+
+  self->hit = KILN_NONE;
+  kiln_table_set_sheet (self->table, g_steal_pointer (&((Request *) data)->sheet),
+                        _("No call is left. Remove a filter, or lower the limit."));
+  reveal_selection (self);
+}
+
+static void
+follow (KilnView *view, KilnAspects aspects)
+{
+  KilnTreeView *self = KILN_TREE_VIEW (view);
+
+  if (aspects & KILN_ASPECT_SELECTION)
+    reveal_selection (self);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (self->grouping),
+                            kiln_document_get_query (kiln_view_get_document (view))->grouping);
+}
+
+static void
+step (KilnView *view, int direction)
+{
+  KilnTreeView *self = KILN_TREE_VIEW (view);
+  const Request *shown = kiln_view_get_shown (view);
+
+  if (!shown || !shown->search || shown->search->n_hits == 0)
+    return;
+  self->hit = kiln_step_among (shown->search->hits, shown->search->n_hits, self->hit, direction);
+  reveal (self, shown->tree, self->hit);
+  kiln_view_select (self, shown->tree->nodes[self->hit].function);
+}
+
+static void
+on_grouping_changed (KilnTreeView *self, GtkComboBox *combo)
+{
+  KilnDocument *document = kiln_view_get_document (self);
+  KilnQuery *query = kiln_query_copy (kiln_document_get_query (document));
+
+  query->grouping = gtk_combo_box_get_active (combo);
+  kiln_document_set_query (document, query);
+}
+
+static void
+build (KilnView *view)
+{
+  KilnTreeView *self = KILN_TREE_VIEW (view);
+  const char *modes[] = {
+    "top-down",
+    _("Top-Down"),
+       _("Start from the first function, and open what it called"), "bottom-up",
+          _("Bottom-Up"),
+             _("Start from the functions that were running, and open who called them"), NULL,
+          };
+  const char *groupings[] = {
+    [KILN_GROUP_NONE] = _("No Groups"),      [KILN_GROUP_BINARY] = _("By Binary"),
+                                                                       [KILN_GROUP_FILE] = _("By Source File"), [KILN_GROUP_THREAD] = _("By Thread"),
+                                                                                                                             [KILN_GROUP_PROCESS] = _("By Process"),
+                                                                                                                             };
+  GtkWidget *toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
+
+  self->mode = kiln_view_add_option (self, "tree-mode", g_variant_new_string (modes[0]));
+  kiln_pack (toolbar, kiln_switcher_new ("view.tree-mode", modes), false);
+  self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
+  gtk_widget_set_focus_on_click (self->grouping, FALSE);
+  kiln_set_accessible_name (self->grouping, _("Grouping"));
+  for (size_t i = 0; i < G_N_ELEMENTS (groupings); i++)
+    gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping), groupings[i]);
+
+  self->table = kiln_table_new (self, _("Call tree"), true);
+  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
+  kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
+  g_signal_connect_swapped (self->grouping, "changed", G_CALLBACK (on_grouping_changed), self);
+  g_signal_connect_after (self, "map", G_CALLBACK (reveal_selection), NULL);
+}
+
+static void
+kiln_tree_view_class_init (KilnTreeViewClass *klass)
+{
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request,
+                                                    follow,
+                                                    step };
+}
+
+static void
+kiln_tree_view_init (KilnTreeView *self)
+{
+}
