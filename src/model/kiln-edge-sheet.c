@@ -23,6 +23,10 @@ get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *ce
   else
     kiln_cell_set_function (cell, column, analysis->profile, edge->function, edge->inlined,
                             edge->recursive);
+
+  /* It is the callee that is inlined, not its caller. */
+  if (edge->inlined && self->edges == self->neighbours->callers)
+    cell->note = edge->recursive ? _("inlines it, recursive") : _("inlines it");
 }
 
 static uint32_t

@@ -79,6 +79,13 @@ paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape
   int width;
 
   pango_layout_get_pixel_size (layout, &width, NULL);
+  /* The end of a qualified name says most, so its scopes go first. */
+  for (const char *scope; width > room && (scope = strstr (text, "::")) && scope[2];)
+    {
+      text = scope + 2;
+      layout = get_layout (painter, text);
+      pango_layout_get_pixel_size (layout, &width, NULL);
+    }
   cairo_save (cr);
   kiln_color_set_source (shape->text, cr);
   if (width > room)

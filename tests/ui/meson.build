@@ -1,0 +1,18 @@
+ui_test_deps = [ui_dep, perfdata_dep, test_support_dep]
+ui_test_lib = static_library('test-window',
+  'test-recording.c',
+  'test-window.c',
+  dependencies: ui_test_deps,
+)
+with_display = find_program('with-display.sh')
+
+test('window', with_display,
+  args: executable('test-ui', 'test-ui.c', link_with: ui_test_lib, dependencies: ui_test_deps),
+  env: test_env,
+  suite: 'ui',
+  timeout: 180,
+)
+benchmark('window', with_display,
+  args: executable('bench-window', 'bench-window.c', link_with: ui_test_lib, dependencies: ui_test_deps),
+  timeout: 300,
+)

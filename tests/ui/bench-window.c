@@ -1,0 +1,159 @@
+/* Usage: bench-window [RECORDING...]
+ *
+ * Drives the real window. For each action it prints the time until every answer was painted, and
+ * the longest that the main loop went without looking for events. With no recording it makes one
+ * of 750,000 samples.
+ */
+#include <math.h>
+
+#include "test-recording.h"
+#include "test-window.h"
+#include "ui/common/kiln-table.h"
+#include "ui/flame/kiln-flame-graph.h"
+
+#define N_FRAMES 40
+
+/* A poll function has no argument to carry these in. */
+static int64_t woke_at;
+static int64_t longest_stall;
+
+static int
+timed_poll (GPollFD *fds, guint n_fds, int timeout)
+{
+  longest_stall = MAX (longest_stall, g_get_monotonic_time () - woke_at);
+
+  int result = g_poll (fds, n_fds, timeout);
+  woke_at = g_get_monotonic_time ();
+  return result;
+}
+
+static int64_t
+start_timing (void)
+{
+  longest_stall = 0;
+  return woke_at = g_get_monotonic_time ();
+}
+
+static void
+finish_timing (KilnWindow *window, const char *name, int64_t start)
+{
+  test_window_settle (window);
+
+  int64_t end = g_get_monotonic_time ();
+  g_print ("  %-34s %8.1f ms   stall %6.1f ms\n", name, (end - start) / 1e3,
+           MAX (longest_stall, end - woke_at) / 1e3);
+}
+
+static void
+time_actions (KilnWindow *window, const char *actions)
+{
+  g_auto (GStrv) names = g_strsplit (actions, " ", -1);
+
+  for (char **name = names; *name; name++)
+    {
+      int64_t start = start_timing ();
+
+      test_window_activate (window, *name);
+      finish_timing (window, *name, start);
+    }
+}
+
+/* The work for a frame, without the wait for the frame clock. */
+static void
+time_frames (KilnWindow *window, bool zooming)
+{
+  GtkWidget *graph = test_window_find (window, KILN_TYPE_FLAME_GRAPH, NULL);
+  const KilnViewport *viewport = kiln_canvas_get_viewport (graph);
+  int64_t sum = 0, worst = 0;
+
+  for (int i = 0; i < N_FRAMES; i++)
+    {
+      start_timing ();
+      if (zooming)
+        kiln_canvas_set_range (graph, 0, pow (0.9, N_FRAMES - 1 - i));
+      else
+        test_point (graph, GDK_MOTION_NOTIFY, viewport->width * i / N_FRAMES,
+                    viewport->height - 10 - 20 * (i % 4));
+      test_window_paint (window);
+
+      int64_t work = MAX (longest_stall, g_get_monotonic_time () - woke_at);
+      sum += work;
+      worst = MAX (worst, work);
+    }
+  g_print ("  %-34s %8.1f ms   worst %6.1f ms\n", zooming ? "zoom frame" : "hover frame",
+           sum / 1e3 / N_FRAMES, worst / 1e3);
+}
+
+static void
+time_window (KilnWindow *window, int64_t start)
+{
+  finish_timing (window, "load", start);
+  if (!kiln_window_get_workspace (window))
+    return;
+  time_frames (window, false);
+  time_frames (window, true);
+
+  start = start_timing ();
+  test_window_type (window, "End");
+  finish_timing (window, "select", start);
+  time_actions (window,
+                "doc.keep-half(1) doc.back doc.focus doc.back doc.merge doc.back "
+                "doc.collapse-recursion doc.back doc.own-code doc.back doc.inlines doc.back "
+                "view.flame-mode::inverted view.flame-mode::chart view.flame-mode::top-down");
+
+  start = start_timing ();
+  kiln_document_set_search (test_window_get_document (window), "a.*e");
+  finish_timing (window, "search", start);
+  kiln_document_set_search (test_window_get_document (window), NULL);
+  time_actions (window, "view.page::functions doc.keep-half(0) doc.back view.neighbours::flames");
+
+  GtkTreeView *table = test_window_find (window, KILN_TYPE_TABLE, NULL);
+  for (int column = 0; column < 3; column++)
+    {
+      GtkTreeViewColumn *header = gtk_tree_view_get_column (table, column);
+      g_autofree char *name =
+          g_strconcat ("sort by ", gtk_tree_view_column_get_title (header), NULL);
+
+      start = start_timing ();
+      gtk_tree_view_column_clicked (header);
+      finish_timing (window, g_strdelimit (name, "\n", ' '), start);
+    }
+  time_actions (
+      window,
+      "view.page::tree doc.keep-half(0) doc.back view.tree-mode::bottom-up view.page::flame");
+}
+
+static void
+run (const char *path, char *symfs)
+{
+  g_print ("%s\n", path);
+
+  KilnWindow *window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
+  gtk_widget_show (GTK_WIDGET (window));
+  test_window_paint (window);
+
+  int64_t start = start_timing ();
+  g_autoptr (KilnLoader) loader =
+      kiln_loader_new (path, &(KilnLoadOptions){ .paths.symfs = symfs });
+  kiln_window_load (window, loader, NULL);
+  time_window (window, start);
+  gtk_widget_destroy (GTK_WIDGET (window));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GtkApplication) application = test_application_start ();
+
+  g_main_context_set_poll_func (NULL, timed_poll);
+  for (int i = 1; i < argc; i++)
+    run (argv[i], NULL);
+  if (argc == 1)
+    {
+      g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+      g_autofree char *path = test_recording_write (workspace, "made-up.data", 325000, 100000);
+
+      run (path, workspace->dir);
+    }
+  return 0;
+}

@@ -1,0 +1,159 @@
+#include "test-window.h"
+
+#include "ui/shell/kiln-application.h"
+
+GtkApplication *
+test_application_start (void)
+{
+  GtkApplication *application = GTK_APPLICATION (kiln_application_new ());
+
+  g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE,
+                "gtk-recent-files-enabled", FALSE, NULL);
+  return application;
+}
+
+static gboolean
+keep_waking (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+void
+test_iterate (int64_t deadline)
+{
+  guint waker = g_timeout_add (20, keep_waking, NULL);
+
+  g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+  g_main_context_iteration (NULL, TRUE);
+  g_source_remove (waker);
+}
+
+static void
+raise_flag (bool *flag)
+{
+  *flag = true;
+}
+
+void
+test_window_paint (KilnWindow *window)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (window));
+  bool painted = false;
+  gulong handler =
+      g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (raise_flag), &painted);
+
+  gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+  test_wait_until (painted);
+  g_signal_handler_disconnect (clock, handler);
+}
+
+KilnDocument *
+test_window_get_document (KilnWindow *window)
+{
+  return kiln_workspace_get_document (kiln_window_get_workspace (window));
+}
+
+static bool
+is_busy (KilnWindow *window)
+{
+  return (kiln_window_get_loader (window)
+          && kiln_loader_is_loading (kiln_window_get_loader (window)))
+         || (kiln_window_get_workspace (window)
+             && kiln_document_is_busy (test_window_get_document (window)));
+}
+
+void
+test_window_settle (KilnWindow *window)
+{
+  do
+    {
+      test_wait_until (!is_busy (window));
+      test_window_paint (window);
+    }
+  while (is_busy (window));
+}
+
+gpointer
+test_window_find (gpointer widget, GType type, const char *accessible_name)
+{
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  if (G_TYPE_CHECK_INSTANCE_TYPE (widget, type)
+      && (!accessible_name
+          || g_strcmp0 (accessible_name, atk_object_get_name (gtk_widget_get_accessible (widget)))
+                 == 0))
+    return widget;
+
+  g_autoptr (GList) children =
+      GTK_IS_CONTAINER (widget) ? gtk_container_get_children (widget) : NULL;
+  gpointer found = NULL;
+  for (const GList *child = children; child && !found; child = child->next)
+    found = test_window_find (child->data, type, accessible_name);
+  return found;
+}
+
+void
+test_window_activate (KilnWindow *window, const char *detailed_action)
+{
+  g_autofree char *name = NULL;
+  g_autoptr (GVariant) target = NULL;
+
+  g_assert_true (g_action_parse_detailed_name (detailed_action, &name, &target, NULL));
+
+  g_auto (GStrv) parts = g_strsplit (name, ".", 2);
+  GActionGroup *group = gtk_widget_get_action_group (GTK_WIDGET (window), parts[0]);
+  g_assert_true (g_action_group_has_action (group, parts[1]));
+  g_action_group_activate_action (group, parts[1], target);
+}
+
+static GdkEvent *
+new_event (gpointer widget, GdkEventType type)
+{
+  GdkSeat *seat = gdk_display_get_default_seat (gtk_widget_get_display (widget));
+  GdkEvent *event = gdk_event_new (type);
+
+  event->any.window = g_object_ref (gtk_widget_get_window (widget));
+  gdk_event_set_device (event, type == GDK_KEY_PRESS ? gdk_seat_get_keyboard (seat)
+                                                     : gdk_seat_get_pointer (seat));
+  return event;
+}
+
+void
+test_window_type (KilnWindow *window, const char *keys)
+{
+  g_auto (GStrv) names = g_strsplit (keys, " ", -1);
+
+  for (char **name = names; *name; name++)
+    {
+      g_autoptr (GdkEvent) event = new_event (window, GDK_KEY_PRESS);
+      g_autofree guint *codes = NULL;
+      GdkModifierType modifiers;
+
+      gtk_accelerator_parse_with_keycode (*name, &event->key.keyval, &codes, &modifiers);
+      g_assert_nonnull (codes);
+      event->key.hardware_keycode = codes[0];
+      event->key.state = modifiers;
+      gtk_main_do_event (event);
+      test_window_settle (window);
+    }
+}
+
+void
+test_point (gpointer widget, GdkEventType type, double x, double y)
+{
+  g_autoptr (GdkEvent) event = new_event (widget, type);
+
+  if (type == GDK_MOTION_NOTIFY)
+    {
+      event->motion.x = x;
+      event->motion.y = y;
+    }
+  else
+    {
+      event->button.x = x;
+      event->button.y = y;
+      event->button.button = GDK_BUTTON_PRIMARY;
+    }
+  gtk_widget_event (widget, event);
+}

@@ -1,0 +1,30 @@
+/* Drives the real window from a test or a benchmark. */
+#pragma once
+
+#include "ui/shell/kiln-window.h"
+
+/* Starts the application, without animations. Returns: (transfer full). */
+GtkApplication *test_application_start (void);
+
+/* Runs the main loop until the window has loaded and painted the answers to everything. */
+void test_window_settle (KilnWindow *window);
+/* Runs the main loop until the next frame has been painted. */
+void test_window_paint (KilnWindow *window);
+
+/* Aborts if @condition takes unreasonably long to come true. */
+#define test_wait_until(condition)                                                                 \
+  for (int64_t deadline = g_get_monotonic_time () + 60 * G_TIME_SPAN_SECOND; !(condition);)        \
+  test_iterate (deadline)
+void test_iterate (int64_t deadline);
+
+KilnDocument *test_window_get_document (KilnWindow *window);
+/* Returns: (nullable): the first widget on screen of this @type, and @accessible_name: (nullable).
+ */
+gpointer test_window_find (gpointer window, GType type, const char *accessible_name);
+
+/* Activates a @detailed_action such as "doc.keep-half(1)". */
+void test_window_activate (KilnWindow *window, const char *detailed_action);
+/* Types @keys: accelerators between spaces, letting the window settle after each. */
+void test_window_type (KilnWindow *window, const char *keys);
+/* Sends an event of the pointer, or of its first button. */
+void test_point (gpointer widget, GdkEventType type, double x, double y);
