@@ -41,6 +41,13 @@ check_paths (GOptionContext *context, GOptionGroup *group, gpointer data, GError
   const char *singles[] = { paths->symfs, paths->kallsyms, paths->vmlinux };
   size_t n_dirs = paths->debug_dirs ? g_strv_length (paths->debug_dirs) : 0;
 
+  for (char **map = paths->source_maps; map && *map; map++)
+    if (!strchr (*map, '='))
+      {
+        g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                             _("--source-map takes two folders, as in OLD=NEW."));
+        return FALSE;
+      }
   for (size_t i = 0; i < n_dirs + G_N_ELEMENTS (singles); i++)
     {
       const char *path = i < n_dirs ? paths->debug_dirs[i] : singles[i - n_dirs];
@@ -70,12 +77,14 @@ kiln_load_options_get_group (KilnLoadOptions *options)
           N_("Take the kernel’s symbols from this list"), N_("FILE") },
           { "vmlinux", 0, 0, G_OPTION_ARG_FILENAME, &paths->vmlinux,
             N_("Take the kernel’s code and symbols from this file"), N_("FILE") },
-            { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs,
-              N_("Load on this many threads"), N_("N") },
-              { "unwinder", 0, 0, G_OPTION_ARG_CALLBACK, parse_unwinder,
-                N_("“libunwind” is a slow cross-check of “auto”"), N_("NAME") },
-                G_OPTION_ENTRY_NULL,
-              };
+            { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->source_maps,
+              N_("Look under NEW for sources that were compiled under OLD"), N_("OLD=NEW") },
+              { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs,
+                N_("Load on this many threads"), N_("N") },
+                { "unwinder", 0, 0, G_OPTION_ARG_CALLBACK, parse_unwinder,
+                  N_("“libunwind” is a slow cross-check of “auto”"), N_("NAME") },
+                  G_OPTION_ENTRY_NULL,
+                };
   GOptionGroup *group = g_option_group_new (
       "load", N_("Finding files and loading:"),
                   N_("Show the options for finding files and loading"), options, NULL);

@@ -10,6 +10,7 @@ typedef struct
   GStrv debug_dirs; /* folders to search, or single files to try for every binary */
   char *kallsyms;
   char *vmlinux;
+  GStrv source_maps; /* "OLD=NEW": sources that were compiled under OLD are now under NEW */
 } KilnSearchPaths;
 
 /* Fills @copy, which must hold nothing, with copies of the fields of @paths. */

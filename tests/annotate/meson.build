@@ -1,0 +1,24 @@
+step_branches = executable('step-branches', 'step-branches.c',
+  dependencies: [annotate_dep, perfdata_dep],
+)
+
+annotate_support_dep = declare_dependency(
+  link_with: static_library('test-recording', 'test-recording.c',
+    dependencies: [annotate_dep, ingest_dep, test_support_dep],
+  ),
+  include_directories: include_directories('.'),
+  dependencies: [annotate_dep, ingest_dep, test_support_dep],
+)
+
+foreach name : ['annotation', 'branches', 'disassembler', 'source']
+  test(name,
+    executable('test-' + name, 'test-@0@.c'.format(name),
+      c_args: '-DSTEP_BRANCHES="@0@"'.format(step_branches.full_path()),
+      dependencies: annotate_support_dep,
+    ),
+    depends: step_branches,
+    env: test_env,
+    suite: 'annotate',
+    timeout: 120,
+  )
+endforeach

@@ -1,0 +1,276 @@
+#include <gio/gio.h>
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-result-private.h"
+#include "annotate/kiln-annotation-private.h"
+
+#define MAX_INSTRUCTIONS 1000000
+#define TYPE_SOFTWARE 1 /* PERF_TYPE_SOFTWARE */
+#define LAST_CLOCK 1    /* PERF_COUNT_SW_TASK_CLOCK */
+
+/* A symbol that holds code of the function. */
+typedef struct
+{
+  const KilnSymbol *symbol;
+  bool own; /* all of it, not just inlined copies */
+} Host;
+
+static void
+annotation_clear (gpointer data)
+{
+  KilnAnnotation *self = data;
+
+  g_free (self->instructions);
+  g_free (self->jumps);
+  g_free (self->lines);
+  g_ptr_array_unref (self->sources);
+  g_string_chunk_free (self->strings);
+  kiln_analysis_unref ((KilnAnalysis *) self->analysis);
+}
+
+KILN_DEFINE_RESULT (KilnAnnotation, kiln_annotation, annotation_clear)
+
+static bool
+is_scope_of (const KilnScope *scope, const KilnFunction *function)
+{
+  return scope->line == function->line && g_str_equal (scope->name, function->name);
+}
+
+static int
+compare_hosts (gconstpointer left, gconstpointer right)
+{
+  const Host *a = left, *b = right;
+
+  return (a->symbol > b->symbol) - (a->symbol < b->symbol);
+}
+
+static void
+add_host (GArray *hosts, KilnIdMap *known, Host host)
+{
+  if (host.symbol
+      && kiln_id_map_intern (known, (uintptr_t) host.symbol, 0, hosts->len) == hosts->len)
+    g_array_append_val (hosts, host);
+}
+
+/* Adds the parts that no sample fell in: "f.cold" and "f.part.0" for "f", and the other way. */
+static void
+add_relatives (GArray *hosts,
+               KilnIdMap *known,
+               KilnModule *module,
+               const KilnSymbol *own,
+               const KilnFunction *function)
+{
+  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
+  size_t n_symbols, length = strcspn (own->name, ".");
+  const KilnSymbol *symbols = kiln_module_get_symbols (module, &n_symbols);
+
+  for (size_t i = 0; i < n_symbols; i++)
+    {
+      const char *name = symbols[i].name;
+
+      /* Without a line, a symbol of just the same name may be another static function. */
+      if (strncmp (name, own->name, length) != 0 || (name[length] && name[length] != '.')
+          || (!function->line && g_str_equal (name, own->name)))
+        continue;
+      kiln_module_get_scopes (module, symbols[i].address, scopes);
+      if (scopes->len > 0 && is_scope_of ((KilnScope *) scopes->data, function))
+        add_host (hosts, known, (Host){ &symbols[i], true });
+    }
+}
+
+static GArray *
+find_hosts (const KilnAnnotation *self, const KilnCode *code, const bool *marks)
+{
+  const KilnProfile *profile = self->analysis->profile;
+  GArray *hosts = g_array_new (FALSE, FALSE, sizeof (Host));
+  g_auto (KilnIdMap) known = { 0 };
+  const KilnSymbol *own = NULL;
+
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    if (marks[i])
+      {
+        const KilnAddress *address = &profile->addresses[i];
+        const KilnFrame *frame = &profile->frames[address->frame];
+
+        while (frame->host != KILN_NONE)
+          frame = &profile->frames[frame->host];
+        Host host = { kiln_module_find_symbol (code->module, address->address),
+                      address->symbol == self->function || frame->function == self->function };
+        add_host (hosts, &known, host);
+        if (host.own && host.symbol)
+          own = host.symbol;
+      }
+  if (own && !self->analysis->query->no_inline && !code->is_dump)
+    add_relatives (hosts, &known, code->module, own, &profile->functions[self->function]);
+  g_array_sort (hosts, compare_hosts);
+  return hosts;
+}
+
+static void
+add_instructions (KilnAnnotation *self,
+                  const KilnCode *code,
+                  Host host,
+                  KilnSyntax syntax,
+                  KilnLineBuilder *lines,
+                  GArray *rows)
+{
+  const KilnFunction *function = &self->analysis->profile->functions[self->function];
+  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
+  uint64_t address = host.symbol->address;
+  bool continues = false;
+  KilnDecoded decoded;
+
+  if (rows->len > 0)
+    address = MAX (address, g_array_index (rows, KilnInstruction, rows->len - 1).address + 1);
+  kiln_code_enter (code, address);
+  for (; address - host.symbol->address < host.symbol->size && rows->len < MAX_INSTRUCTIONS;
+       address += decoded.size)
+    {
+      g_autofree char *target_name = NULL;
+      uint32_t level = 0;
+
+      if (!kiln_code_decode (code, address, syntax, &decoded, &target_name))
+        return;
+      kiln_module_get_scopes (code->module, address, scopes);
+      while (!host.own && level < scopes->len
+             && !is_scope_of (&g_array_index (scopes, KilnScope, level), function))
+        level++;
+      if (level == scopes->len)
+        {
+          continues = false;
+          continue;
+        }
+
+      KilnInstruction row = {
+        .address = address,
+        .size = decoded.size,
+        .flow = decoded.flow,
+        .target = decoded.has_target ? decoded.target : 0,
+        .text = g_string_chunk_insert (self->strings, decoded.text),
+        .target_name =
+            target_name ? g_string_chunk_insert_const (self->strings, target_name) : NULL,
+        .heading = continues ? NULL
+                             : g_string_chunk_insert_const (
+                                 self->strings,
+                                 kiln_module_get_symbol_name (code->module, host.symbol, false)),
+        .callee = KILN_NONE,
+        .line =
+            kiln_line_builder_add (lines, code->module, address,
+                                   &g_array_index (scopes, KilnScope, level), scopes->len - level),
+      };
+      g_array_append_val (rows, row);
+      continues = true;
+    }
+}
+
+static bool
+disassemble (KilnAnnotation *self,
+             KilnCodebase *codebase,
+             const bool *marks,
+             KilnSyntax syntax,
+             const char *const *more_maps,
+             GError **error)
+{
+  g_autoptr (GMutexLocker) locker = kiln_codebase_lock (codebase);
+  const KilnCode *code =
+      kiln_codebase_open (codebase, codebase->profile->functions[self->function].binary, error);
+  KilnLineBuilder lines;
+
+  if (!code)
+    return false;
+
+  g_autoptr (GArray) hosts = find_hosts (self, code, marks);
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (KilnInstruction));
+  kiln_line_builder_init (&lines, self, codebase, more_maps);
+  for (uint32_t i = 0; i < hosts->len; i++)
+    add_instructions (self, code, g_array_index (hosts, Host, i), syntax, &lines, rows);
+  self->n_instructions = rows->len;
+  self->instructions = (KilnInstruction *) g_array_free (rows, FALSE);
+  kiln_line_builder_finish (&lines);
+  if (self->n_instructions == 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                         _("The binary does not hold the instructions of this function."));
+  return self->n_instructions > 0;
+}
+
+static const char *
+find_obstacle (const KilnProfile *profile, const KilnFunction *function)
+{
+  const KilnBinary *binary = &profile->binaries[function->binary];
+
+  if (function->kind == KILN_CODE_UNKNOWN)
+    return _("This stands for addresses outside any known binary, so there is no code to show.");
+  if (binary->kind == KILN_BINARY_KERNEL && !binary->code_path)
+    return _("To see the kernel’s code, give its vmlinux file with --vmlinux.");
+  if (binary->kind == KILN_BINARY_JIT && !binary->code_path)
+    return _("The JIT compiler left names but no code. Have it write a jitdump, and record with “perf record -k 1”.");
+  if (binary->found == KILN_FOUND_CHANGED)
+    return _("The binary has been rebuilt since the recording. Record again, or give the old one with --debug-dir.");
+  if (function->unnamed && binary->code_path)
+    return _("This stands for all the code of a binary that has no names. Install its debug symbols to tell its functions apart.");
+  return NULL;
+}
+
+KilnAnnotation *
+kiln_annotation_new (KilnCodebase *codebase,
+                     const KilnAnalysis *analysis,
+                     uint32_t function,
+                     KilnSyntax syntax,
+                     const char *const *more_maps,
+                     GError **error)
+{
+  const KilnProfile *profile = analysis->profile;
+  const char *obstacle = find_obstacle (profile, &profile->functions[function]);
+
+  if (obstacle)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, obstacle);
+      return NULL;
+    }
+
+  g_autoptr (KilnAnnotation) self = g_atomic_rc_box_new0 (KilnAnnotation);
+  g_autofree bool *marks = kiln_analysis_mark_addresses (analysis, function);
+  self->analysis = kiln_analysis_ref (analysis);
+  self->function = function;
+  self->sources = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_source_free);
+  self->strings = g_string_chunk_new (16384);
+  if (!disassemble (self, codebase, marks, syntax, more_maps, error))
+    return NULL;
+
+  g_autofree uint32_t *rows = kiln_ids_new (profile->n_addresses);
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    if (marks[i])
+      rows[i] = kiln_annotation_find (self, profile->addresses[i].address);
+  kiln_annotation_add_costs (self, rows);
+  kiln_annotation_add_jumps (self, rows);
+  return g_steal_pointer (&self);
+}
+
+static int
+compare_with_instruction (const void *key, const void *element)
+{
+  const KilnInstruction *row = element;
+  uint64_t address = *(const uint64_t *) key;
+
+  return address < row->address ? -1 : address - row->address >= row->size;
+}
+
+uint32_t
+kiln_annotation_find (const KilnAnnotation *self, uint64_t address)
+{
+  const KilnInstruction *row = bsearch (&address, self->instructions, self->n_instructions,
+                                        sizeof *row, compare_with_instruction);
+
+  return row ? row - self->instructions : KILN_NONE;
+}
+
+const char *
+kiln_annotation_get_skid_hint (const KilnAnnotation *self)
+{
+  const KilnEvent *event = self->analysis->measure->event;
+
+  if (event->kind != KILN_EVENT_SAMPLED
+      || (event->type == TYPE_SOFTWARE ? event->config > LAST_CLOCK : event->precise_ip >= 2))
+    return NULL;
+  return _("This event is imprecise: an instruction’s cost may belong to the one that ran before it.");
+}

@@ -1,0 +1,159 @@
+#include "annotate/kiln-codebase.h"
+
+#include <inttypes.h>
+
+#include "analysis/kiln-format.h"
+#include "analysis/kiln-result-private.h"
+
+typedef struct
+{
+  KilnCode code;
+  GError *error;
+} Slot;
+
+typedef struct
+{
+  KilnCodebase public;
+  GMutex lock;
+  Slot *slots; /* per binary */
+} Codebase;
+
+static void
+codebase_clear (gpointer data)
+{
+  Codebase *self = data;
+
+  for (uint32_t i = 0; i < self->public.profile->n_binaries; i++)
+    {
+      g_clear_pointer (&self->slots[i].code.module, kiln_module_free);
+      g_clear_pointer (&self->slots[i].code.disassembler, kiln_disassembler_free);
+      g_clear_error (&self->slots[i].error);
+    }
+  g_free (self->slots);
+  g_mutex_clear (&self->lock);
+  kiln_search_paths_clear (&self->public.paths);
+  kiln_profile_unref ((KilnProfile *) self->public.profile);
+}
+
+KILN_DEFINE_RESULT (KilnCodebase, kiln_codebase, codebase_clear)
+
+KilnCodebase *
+kiln_codebase_new (const KilnProfile *profile, const KilnSearchPaths *paths)
+{
+  Codebase *self = g_atomic_rc_box_new0 (Codebase);
+
+  self->public.profile = kiln_profile_ref (profile);
+  kiln_search_paths_copy (paths, &self->public.paths);
+  g_mutex_init (&self->lock);
+  self->slots = g_new0 (Slot, profile->n_binaries);
+  return &self->public;
+}
+
+GMutexLocker *
+kiln_codebase_lock (KilnCodebase *self)
+{
+  return g_mutex_locker_new (&((Codebase *) self)->lock);
+}
+
+const KilnCode *
+kiln_codebase_open (KilnCodebase *self, uint32_t binary, GError **error)
+{
+  Slot *slot = &((Codebase *) self)->slots[binary];
+
+  if (!slot->code.module && !slot->error
+      && (slot->code.module =
+              kiln_module_reopen (&self->profile->binaries[binary], &self->paths, &slot->error)))
+    slot->code.disassembler =
+        kiln_disassembler_new (kiln_module_get_machine (slot->code.module), &slot->error);
+  slot->code.is_dump = self->profile->binaries[binary].kind == KILN_BINARY_JIT;
+  if (!slot->error)
+    return &slot->code;
+  if (error)
+    *error = g_error_copy (slot->error);
+  return NULL;
+}
+
+const KilnSymbol *
+kiln_code_enter (const KilnCode *code, uint64_t address)
+{
+  const KilnSymbol *symbol = kiln_module_find_symbol (code->module, address);
+  uint64_t start = symbol ? symbol->address : address;
+  size_t size;
+  const uint8_t *bytes = kiln_module_get_code (code->module, start, &size);
+
+  kiln_disassembler_enter (code->disassembler, bytes, symbol ? MIN (size, symbol->size) : size,
+                           start);
+  return symbol;
+}
+
+bool
+kiln_code_decode (const KilnCode *code,
+                  uint64_t address,
+                  KilnSyntax syntax,
+                  KilnDecoded *decoded,
+                  char **target_name)
+{
+  size_t size;
+  const uint8_t *bytes = kiln_module_get_code (code->module, address, &size);
+
+  if (!bytes || size == 0)
+    return false;
+  kiln_disassembler_decode (code->disassembler, bytes, size, address, syntax, decoded);
+  if (!decoded->has_target)
+    return true;
+
+  const KilnSymbol *target = kiln_module_find_symbol (code->module, decoded->target);
+  bool stays = target && target == kiln_module_find_symbol (code->module, address);
+  if (!stays && code->is_dump)
+    {
+      int64_t distance = (int64_t) (decoded->target - address);
+      char *operand = strrchr (decoded->text, ' ') + 1;
+
+      g_snprintf (operand, decoded->text + sizeof decoded->text - operand, ".%c0x%" PRIx64,
+                  distance < 0 ? '-' : '+', (uint64_t) ABS (distance));
+      decoded->has_target = false;
+    }
+  else if (target && (!stays || decoded->flow == KILN_FLOW_CALL))
+    {
+      const char *name = kiln_module_get_symbol_name (code->module, target, false);
+
+      *target_name =
+          decoded->target == target->address
+              ? g_strdup (name)
+              : g_strdup_printf ("%s+0x%" PRIx64, name, decoded->target - target->address);
+    }
+  return true;
+}
+
+const char *
+kiln_codebase_find_line (KilnCodebase *self, uint32_t address, uint32_t *line)
+{
+  const KilnAddress *row = &self->profile->addresses[address];
+  const char *file;
+
+  if (self->profile->binaries[row->binary].found != KILN_FOUND_DEBUG_INFO)
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = kiln_codebase_lock (self);
+  const KilnCode *code = kiln_codebase_open (self, row->binary, NULL);
+  return code && kiln_module_get_line (code->module, row->address, &file, line) ? file : NULL;
+}
+
+char *
+kiln_codebase_format_place (KilnCodebase *self, uint32_t address)
+{
+  uint32_t line;
+  const char *file = kiln_codebase_find_line (self, address, &line);
+
+  return file ? kiln_format_line (file, line)
+              : g_strdup_printf ("0x%" PRIx64, self->profile->addresses[address].address);
+}
+
+char *
+kiln_format_line (const char *path, uint32_t line)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *text = g_strdup_printf ("%s:%u", name, line);
+
+  return kiln_format_printable (text);
+}
