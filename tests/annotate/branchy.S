@@ -99,6 +99,7 @@ FUNCTION (example)
         nop
         nop
         jmp after_example
+        ud2
 END (example)
 
 FUNCTION (after_example)

@@ -14,7 +14,7 @@ load (bool no_inline)
   test_workspace_run (
       workspace, "test -e perf.data || { cp \"$TESTS/annotate/faulty.c\" . && cc -O2 -g -no-pie "
                  "faulty.c -o faulty && "
-                 "perf record -q -e page-faults:u -F 2000 --call-graph dwarf,1024 ./faulty; }");
+                 "perf record -q -o perf.data -e page-faults:u -F 2000 --call-graph dwarf,1024 ./faulty; }");
   query->no_inline = no_inline;
   return test_recording_load (workspace, query);
 }
@@ -26,7 +26,7 @@ ask_perf (const char *condition)
 {
   g_autofree char *sums =
       test_workspace_output (workspace,
-                             "test -e script || perf script -G -F period,ip,sym > script; awk '%s "
+                             "test -e script || perf script -i perf.data -G -F period,ip,sym > script; awk '%s "
                              "{ n++; p += $1 } END { print n + 0, p + 0 }' script",
                              condition);
   char *rest;

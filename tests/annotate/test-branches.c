@@ -63,7 +63,7 @@ test_counts_equal_perf (void)
     }
   assert_same_lines (
       text,
-      "perf script -F brstack | tr -s ' ' '\\n' | awk -F/ 'NF > 5 { k = $1 \" \" $2; n[k]++; m[k] "
+      "perf script -i perf.data -F brstack | tr -s ' ' '\\n' | awk -F/ 'NF > 5 { k = $1 \" \" $2; n[k]++; m[k] "
       "+= $3 == \"M\"; c[k] += $6 } "
       "END { for (k in n) print k, n[k], m[k], c[k] }' | sort > theirs; sort ours | diff - theirs");
 }
@@ -98,12 +98,25 @@ test_trace_equals_perf (void)
     {
       g_autoptr (KilnTrace) trace = kiln_trace_new (recording->codebase, i, 0, KILN_SYNTAX_ATT);
 
+      g_string_append (text, "sample\n");
       for (uint32_t j = 0; j < trace->blocks->len; j++)
         append_block (text, trace, &g_array_index (trace->blocks, KilnBlock, j));
     }
-  assert_same_lines (text,
-                     "perf script -G -F +brstackinsn | sed -nE 's/^\\t([0-9a-f]{16})\\t[^#]*(# "
-                     ".*)?/\\1 \\2/p' | sed 's/ *$//' | diff ours -");
+
+  g_autofree char *output = test_workspace_output (workspace, "perf script -i perf.data -G -F +brstackinsn | sed -nE 's/^\\t([0-9a-f]{16})\\t[^#]*(# .*)?/\\1 \\2/p; s/.*not reaching sample.*/.../p; s/.*made-up-cycles.*/sample/p' | sed 's/ *$//'");
+  char *ours = text->str, *theirs = output;
+  while (theirs)
+    {
+      const char *line = strsep (&theirs, "\n");
+
+      /* Older versions of perf stop short of the sample at a branch that was not taken. */
+      if (!g_str_equal (line, "..."))
+        g_assert_cmpstr (ours ? strsep (&ours, "\n") : NULL, ==, line);
+      else
+        while (ours && *ours == '0')
+          g_assert_null (strchr (strsep (&ours, "\n"), '#'));
+    }
+  g_assert_null (ours);
 }
 
 static void
