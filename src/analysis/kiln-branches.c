@@ -133,7 +133,7 @@ compare_counts (gconstpointer left, gconstpointer right)
 }
 
 GArray *
-kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, uint64_t *total)
+kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, KilnBranchStats *total)
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree uint64_t *counts = g_new0 (uint64_t, profile->n_branches + 1);
@@ -142,12 +142,11 @@ kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, uint64_
   g_auto (KilnIdMap) known = { 0 };
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (KilnHotBranch));
 
-  *total = 0;
+  *total = (KilnBranchStats){ 0 };
   for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
     {
       KilnSpan span = kiln_analysis_get_branches (analysis, i);
 
-      *total += span.count;
       for (uint32_t j = 0; j < span.count; j++)
         counts[profile->branch_entries[span.first + j]]++;
     }
@@ -155,7 +154,10 @@ kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, uint64_
     {
       const KilnBranch *branch = &profile->branches[i];
 
-      if (counts[i] == 0 || (wanted && !wanted[branch->from] && !wanted[branch->to]))
+      if (counts[i] == 0)
+        continue;
+      kiln_branch_stats_add (total, branch, counts[i]);
+      if (wanted && !wanted[branch->from] && !wanted[branch->to])
         continue;
       uint32_t row = kiln_id_map_intern (&known, branch->from, branch->to, rows->len);
       if (row == rows->len)
@@ -163,10 +165,11 @@ kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, uint64_
       kiln_branch_stats_add (&g_array_index (rows, KilnHotBranch, row).stats, branch, counts[i]);
     }
   g_array_sort (rows, compare_counts);
-  while (
-      rows->len > 0
-      && 100 * kiln_ratio (g_array_index (rows, KilnHotBranch, rows->len - 1).stats.count, *total)
-             < analysis->query->percent_limit)
+  while (rows->len > 0
+         && 100
+                    * kiln_ratio (g_array_index (rows, KilnHotBranch, rows->len - 1).stats.count,
+                                  total->count)
+                < analysis->query->percent_limit)
     g_array_set_size (rows, rows->len - 1);
   return rows;
 }

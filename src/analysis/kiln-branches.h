@@ -40,6 +40,7 @@ typedef struct
 } KilnHotBranch;
 
 /* Lists the branches with an end in @function, or all for KILN_NONE, that pass the percent limit.
- * Sets @total to the number of entries in the selected samples.
+ * Sets @total to the sum of all entries in the selected samples.
  * Returns: (transfer full) (element-type KilnHotBranch): the most frequent first. */
-GArray *kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, uint64_t *total);
+GArray *
+kiln_hot_branches_list (const KilnAnalysis *analysis, uint32_t function, KilnBranchStats *total);

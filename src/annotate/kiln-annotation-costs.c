@@ -158,10 +158,10 @@ kiln_annotation_add_costs (KilnAnnotation *self, const uint32_t *rows)
   find_callees (self, rows, through);
 }
 
-KilnCodeCost
+KilnCost
 kiln_annotation_get_whole (const KilnAnnotation *self, KilnPercentType type)
 {
-  return type.global ? (KilnCodeCost){ self->analysis->total, self->analysis->total } : self->total;
+  return type.global ? self->analysis->total : kiln_annotation_get_heat (self, &self->total);
 }
 
 KilnCost

@@ -1,6 +1,7 @@
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-format.h"
 #include "analysis/kiln-result-private.h"
 #include "annotate/kiln-annotation-private.h"
 
@@ -273,4 +274,26 @@ kiln_annotation_get_skid_hint (const KilnAnnotation *self)
       || (event->type == TYPE_SOFTWARE ? event->config > LAST_CLOCK : event->precise_ip >= 2))
     return NULL;
   return _("This event is imprecise: an instruction’s cost may belong to the one that ran before it.");
+}
+
+char *
+kiln_annotation_format_whole (const KilnAnnotation *self, KilnPercentType type)
+{
+  KilnCost whole = kiln_annotation_get_whole (self, type);
+  g_autofree char *count = kiln_format_count (whole.samples);
+
+  return type.hits ? g_strdup_printf (ngettext ("%s sample", "%s samples", whole.samples), count)
+                   : kiln_format_cost (whole, self->analysis->unit);
+}
+
+const KilnSource *
+kiln_annotation_find_doubtful_source (const KilnAnnotation *self)
+{
+  const KilnSource *const *sources = (const KilnSource *const *) self->sources->pdata;
+
+  for (uint32_t i = 0; i < self->sources->len; i++)
+    if (sources[i]->state == KILN_SOURCE_CHANGED
+        || (i == 0 && sources[i]->state != KILN_SOURCE_FOUND))
+      return sources[i];
+  return NULL;
 }

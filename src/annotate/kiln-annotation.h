@@ -89,8 +89,13 @@ KilnAnnotation *kiln_annotation_new (KilnCodebase *codebase,
 KilnAnnotation *kiln_annotation_ref (const KilnAnnotation *self);
 void kiln_annotation_unref (KilnAnnotation *self);
 
-/* Returns: what self and inclusive costs are divided by. */
-KilnCodeCost kiln_annotation_get_whole (const KilnAnnotation *self, KilnPercentType type);
+/* Returns: what shares are of. Locally that is the function's inclusive cost if the query shows
+ * it, so that no row's self share exceeds its inclusive one. */
+KilnCost kiln_annotation_get_whole (const KilnAnnotation *self, KilnPercentType type);
+/* Returns: (transfer full): the same in words, such as "557 ms" or "836 samples". */
+char *kiln_annotation_format_whole (const KilnAnnotation *self, KilnPercentType type);
+/* Returns: (nullable): a source that may have changed, or else the function's own if missing. */
+const KilnSource *kiln_annotation_find_doubtful_source (const KilnAnnotation *self);
 /* Returns: the instruction that covers @address, or KILN_NONE. */
 uint32_t kiln_annotation_find (const KilnAnnotation *self, uint64_t address);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/kiln-format.h"
+#include "analysis/kiln-names.h"
 #include "analysis/kiln-result-private.h"
 
 typedef struct
@@ -156,4 +157,19 @@ kiln_format_line (const char *path, uint32_t line)
   g_autofree char *text = g_strdup_printf ("%s:%u", name, line);
 
   return kiln_format_printable (text);
+}
+
+char *
+kiln_format_instruction (const char *text, const char *target_name)
+{
+  if (!target_name)
+    return g_strdup (text);
+
+  const char *offset = g_strrstr (target_name, "+0x");
+  g_autofree char *function =
+      g_strndup (target_name, offset ? (size_t) (offset - target_name) : strlen (target_name));
+  g_autofree char *name = kiln_name_shorten (function);
+  g_autofree char *named = g_strdup_printf ("%.*s %s%s", (int) (strrchr (text, ' ') - text), text,
+                                            name, offset ? offset : "");
+  return kiln_format_printable (named);
 }

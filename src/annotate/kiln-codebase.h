@@ -47,4 +47,7 @@ char *kiln_codebase_format_place (KilnCodebase *self, uint32_t address);
 /* Returns: (transfer full): "file.c:12", printable. */
 char *kiln_format_line (const char *path, uint32_t line);
 
+/* Returns: (transfer full): @text with the short form of @target_name (nullable), printable. */
+char *kiln_format_instruction (const char *text, const char *target_name);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnCodebase, kiln_codebase_unref)

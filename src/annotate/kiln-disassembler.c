@@ -147,6 +147,14 @@ get_x86_flow (const ZydisDecodedInstruction *instruction)
     }
 }
 
+/* The register of a long no-op means nothing. */
+static uint8_t
+count_operands (const ZydisDecodedInstruction *instruction)
+{
+  return MIN (instruction->operand_count_visible,
+              instruction->mnemonic == ZYDIS_MNEMONIC_NOP ? 1 : UINT8_MAX);
+}
+
 static bool
 decode_x86 (KilnDisassembler *self,
             const uint8_t *code,
@@ -168,9 +176,9 @@ decode_x86 (KilnDisassembler *self,
   if ((!waits
        && !ZYAN_SUCCESS (
            ZydisDecoderDecodeFull (&self->decoder, code, size, &instruction, operands)))
-      || !ZYAN_SUCCESS (ZydisFormatterFormatInstruction (
-          &self->formatters[syntax], &instruction, operands, instruction.operand_count_visible,
-          text, sizeof text - 1, address, NULL)))
+      || !ZYAN_SUCCESS (ZydisFormatterFormatInstruction (&self->formatters[syntax], &instruction,
+                                                         operands, count_operands (&instruction),
+                                                         text, sizeof text - 1, address, NULL)))
     return false;
   if (waits)
     memmove (text + 1, text + 2, strlen (text + 1));

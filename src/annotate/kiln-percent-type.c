@@ -25,8 +25,10 @@ kiln_percent_type_get_name (KilnPercentType type)
   return names[2 * type.global + type.hits][0];
 }
 
-KilnCost
-kiln_percent_type_weigh (KilnPercentType type, KilnCost cost)
+double
+kiln_percent_type_divide (KilnPercentType type, KilnCost part, KilnCost whole)
 {
-  return (KilnCost){ cost.samples, type.hits ? cost.samples : cost.period };
+  return type.hits
+             ? kiln_cost_percent ((KilnCost){ 0, part.samples }, (KilnCost){ 0, whole.samples })
+             : kiln_cost_percent (part, whole);
 }

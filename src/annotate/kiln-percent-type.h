@@ -13,5 +13,5 @@ typedef struct
 /* Reads "local-period" and the like, with the two words in either order. */
 bool kiln_percent_type_parse (const char *text, KilnPercentType *type);
 const char *kiln_percent_type_get_name (KilnPercentType type);
-/* Returns: @cost with the period that @type weighs it by. */
-KilnCost kiln_percent_type_weigh (KilnPercentType type, KilnCost cost);
+/* Returns: @part as a percentage of @whole, by period or by samples. */
+double kiln_percent_type_divide (KilnPercentType type, KilnCost part, KilnCost whole);

@@ -13,15 +13,25 @@ static const KilnCommand commands[] = {
       { "callers", N_("[FILE] FUNCTION"),
                        N_("Show a function’s callers and callees"), kiln_command_callers },
         { "tree", N_("[FILE]"), N_("Show the call tree"), kiln_command_tree },
-          { "explain",
-            N_("[FILE [FUNCTION]]"),
-                N_("Say where to look, or what a function’s numbers mean"), kiln_command_explain },
-            { "diff",
-              N_("BASE NEW"), N_("Show what changed between two recordings"), kiln_command_diff },
-              { "export", N_("[FILE] --format FORMAT"),
-                              N_("Write a flame graph, or stacks for another tool"),
-                                  kiln_command_export },
-              };
+          { "annotate",
+            N_("[FILE] FUNCTION"),
+                N_("Show a function’s source and assembly with costs"), kiln_command_annotate },
+            { "branches",
+              N_("[FILE [FUNCTION]]"),
+                  N_("List the taken branches, or the paths they form"), kiln_command_branches },
+              { "trace",
+                N_("[FILE [FUNCTION]]"),
+                    N_("Show the instructions that ran before each sample"), kiln_command_trace },
+                { "explain", N_("[FILE [FUNCTION]]"),
+                                 N_("Say where to look, or what a function’s numbers mean"),
+                                     kiln_command_explain },
+                  { "diff",
+                    N_("BASE NEW"),
+                        N_("Show what changed between two recordings"), kiln_command_diff },
+                    { "export", N_("[FILE] --format FORMAT"),
+                                    N_("Write a flame graph, or stacks for another tool"),
+                                        kiln_command_export },
+                    };
 
 static void
 print_help (FILE *stream)
@@ -54,7 +64,6 @@ cli_clear (KilnCli *cli)
   g_free (cli->operand);
   g_free (cli->output_path);
   g_free (cli->format_name);
-  g_strfreev (cli->source_maps);
   kiln_query_free (cli->query);
   kiln_load_options_clear (&cli->load_options);
   g_clear_pointer (&cli->analysis, kiln_analysis_unref);

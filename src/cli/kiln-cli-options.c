@@ -77,10 +77,8 @@ kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, G
         N_("Write the result to this file"), N_("PATH") },
         { "rows", 0, 0, G_OPTION_ARG_INT, &cli->max_rows,
           N_("Show this many rows of text; 0 for all"), "N" },
-          { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->source_maps,
-            N_("Look for source files of folder OLD in NEW"), N_("OLD=NEW") },
-            { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands }, { NULL },
-          };
+          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands }, { NULL },
+       };
   const GOptionEntry format[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
       N_("text, json or csv"), N_("FORMAT") }, { NULL },
@@ -93,8 +91,5 @@ kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, G
   g_option_context_add_group (context, kiln_load_options_get_group (&cli->load_options));
   if (!g_option_context_parse_strv (context, &cli->arguments, error))
     return false;
-  for (char **map = cli->source_maps; map && *map; map++)
-    if (!strchr (*map, '='))
-      return kiln_cli_misused (error, _("--source-map takes two folders, as OLD=NEW."));
   return take_operands (cli, operands, flags, error) && take_format (cli, flags, error);
 }

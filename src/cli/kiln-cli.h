@@ -38,7 +38,6 @@ struct _KilnCli
   char *format_name;
   KilnFormat format;
   int max_rows; /* negative if not given */
-  GStrv source_maps;
   KilnQuery *query;
   KilnLoadOptions load_options;
 
@@ -105,10 +104,13 @@ bool kiln_cli_is_picture (const char *name);
 bool kiln_cli_draw (
     KilnCli *cli, const KilnTree *tree, const char *title, int width, bool icicle, GError **error);
 
+bool kiln_command_annotate (KilnCli *cli, GError **error);
+bool kiln_command_branches (KilnCli *cli, GError **error);
 bool kiln_command_callers (KilnCli *cli, GError **error);
 bool kiln_command_diff (KilnCli *cli, GError **error);
 bool kiln_command_explain (KilnCli *cli, GError **error);
 bool kiln_command_export (KilnCli *cli, GError **error);
 bool kiln_command_info (KilnCli *cli, GError **error);
 bool kiln_command_report (KilnCli *cli, GError **error);
+bool kiln_command_trace (KilnCli *cli, GError **error);
 bool kiln_command_tree (KilnCli *cli, GError **error);

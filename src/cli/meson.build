@@ -14,23 +14,27 @@ foreach level : get_option('bindir').split('/')
 endforeach
 
 kiln_cli = executable('kiln-cli',
+  'kiln-cli-code.c',
   'kiln-cli-draw.c',
   'kiln-cli-health.c',
   'kiln-cli-load.c',
   'kiln-cli-main.c',
   'kiln-cli-options.c',
   'kiln-cli-print.c',
+  'kiln-command-annotate.c',
+  'kiln-command-branches.c',
   'kiln-command-callers.c',
   'kiln-command-diff.c',
   'kiln-command-explain.c',
   'kiln-command-export.c',
   'kiln-command-info.c',
   'kiln-command-report.c',
+  'kiln-command-trace.c',
   'kiln-command-tree.c',
   c_args: [
     '-DKILN_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     '-DKILN_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
   ],
-  dependencies: [explain_dep, export_dep, ingest_dep, cc.find_library('dl', required: false)],
+  dependencies: [annotate_dep, explain_dep, export_dep, ingest_dep, cc.find_library('dl', required: false)],
   install: true,
 )

@@ -12,9 +12,10 @@ load (bool no_inline)
   if (!test_workspace_require_perf (workspace))
     return NULL;
   test_workspace_run (
-      workspace, "test -e perf.data || { cp \"$TESTS/annotate/faulty.c\" . && cc -O2 -g -no-pie "
-                 "faulty.c -o faulty && "
-                 "perf record -q -o perf.data -e page-faults:u -F 2000 --call-graph dwarf,1024 ./faulty; }");
+      workspace,
+      "test -e perf.data || { cp \"$TESTS/annotate/faulty.c\" . && cc -O2 -g -no-pie "
+      "faulty.c -o faulty && "
+      "perf record -q -o perf.data -e page-faults:u -F 2000 --call-graph dwarf,1024 ./faulty; }");
   query->no_inline = no_inline;
   return test_recording_load (workspace, query);
 }
@@ -24,11 +25,11 @@ load (bool no_inline)
 static KilnCost
 ask_perf (const char *condition)
 {
-  g_autofree char *sums =
-      test_workspace_output (workspace,
-                             "test -e script || perf script -i perf.data -G -F period,ip,sym > script; awk '%s "
-                             "{ n++; p += $1 } END { print n + 0, p + 0 }' script",
-                             condition);
+  g_autofree char *sums = test_workspace_output (
+      workspace,
+      "test -e script || perf script -i perf.data -G -F period,ip,sym > script; awk '%s "
+      "{ n++; p += $1 } END { print n + 0, p + 0 }' script",
+      condition);
   char *rest;
   uint64_t samples = g_ascii_strtoull (sums, &rest, 10);
 
@@ -70,9 +71,8 @@ test_percent_types (void)
         {
           g_assert_true (kiln_percent_type_parse (types[j].name, &type));
           g_assert_cmpfloat_with_epsilon (
-              kiln_cost_percent (kiln_percent_type_weigh (type, row->cost.self),
-                                 kiln_percent_type_weigh (
-                                     type, kiln_annotation_get_whole (annotation, type).self)),
+              kiln_percent_type_divide (type, row->cost.self,
+                                        kiln_annotation_get_whole (annotation, type)),
               100 * kiln_ratio (types[j].part, types[j].whole), 1e-9);
         }
     }

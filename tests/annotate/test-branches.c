@@ -48,7 +48,7 @@ test_counts_equal_perf (void)
   if (!prepare_with_perf ())
     return;
 
-  uint64_t total;
+  KilnBranchStats total;
   g_autoptr (GArray) rows = kiln_hot_branches_list (recording->analysis, KILN_NONE, &total);
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -63,7 +63,8 @@ test_counts_equal_perf (void)
     }
   assert_same_lines (
       text,
-      "perf script -i perf.data -F brstack | tr -s ' ' '\\n' | awk -F/ 'NF > 5 { k = $1 \" \" $2; n[k]++; m[k] "
+      "perf script -i perf.data -F brstack | tr -s ' ' '\\n' | awk -F/ 'NF > 5 { k = $1 \" \" $2; "
+      "n[k]++; m[k] "
       "+= $3 == \"M\"; c[k] += $6 } "
       "END { for (k in n) print k, n[k], m[k], c[k] }' | sort > theirs; sort ours | diff - theirs");
 }
@@ -103,7 +104,10 @@ test_trace_equals_perf (void)
         append_block (text, trace, &g_array_index (trace->blocks, KilnBlock, j));
     }
 
-  g_autofree char *output = test_workspace_output (workspace, "perf script -i perf.data -G -F +brstackinsn | sed -nE 's/^\\t([0-9a-f]{16})\\t[^#]*(# .*)?/\\1 \\2/p; s/.*not reaching sample.*/.../p; s/.*made-up-cycles.*/sample/p' | sed 's/ *$//'");
+  g_autofree char *output = test_workspace_output (
+      workspace, "perf script -i perf.data -G -F +brstackinsn | sed -nE "
+                 "'s/^\\t([0-9a-f]{16})\\t[^#]*(# .*)?/\\1 \\2/p; s/.*not reaching sample.*/.../p; "
+                 "s/.*made-up-cycles.*/sample/p' | sed 's/ *$//'");
   char *ours = text->str, *theirs = output;
   while (theirs)
     {

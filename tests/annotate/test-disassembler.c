@@ -69,6 +69,7 @@ test_text (void)
     { EM_X86_64, KILN_SYNTAX_ATT, "\xff\xd0", 2, KILN_FLOW_CALL, 0, "call   *%rax" },
     { EM_X86_64, KILN_SYNTAX_ATT, "\x9b\xdf\xe0", 3, KILN_FLOW_NEXT, 0, "fstsw  %ax" },
     { EM_X86_64, KILN_SYNTAX_ATT, "\x06", 1, KILN_FLOW_INVALID, 0, ".byte  0x06" },
+    { EM_X86_64, KILN_SYNTAX_ATT, "\x0f\x1f\x00", 3, KILN_FLOW_NEXT, 0, "nopl   (%rax)" },
     { EM_386, KILN_SYNTAX_ATT, "\x40", 1, KILN_FLOW_NEXT, 0, "inc    %eax" },
     { EM_AARCH64, KILN_SYNTAX_ATT, "\x20\x00\x02\x8b", 4, KILN_FLOW_NEXT, 0, "add    x0, x1, x2" },
     { EM_AARCH64, KILN_SYNTAX_ATT, "\x04\x00\x00\x94", 4, KILN_FLOW_CALL, 0x1010, "bl     0x1010" },
