@@ -109,8 +109,18 @@ kiln_analysis_get_function_at (const KilnAnalysis *analysis, uint32_t address)
   return analysis->query->no_inline ? row->symbol : analysis->profile->frames[row->frame].function;
 }
 
-bool *
-kiln_analysis_mark_addresses (const KilnAnalysis *analysis, uint32_t function)
+uint32_t
+kiln_analysis_get_called_function (const KilnAnalysis *analysis, uint32_t address)
+{
+  const KilnProfile *profile = analysis->profile;
+  const KilnFrame *frame = &profile->frames[profile->addresses[address].frame];
+
+  while (frame->host != KILN_NONE)
+    frame = &profile->frames[frame->host];
+  return analysis->query->no_inline ? profile->addresses[address].symbol : frame->function;
+}
+
+bool *kiln_analysis_mark_addresses (const KilnAnalysis *analysis, uint32_t function)
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree bool *frames = g_new0 (bool, profile->n_frames + 1);

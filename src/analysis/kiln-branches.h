@@ -29,6 +29,8 @@ void kiln_string_add_item (GString *text, const char *format, ...) G_GNUC_PRINTF
 KilnSpan kiln_analysis_get_branches (const KilnAnalysis *analysis, uint32_t sample);
 /* Returns: the function that the query counts @address for. */
 uint32_t kiln_analysis_get_function_at (const KilnAnalysis *analysis, uint32_t address);
+/* Returns: the function that was really called to reach @address, whatever is inlined there. */
+uint32_t kiln_analysis_get_called_function (const KilnAnalysis *analysis, uint32_t address);
 /* Returns: (transfer full): per address, whether it is in @function or in code inlined into it. */
 bool *kiln_analysis_mark_addresses (const KilnAnalysis *analysis, uint32_t function);
 

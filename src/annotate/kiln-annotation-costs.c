@@ -61,17 +61,6 @@ add_inclusive (KilnAnnotation *self, const Visit *visits, uint32_t root)
     }
 }
 
-static uint32_t
-get_called_function (const KilnAnalysis *analysis, uint32_t address)
-{
-  const KilnProfile *profile = analysis->profile;
-  const KilnFrame *frame = &profile->frames[profile->addresses[address].frame];
-
-  while (frame->host != KILN_NONE)
-    frame = &profile->frames[frame->host];
-  return analysis->query->no_inline ? profile->addresses[address].symbol : frame->function;
-}
-
 static void
 find_callees (KilnAnnotation *self, const uint32_t *rows, const KilnCost *through)
 {
@@ -89,7 +78,7 @@ find_callees (KilnAnnotation *self, const uint32_t *rows, const KilnCost *throug
       if (row == KILN_NONE || through[i].samples == 0
           || self->instructions[row].flow != KILN_FLOW_CALL)
         continue;
-      uint32_t callee = get_called_function (self->analysis, stack->address);
+      uint32_t callee = kiln_analysis_get_called_function (self->analysis, stack->address);
       uint32_t id = kiln_id_map_intern (&known, row, callee, sums->len);
       g_array_set_size (sums, known.used);
       if ((g_array_index (sums, uint64_t, id) += through[i].samples) > heaviest[row])
@@ -203,4 +192,23 @@ kiln_annotation_rank (const KilnAnnotation *self, bool lines)
     }
   g_array_sort_with_data (rows, compare_heats, heats);
   return rows;
+}
+
+uint32_t kiln_annotation_choose_function (const KilnAnalysis *analysis)
+{
+  const KilnProfile *profile = analysis->profile;
+  uint32_t best = KILN_NONE;
+  bool best_has_code = false;
+
+  for (uint32_t i = 0; i < profile->n_functions; i++)
+    {
+      bool has_code = !profile->functions[i].unnamed && profile->binaries[profile->functions[i].binary].code_path;
+
+      if (analysis->functions[i].self.samples > 0 && (best == KILN_NONE || has_code > best_has_code || (has_code == best_has_code && kiln_cost_compare (analysis->functions[i].self, analysis->functions[best].self) < 0)))
+        {
+          best = i;
+          best_has_code = has_code;
+        }
+    }
+  return best;
 }

@@ -91,12 +91,8 @@ find_hosts (const KilnAnnotation *self, const KilnCode *code, const bool *marks)
     if (marks[i])
       {
         const KilnAddress *address = &profile->addresses[i];
-        const KilnFrame *frame = &profile->frames[address->frame];
+        Host host = { kiln_module_find_symbol (code->module, address->address), address->symbol == self->function || kiln_analysis_get_called_function (self->analysis, i) == self->function };
 
-        while (frame->host != KILN_NONE)
-          frame = &profile->frames[frame->host];
-        Host host = { kiln_module_find_symbol (code->module, address->address),
-                      address->symbol == self->function || frame->function == self->function };
         add_host (hosts, &known, host);
         if (host.own && host.symbol)
           own = host.symbol;

@@ -78,6 +78,9 @@ typedef struct
   GStringChunk *strings;
 } KilnAnnotation;
 
+/* Returns: the function with the most self cost, preferring those with code; or KILN_NONE. */
+uint32_t kiln_annotation_choose_function (const KilnAnalysis *analysis);
+
 /* @more_maps: (nullable): as for kiln_source_open().
  * Returns: (transfer full) (nullable): NULL with a message if there is no code to show. */
 KilnAnnotation *kiln_annotation_new (KilnCodebase *codebase,

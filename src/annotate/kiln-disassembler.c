@@ -147,12 +147,15 @@ get_x86_flow (const ZydisDecodedInstruction *instruction)
     }
 }
 
-/* The register of a long no-op means nothing. */
-static uint8_t
-count_operands (const ZydisDecodedInstruction *instruction)
+/* The register that Zydis gives a long no-op means nothing. */
+static void drop_nop_register (char *text, KilnSyntax syntax)
 {
-  return MIN (instruction->operand_count_visible,
-              instruction->mnemonic == ZYDIS_MNEMONIC_NOP ? 1 : UINT8_MAX);
+  char *comma = strstr (text, ", ");
+
+  if (comma && syntax == KILN_SYNTAX_INTEL)
+    *comma = '\0';
+  else if (comma)
+    memmove (strchr (text, ' '), comma + 1, strlen (comma));
 }
 
 static bool
@@ -177,13 +180,16 @@ decode_x86 (KilnDisassembler *self,
        && !ZYAN_SUCCESS (
            ZydisDecoderDecodeFull (&self->decoder, code, size, &instruction, operands)))
       || !ZYAN_SUCCESS (ZydisFormatterFormatInstruction (&self->formatters[syntax], &instruction,
-                                                         operands, count_operands (&instruction),
+                                                         operands, instruction.operand_count_visible,
                                                          text, sizeof text - 1, address, NULL)))
     return false;
   if (waits)
     memmove (text + 1, text + 2, strlen (text + 1));
 
-  decoded->size = instruction.length + waits;
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
+ drop_nop_register (text, syntax);
+
+ decoded->size = instruction.length + waits;
   decoded->flow = get_x86_flow (&instruction);
   decoded->has_target = decoded->flow != KILN_FLOW_NEXT && instruction.operand_count_visible > 0
                         && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE
@@ -273,34 +279,4 @@ kiln_disassembler_decode (KilnDisassembler *self,
   set_text (decoded, ".byte", "");
   for (uint32_t i = 0; i < decoded->size; i++)
     g_snprintf (decoded->text + strlen (decoded->text), 8, "%s0x%02x", i ? ", " : "  ", code[i]);
-}
-
-static bool
-is_word (char c)
-{
-  return g_ascii_isalnum (c) || (c && strchr ("%$#._", c));
-}
-
-size_t
-kiln_assembly_read_token (const char *text, size_t offset, KilnToken *token)
-{
-  static const char *const prefixes[] = { "lock ", "rep ", "repe ", "repne ", "notrack ", "bnd " };
-  const char *start = text + offset;
-  size_t length = 0;
-  bool first = offset == 0;
-
-  while (start[length] && is_word (start[length]) == is_word (*start))
-    length++;
-  for (size_t i = 0; i < G_N_ELEMENTS (prefixes) && !first; i++)
-    first = g_str_has_prefix (text, prefixes[i])
-            && offset == strlen (prefixes[i]) + strspn (text + strlen (prefixes[i]), " ");
-  if (!is_word (*start) || g_str_has_prefix (start, "ptr ")
-      || (!first && g_str_has_prefix (start + length, " ptr ")))
-    *token = KILN_TOKEN_PLAIN;
-  else if (first)
-    *token = KILN_TOKEN_MNEMONIC;
-  else
-    *token = g_ascii_isdigit (*start) || *start == '$' || *start == '#' ? KILN_TOKEN_NUMBER
-                                                                        : KILN_TOKEN_REGISTER;
-  return length;
 }

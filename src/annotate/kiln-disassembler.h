@@ -49,15 +49,4 @@ void kiln_disassembler_decode (KilnDisassembler *self,
                                KilnSyntax syntax,
                                KilnDecoded *decoded);
 
-typedef enum
-{
-  KILN_TOKEN_PLAIN,
-  KILN_TOKEN_MNEMONIC,
-  KILN_TOKEN_REGISTER,
-  KILN_TOKEN_NUMBER
-} KilnToken;
-
-/* Returns: the length of the token at @offset in an instruction's @text; 0 at its end. */
-size_t kiln_assembly_read_token (const char *text, size_t offset, KilnToken *token);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnDisassembler, kiln_disassembler_free)

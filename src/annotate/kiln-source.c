@@ -8,6 +8,7 @@
 
 #define LARGEST_SOURCE ((size_t) 64 << 20)
 #define LONGEST_LINE 1000 /* bytes that are shown */
+#define LONGEST_COMMENT 8192
 #define TAB_WIDTH 8
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -139,8 +140,20 @@ kiln_source_get_line (const KilnSource *self, uint32_t number)
   return kiln_format_printable (line->str);
 }
 
-char *
-kiln_source_describe_problem (const KilnSource *self)
+KilnLexer kiln_source_get_lexer (const KilnSource *self, uint32_t number)
+{
+  if (number == 0 || number > kiln_source_count_lines (self))
+    return KILN_LEXER_SOURCE;
+
+  const char *text = g_bytes_get_data (self->contents, NULL);
+  uint32_t start = g_array_index (self->starts, uint32_t, number - 1);
+  for (uint32_t i = start; i-- > 1 && start - i < LONGEST_COMMENT && !(text[i - 1] == '*' && text[i] == '/');)
+    if (text[i - 1] == '/' && text[i] == '*' && (i == 1 || g_ascii_isspace (text[i - 2])))
+      return KILN_LEXER_COMMENT;
+  return KILN_LEXER_SOURCE;
+}
+
+char *kiln_source_describe_problem (const KilnSource *self)
 {
   g_autofree char *path = kiln_format_printable (self->found_path ? self->found_path : self->path);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "annotate/kiln-codebase.h"
+#include "annotate/kiln-tokens.h"
 
 typedef enum
 {
@@ -32,6 +33,7 @@ void kiln_source_free (KilnSource *self);
 uint32_t kiln_source_count_lines (const KilnSource *self);
 /* Returns: (transfer full) (nullable): the line as printable text with tabs expanded. */
 char *kiln_source_get_line (const KilnSource *self, uint32_t number);
+KilnLexer kiln_source_get_lexer (const KilnSource *self, uint32_t number);
 /* Returns: (transfer full) (nullable): a sentence on why the source is missing or in doubt. */
 char *kiln_source_describe_problem (const KilnSource *self);
 

@@ -8,6 +8,7 @@ annotate_lib = static_library('kiln-annotate',
   'kiln-disassembler.c',
   'kiln-percent-type.c',
   'kiln-source.c',
+  'kiln-tokens.c',
   'kiln-trace.c',
   dependencies: [
     annotate_deps,

@@ -1,6 +1,7 @@
 #include <elf.h>
 
 #include "annotate/kiln-codebase.h"
+#include "annotate/kiln-tokens.h"
 #include "test-workspace.h"
 
 static void
@@ -69,7 +70,7 @@ test_text (void)
     { EM_X86_64, KILN_SYNTAX_ATT, "\xff\xd0", 2, KILN_FLOW_CALL, 0, "call   *%rax" },
     { EM_X86_64, KILN_SYNTAX_ATT, "\x9b\xdf\xe0", 3, KILN_FLOW_NEXT, 0, "fstsw  %ax" },
     { EM_X86_64, KILN_SYNTAX_ATT, "\x06", 1, KILN_FLOW_INVALID, 0, ".byte  0x06" },
-    { EM_X86_64, KILN_SYNTAX_ATT, "\x0f\x1f\x00", 3, KILN_FLOW_NEXT, 0, "nopl   (%rax)" },
+    { EM_X86_64, KILN_SYNTAX_ATT, "\x0f\x1f\x00", 3, KILN_FLOW_NEXT, 0, "nop    (%rax)" },
     { EM_386, KILN_SYNTAX_ATT, "\x40", 1, KILN_FLOW_NEXT, 0, "inc    %eax" },
     { EM_AARCH64, KILN_SYNTAX_ATT, "\x20\x00\x02\x8b", 4, KILN_FLOW_NEXT, 0, "add    x0, x1, x2" },
     { EM_AARCH64, KILN_SYNTAX_ATT, "\x04\x00\x00\x94", 4, KILN_FLOW_CALL, 0x1010, "bl     0x1010" },
@@ -95,17 +96,23 @@ test_text (void)
     }
 }
 
-static void
-test_tokens (void)
+static void test_tokens (void)
 {
-  const char *text = "lock   add $0x1, 0x8(%rdi)";
-  g_autoptr (GString) kinds = g_string_new (NULL);
-  KilnToken token;
+  static const struct { KilnLexer lexer; const char *text, *kinds; } cases[] = {
+    { KILN_LEXER_ASSEMBLY, "lock   add $0x1, 0x8(%rdi)", "k.k.l.l.r." },
+    { KILN_LEXER_SOURCE, "return iffy + \"/*\\\"\" /* if */ 1 // if", "k...l.c.l.c" },
+    { KILN_LEXER_COMMENT, "if */ if", "c.k" },
+  };
 
-  for (size_t offset = 0, length; (length = kiln_assembly_read_token (text, offset, &token));
-       offset += length)
-    g_string_append_c (kinds, ".mrn"[token]);
-  g_assert_cmpstr (kinds->str, ==, "m.m.n.n.r.");
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GString) kinds = g_string_new (NULL);
+      KilnToken token;
+
+      for (size_t offset = 0, length; (length = kiln_read_token (cases[i].lexer, cases[i].text, offset, &token)); offset += length)
+        g_string_append_c (kinds, ".krlc"[token]);
+      g_assert_cmpstr (kinds->str, ==, cases[i].kinds);
+    }
 }
 
 int
