@@ -37,5 +37,18 @@
       <default>[]</default>
       <summary>Folders in which to look for binaries and debug files</summary>
     </key>
+    <key name="source-maps" type="aay">
+      <default>[]</default>
+      <summary>Where source files have moved to, each as OLD=NEW</summary>
+    </key>
+    <key name="intel-syntax" type="b">
+      <default>false</default>
+      <summary>Write x86 code in Intel’s syntax, not AT&amp;T’s</summary>
+    </key>
+    <key name="editor-command" type="s">
+      <default>""</default>
+      <summary>The command that opens the source file %f at line %l</summary>
+      <description>If it is empty, the desktop’s text editor opens the file.</description>
+    </key>
   </schema>
 </schemalist>

@@ -1,6 +1,7 @@
-model_deps = [gio_dep, math_dep, ingest_dep, symbols_dep, analysis_dep, explain_dep]
+model_deps = [gio_dep, math_dep, ingest_dep, symbols_dep, analysis_dep, annotate_dep, explain_dep]
 model_lib = static_library('kiln-model',
   'kiln-activity.c',
+  'kiln-branch-sheets.c',
   'kiln-cost-columns.c',
   'kiln-document-actions.c',
   'kiln-document.c',
@@ -8,6 +9,7 @@ model_lib = static_library('kiln-model',
   'kiln-fetcher.c',
   'kiln-function-sheet.c',
   'kiln-job.c',
+  'kiln-line-sheet.c',
   'kiln-loader.c',
   'kiln-sheet.c',
   'kiln-tree-sheet.c',

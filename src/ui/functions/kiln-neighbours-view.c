@@ -4,6 +4,7 @@
 
 #include "analysis/kiln-call-trees.h"
 #include "model/kiln-cost-sheets.h"
+#include "ui/annotate/kiln-lines-view.h"
 #include "ui/common/kiln-table.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
@@ -153,7 +154,11 @@ build (KilnView *view)
   self->form = kiln_view_add_option (self, "neighbours", g_variant_new_string (forms[0]));
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
   kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
-  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
+  
+  GtkWidget *panels = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
+  self->stack = kiln_pack (panels, kiln_styled (gtk_stack_new (), NULL), true);
+  kiln_pack (panels, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
+  kiln_pack (panels, kiln_view_new (KILN_TYPE_LINES_VIEW, kiln_view_get_document (view)), false);
   for (int side = 0; side < N_SIDES; side++)
     {
       self->tables[side] = kiln_table_new (self, names[side], false);

@@ -146,6 +146,7 @@ show_function (KilnPanel *self, const Request *request)
   kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
   add_paragraphs (self, request->paragraphs);
   kiln_pack (buttons, kiln_button_new (_("Callers"), "view.page::functions", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_("Annotate"), "view.page::annotate", NULL), true);
   kiln_pack (buttons, kiln_button_new (_("Focus"), "doc.focus", NULL), true);
   kiln_pack (self->content, buttons, false);
 

@@ -115,6 +115,11 @@ kiln_preferences_show (GtkWindow *parent, GSettings *settings)
   add_switch (add_card (box, _("Loading")), settings, "reload-on-change",
                         _("Reload when the file changes"));
 
+  GtkWidget *editor = add_row (add_card (box, _("Source")), _("Editor command"), gtk_entry_new ());
+  g_object_set (editor, "placeholder-text", "gedit +%l %f", NULL);
+  kiln_set_accessible_name (editor, _("Editor command"));
+  g_settings_bind (settings, "editor-command", editor, "text", G_SETTINGS_BIND_DEFAULT);
+
   card = add_card (box, _("Folders with Binaries and Debug Files"));
   g_signal_connect_object (settings, "changed::debug-folders", G_CALLBACK (list_folders), card,
                            G_CONNECT_SWAPPED);

@@ -13,6 +13,8 @@ static const struct
     { N_("Flame Graph"), "1 <Alt>1", "view.page::flame" },
       { N_("Functions"), "2 <Alt>2", "view.page::functions" },
         { N_("Call Tree"), "3 <Alt>3", "view.page::tree" },
+{ N_("Annotate"), "4 <Alt>4", "view.page::annotate" },
+{ N_("Branches"), "5 <Alt>5", "view.page::branches" },
           { N_("Go to the timeline and back"), "t", "workspace.focus-timeline" },
             { N_("Side panel"), "F9", "app.show-side-panel" },
               { N_("Back"), "<Alt>Left", "doc.back" },
@@ -48,7 +50,13 @@ static const struct
                                                             "Escape" },
                                                         { N_("Zoom in and out"), "plus minus" },
 
-                                                          { N_("Timeline") },
+                                                          { N_("Annotate") },
+{ N_("Next hottest"), "h" },
+{ N_("Previous hottest"), "<Shift>h" },
+{ N_("Open inlined code, or follow a call or jump"), "Return" },
+{ N_("Open in editor"), "e" },
+
+{ N_("Timeline") },
                                                             { N_("Walk the lanes"), "Up Down" },
                                                               { N_("Count only this lane"),
                                                                     "Return" },

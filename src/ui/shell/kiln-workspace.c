@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "model/kiln-document-actions.h"
+#include "ui/annotate/kiln-annotate-view.h"
+#include "ui/branches/kiln-branches-view.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/filter/kiln-filter-bar.h"
@@ -22,10 +24,13 @@ static const struct
   const char *id;
   const char *title;
   GType (*get_type) (void);
+  bool needs_branches;
 } pages[] = {
   { "flame", N_("Flame Graph"), kiln_flame_view_get_type },
     { "functions", N_("Functions"), kiln_functions_view_get_type },
       { "tree", N_("Call Tree"), kiln_tree_view_get_type },
+{ "annotate", N_("Annotate"), kiln_annotate_view_get_type },
+{ "branches", N_("Branches"), kiln_branches_view_get_type, true },
     };
 
 struct _KilnWorkspace
@@ -189,7 +194,8 @@ kiln_workspace_new (KilnDocument *document)
   self->timeline = kiln_styled (kiln_view_new (KILN_TYPE_TIMELINE_VIEW, document), "kiln-small");
   self->pages = g_object_new (GTK_TYPE_STACK, "homogeneous", FALSE, "visible", TRUE, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
-    gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document), pages[i].id,
+    if (!pages[i].needs_branches || kiln_document_get_profile (document)->n_branches > 0)
+ gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document), pages[i].id,
                           _(pages[i].title));
 
   kiln_pack (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);

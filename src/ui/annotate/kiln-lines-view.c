@@ -1,0 +1,89 @@
+#include "ui/annotate/kiln-lines-view.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "model/kiln-code-sheets.h"
+#include "ui/annotate/kiln-code-widgets.h"
+#include "ui/common/kiln-settings.h"
+#include "ui/common/kiln-widgets.h"
+
+#define WIDTH 340
+
+typedef struct
+{
+  KilnRequest base;
+  KilnCodebase *codebase;
+  GStrv maps;
+  KilnOrder order;
+
+  KilnSheet *sheet;
+} Request;
+
+struct _KilnLinesView
+{
+  KilnView parent_instance;
+
+  KilnTable *table;
+};
+
+G_DEFINE_FINAL_TYPE (KilnLinesView, kiln_lines_view, KILN_TYPE_VIEW)
+
+static void ask (KilnView *view, gpointer data)
+{
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+  Request *request = data;
+
+  request->codebase = kiln_view_ref_codebase (view);
+  request->maps = kiln_settings_dup_source_maps (settings);
+  request->order = kiln_table_get_order (KILN_LINES_VIEW (view)->table);
+}
+
+static void answer (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  if (request->base.function == KILN_NONE)
+    return;
+
+  g_autoptr (KilnAnnotation) annotation = kiln_annotation_new (request->codebase, request->base.analysis, request->base.function, KILN_SYNTAX_ATT, (const char *const *) request->maps, NULL);
+  if (!annotation || annotation->n_lines == 0)
+    return;
+  request->sheet = kiln_line_sheet_new (annotation);
+  kiln_sheet_sort (request->sheet, request->order);
+}
+
+static void clear_request (gpointer data)
+{
+  Request *request = data;
+
+  g_clear_pointer (&request->sheet, kiln_sheet_free);
+  g_strfreev (request->maps);
+  kiln_codebase_unref (request->codebase);
+}
+
+static void show (KilnView *view, gpointer data)
+{
+  Request *request = data;
+  const char *empty_text = request->base.function == KILN_NONE ? _("Select a function to see its lines.") : request->sheet ? _("No selected sample fell in its lines.") : _("Its lines are not known.");
+
+  kiln_table_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet), empty_text);
+}
+
+static void build (KilnView *view)
+{
+  KilnLinesView *self = KILN_LINES_VIEW (view);
+
+  self->table = kiln_code_table_new (self, _("Hottest lines"));
+  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
+  gtk_widget_set_size_request (GTK_WIDGET (self), WIDTH, -1);
+ kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
+}
+
+static void kiln_lines_view_class_init (KilnLinesViewClass *klass)
+{
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request };
+}
+
+static void kiln_lines_view_init (KilnLinesView *self)
+{
+}
