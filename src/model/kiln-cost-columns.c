@@ -38,10 +38,15 @@ kiln_sheet_add_cost_columns (KilnSheet *sheet,
 }
 
 void
-kiln_sheet_add_name_columns (KilnSheet *sheet, const char *title)
+kiln_sheet_add_name_column (KilnSheet *sheet, const char *title)
 {
   kiln_sheet_add_column (sheet,
                          &(KilnColumn){ KILN_COLUMN_NAME, (char *) title, .role = KILN_ROLE_NAME });
+}
+
+void
+kiln_sheet_add_binary_column (KilnSheet *sheet)
+{
   kiln_sheet_add_column (sheet,
                          &(KilnColumn){ KILN_COLUMN_TEXT, _("Binary"), .role = KILN_ROLE_BINARY });
 }

@@ -20,8 +20,8 @@ void kiln_sheet_add_cost_columns (KilnSheet *sheet,
                                   const KilnAnalysis *analysis,
                                   uint32_t index,
                                   bool named);
-/* Adds the name under @title, and the binary. */
-void kiln_sheet_add_name_columns (KilnSheet *sheet, const char *title);
+void kiln_sheet_add_name_column (KilnSheet *sheet, const char *title);
+void kiln_sheet_add_binary_column (KilnSheet *sheet);
 
 void kiln_cell_set_cost (KilnCell *cell, const KilnAnalysis *analysis, KilnCost cost);
 /* Fills a cell of the name or the binary column. */

@@ -63,7 +63,7 @@ add_columns (KilnSheet *sheet, const KilnFunctionTable *table)
   bool several = table->n_columns > 1;
 
   if (several)
-    kiln_sheet_add_name_columns (sheet, _("Function"));
+    kiln_sheet_add_name_column (sheet, _("Function"));
   for (uint32_t i = 0; i < table->n_columns; i++)
     kiln_sheet_add_cost_columns (sheet, table->columns[i], i, several);
   for (uint32_t i = 0; i < table->n_ratios; i++)
@@ -90,7 +90,8 @@ add_columns (KilnSheet *sheet, const KilnFunctionTable *table)
                                             .role = KILN_ROLE_PER_CALL });
     }
   if (!several)
-    kiln_sheet_add_name_columns (sheet, _("Function"));
+    kiln_sheet_add_name_column (sheet, _("Function"));
+  kiln_sheet_add_binary_column (sheet);
 }
 
 KilnSheet *

@@ -159,8 +159,9 @@ kiln_tree_sheet_new (const KilnAnalysis *analysis, const KilnTree *tree, const K
   else
     kiln_sheet_add_cost_columns (sheet, analysis, 0, false);
   sheet->default_role = KILN_ROLE_INCLUSIVE;
-  kiln_sheet_add_name_columns (sheet, tree->inverted ? _("Function and Its Callers")
-                                                     : _("Function and Its Callees"));
+  kiln_sheet_add_name_column (sheet, tree->inverted ? _("Function and Its Callers")
+                                                    : _("Function and Its Callees"));
+  kiln_sheet_add_binary_column (sheet);
   add_children (sheet, 0, sheet->rows);
   return sheet;
 }

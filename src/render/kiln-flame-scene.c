@@ -69,7 +69,7 @@ make_shape (const KilnFlameScene *scene, uint32_t node, double left, double righ
     .node = node,
     .x = x,
     .y = scene->icicle ? offset : scene->height - offset - scene->row_height + 1,
-    .width = MAX (end - x - 1, 1),
+    .width = end - x > 2 ? end - x - 1 : MAX (end - x, 1),
     .height = scene->row_height - 1,
     .fill = get_fill (scene, node),
     .inlined = costs->inlined,
@@ -117,6 +117,8 @@ add_row (const KilnFlameScene *scene, uint32_t depth, GArray *shapes)
   KilnSpan row = scene->flame->rows[depth];
   uint32_t end = row.first + row.count;
   double pixel = 1 / get_scale (scene);
+  /* In a chart, a blank would say that nothing ran. */
+  double least = scene->flame->order == KILN_FLAME_BY_TIME ? 0 : MIN_RUN_WIDTH * pixel;
 
   for (uint32_t node = find_first_visible (scene, row); node < end && boxes[node].x < scene->to;)
     {
@@ -136,8 +138,7 @@ add_row (const KilnFlameScene *scene, uint32_t depth, GArray *shapes)
           if (scene->matches && scene->matches[node])
             model = node;
         }
-      if (covered < MIN_RUN_WIDTH * pixel
-          || MIN (right, scene->to) - MAX (left, scene->from) < pixel / 100)
+      if (covered < least || MIN (right, scene->to) - MAX (left, scene->from) < pixel / 100)
         continue;
 
       KilnFlameShape shape = make_shape (scene, model, left, right);

@@ -3,6 +3,18 @@
 
 #include "ui/shell/kiln-application.h"
 
+/* Loading a GL driver only to choose a visual can take longer than loading a recording. The
+ * variable is taken back, so that programs which Kiln starts do not inherit it. */
+static void
+do_without_gl (void)
+{
+  if (g_getenv ("GDK_GL"))
+    return;
+  g_setenv ("GDK_GL", "disable", TRUE);
+  gtk_parse_args (NULL, NULL);
+  g_unsetenv ("GDK_GL");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -13,6 +25,8 @@ main (int argc, char **argv)
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
   g_set_application_name (_("Kiln"));
+  g_set_prgname ("kiln");
+  do_without_gl ();
   gdk_set_program_class (KILN_APPLICATION_ID);
 
   g_autoptr (KilnApplication) application = kiln_application_new ();

@@ -64,9 +64,9 @@ new_list (const KilnProfile *profile)
       if (binary->found == found && binary->kind < KILN_BINARY_UNKNOWN)
         {
           g_autofree char *name = kiln_format_printable (binary->name);
-          const char *icon = found < KILN_FOUND_STRIPPED     ? "dialog-warning-symbolic"
-                             : found < KILN_FOUND_DEBUG_INFO ? "dialog-information-symbolic"
-                                                             : "object-select-symbolic";
+          const char *icon = found < KILN_FOUND_STRIPPED  ? "dialog-warning-symbolic"
+                             : found < KILN_FOUND_SYMBOLS ? NULL
+                                                          : "object-select-symbolic";
 
           gtk_list_store_insert_with_values (store, NULL, -1, COLUMN_BINARY, binary, COLUMN_ICON,
                                              icon, COLUMN_NAME, name, COLUMN_FOUND,

@@ -107,7 +107,7 @@ GtkTreeViewColumn *
 kiln_table_column_new (GtkWidget *table, const KilnColumn *column)
 {
   static const char *const widest[] = {
-    [KILN_COLUMN_NAME] = "a_function_with_a_long_name",
+    [KILN_COLUMN_NAME] = "a_function_with_a_rather_long_name",
     [KILN_COLUMN_TEXT] = "libexample.so.6.0.30",
     [KILN_COLUMN_COST] = "00.0%  000 ms 00",
     [KILN_COLUMN_COUNT] = "≥ 00,000,000",

@@ -40,6 +40,7 @@ request_deliver (gpointer owner, gpointer request)
   KilnRequest *before = priv->shown;
 
   priv->shown = request;
+  gtk_widget_set_opacity (owner, 1);
   KILN_VIEW_GET_CLASS (owner)->funcs.show (owner, request);
   g_clear_pointer (&before, request_free);
 }
@@ -191,6 +192,9 @@ ensure_built (KilnView *self)
 static void
 kiln_view_map (GtkWidget *widget)
 {
+  /* What it showed before it was hidden has been overtaken. */
+  if (kiln_view_get_shown (widget) && !kiln_view_is_current (widget))
+    gtk_widget_set_opacity (widget, 0);
   ensure_built (KILN_VIEW (widget));
   GTK_WIDGET_CLASS (kiln_view_parent_class)->map (widget);
   catch_up (KILN_VIEW (widget));

@@ -4,6 +4,7 @@
 
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
+#include "ui/common/kiln-paragraph.h"
 
 #define MAX_TOOLTIP_CHARS 700
 
@@ -67,7 +68,7 @@ kiln_label_new (const char *text, const char *classes)
 GtkWidget *
 kiln_paragraph_new (const char *text, const char *classes)
 {
-  return kiln_styled (g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
+  return kiln_styled (g_object_new (KILN_TYPE_PARAGRAPH, "label", text, "xalign", 0.0, "wrap", TRUE,
                                     "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 30, NULL),
                       classes);
 }

@@ -54,6 +54,7 @@ set_content (KilnWindow *self, GtkWidget *child)
   gtk_stack_switcher_set_stack (GTK_STACK_SWITCHER (self->switcher),
                                 self->workspace ? kiln_workspace_get_pages (self->workspace)
                                                 : NULL);
+  gtk_widget_set_visible (self->switcher, self->workspace != NULL);
   kiln_remove_children (self->content);
   kiln_pack (self->content, child, true);
 
@@ -302,6 +303,14 @@ destroy (GtkWidget *widget)
   GTK_WIDGET_CLASS (kiln_window_parent_class)->destroy (widget);
 }
 
+/* Has @widget appear only along with a workspace. Returns: it. */
+static GtkWidget *
+with_workspace (KilnWindow *self, GtkWidget *widget)
+{
+  g_object_bind_property (self->switcher, "visible", widget, "visible", G_BINDING_DEFAULT);
+  return widget;
+}
+
 static GtkWidget *
 build_header (KilnWindow *self)
 {
@@ -321,14 +330,17 @@ build_header (KilnWindow *self)
   gtk_widget_add_accelerator (menu, "clicked", accelerators, GDK_KEY_F10, 0, 0);
 
   gtk_header_bar_pack_start (header, kiln_open_button_new (self));
-  gtk_header_bar_pack_start (header, history);
+  gtk_header_bar_pack_start (header, with_workspace (self, history));
   gtk_header_bar_pack_start (header, self->title);
   gtk_header_bar_set_custom_title (header, self->switcher);
   gtk_header_bar_pack_end (header, menu);
-  gtk_header_bar_pack_end (header, kiln_icon_toggle_new ("sidebar-show-right-symbolic",
-                                                         _("Side Panel"), "app.show-side-panel"));
   gtk_header_bar_pack_end (
-      header, kiln_icon_toggle_new ("edit-find-symbolic", _("Search"), "workspace.searching"));
+      header,
+      with_workspace (self, kiln_icon_toggle_new ("sidebar-show-right-symbolic",
+                                                  _("Side Panel"), "app.show-side-panel")));
+  gtk_header_bar_pack_end (
+      header, with_workspace (self, kiln_icon_toggle_new ("edit-find-symbolic",
+                                                          _("Search"), "workspace.searching")));
   return GTK_WIDGET (header);
 }
 
