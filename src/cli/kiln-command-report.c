@@ -4,6 +4,20 @@
 #include "cli/kiln-cli.h"
 #include "export/kiln-tables.h"
 
+static void
+mention_other_events (KilnCli *cli)
+{
+  const GPtrArray *measures = cli->analysis->measures;
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (uint32_t i = 0; i < measures->len; i++)
+    if (measures->pdata[i] != cli->analysis->measure)
+      g_string_append_printf (names, "%s%s", names->len ? ", " : "",
+                              ((const KilnMeasure *) measures->pdata[i])->name);
+  if (names->len > 0)
+    kiln_cli_print (cli, _("Other choices for --event: %s"), names->str);
+}
+
 bool
 kiln_command_report (KilnCli *cli, GError **error)
 {
@@ -33,5 +47,7 @@ kiln_command_report (KilnCli *cli, GError **error)
                     hidden, cli->query->percent_limit);
   if (!cli->query->no_children && functions->n_rows > 1)
     kiln_cli_print (cli, _("Sorted by inclusive cost; --no-children sorts by self cost."));
+  if (!all_events)
+    mention_other_events (cli);
   return true;
 }
