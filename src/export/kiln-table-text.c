@@ -99,7 +99,7 @@ make_strips (const KilnTable *table, uint32_t n_rows)
 {
   GArray *strips = g_array_new (FALSE, FALSE, sizeof (Strip));
   size_t n_columns = table->columns->len;
-  const KilnCell *depths = NULL;
+  size_t depth_column = SIZE_MAX;
   GPtrArray *texts = NULL;
 
   g_array_set_clear_func (strips, strip_clear);
@@ -109,7 +109,7 @@ make_strips (const KilnTable *table, uint32_t n_rows)
       const KilnCell *cells = &g_array_index (table->cells, KilnCell, i);
 
       if (column->type == KILN_COLUMN_DEPTH)
-        depths = cells;
+        depth_column = i;
       if (!column->title)
         continue;
       if (column->type == KILN_COLUMN_FLAG)
@@ -128,8 +128,8 @@ make_strips (const KilnTable *table, uint32_t n_rows)
       for (size_t row = 0; row < n_rows; row++)
         {
           const KilnCell *cell = &cells[row * n_columns];
-          g_ptr_array_add (texts,
-                           format_cell (column, cell, depths ? depths[row * n_columns].count : 0));
+          uint64_t depth = depth_column < i ? (cell - (i - depth_column))->count : 0;
+          g_ptr_array_add (texts, format_cell (column, cell, depth));
           /* Only time needs its unit in every row; the heading names the event. */
           if (amounts)
             g_ptr_array_add (
