@@ -101,7 +101,7 @@ GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view, const char *tit
                                         "single-paragraph-mode", TRUE, "ellipsize", is_number ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, NULL);
   GtkTreeViewColumn *column = g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "title", title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "resizable", !is_number, "expand", n_chars == 0, NULL);
 
-  gtk_cell_renderer_text_set_fixed_height_from_font (GTK_CELL_RENDERER_TEXT (cell), 1);
+  
   gtk_tree_view_column_pack_end (column, cell, TRUE);
   gtk_tree_view_column_set_cell_data_func (column, cell, set_cell, tree_view, NULL);
   gtk_tree_view_append_column (tree_view, column);

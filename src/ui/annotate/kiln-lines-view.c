@@ -7,7 +7,7 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
-#define WIDTH 340
+
 
 typedef struct
 {
@@ -75,7 +75,7 @@ static void build (KilnView *view)
 
   self->table = kiln_code_table_new (self, _("Hottest lines"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
-  gtk_widget_set_size_request (GTK_WIDGET (self), WIDTH, -1);
+  
  kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
 }
 

@@ -8,6 +8,10 @@
 #include "ui/annotate/kiln-listing-private.h"
 #include "ui/common/kiln-widgets.h"
 
+#define ASSEMBLY_CHARS 28
+#define BRANCHES_CHARS 52
+#define EXPANDER_CHARS 4
+
 static const KilnCodeCost *get_cost (KilnListing *self, uint32_t row)
 {
   return self->lines ? &self->rows->annotation->lines[row].cost : &self->rows->annotation->instructions[row].cost;
@@ -143,13 +147,13 @@ void kiln_listing_add_columns (KilnListing *self)
 
   columns[KILN_LISTING_SELF] = kiln_add_code_column (tree_view, _("Self"), 5, true, set_cost);
   columns[KILN_LISTING_INCLUSIVE] = kiln_add_code_column (tree_view, _("Inclusive"), 5, true, set_cost);
-  columns[KILN_LISTING_PLACE] = kiln_add_code_column (tree_view, self->lines ? _("Line") : _("Address"), 4, true, set_place);
+  columns[KILN_LISTING_PLACE] = kiln_add_code_column (tree_view, self->lines ? _("Line") : _("At"), 4, true, set_place);
   columns[KILN_LISTING_LANES] = g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "visible", !self->lines, NULL);
   gtk_tree_view_column_pack_start (columns[KILN_LISTING_LANES], lanes, TRUE);
   gtk_tree_view_column_set_cell_data_func (columns[KILN_LISTING_LANES], lanes, set_lanes, self, NULL);
   gtk_tree_view_append_column (tree_view, columns[KILN_LISTING_LANES]);
   columns[KILN_LISTING_CODE] = kiln_add_code_column (tree_view, self->lines ? _("Source") : _("Assembly"), 0, false, set_code);
-  columns[KILN_LISTING_BRANCHES] = kiln_add_code_column (tree_view, _("Branches"), 0, false, set_branches);
+  columns[KILN_LISTING_BRANCHES] = kiln_add_code_column (tree_view, _("Branches"), BRANCHES_CHARS, false, set_branches);
   gtk_tree_view_set_expander_column (tree_view, columns[KILN_LISTING_CODE]);
 
   for (int i = KILN_LISTING_SELF; i <= KILN_LISTING_INCLUSIVE; i++)
@@ -180,6 +184,7 @@ void kiln_listing_update_columns (KilnListing *self)
   for (uint32_t i = 0; i < annotation->n_lines; i++)
     last_line = MAX (last_line, annotation->lines[i].number);
   kiln_code_column_set_chars (columns[KILN_LISTING_PLACE], self->lines ? (int) log10 (last_line) + 1 : (int) (g_bit_storage (annotation->instructions[annotation->n_instructions - 1].address) + 3) / 4);
+  kiln_code_column_set_chars (columns[KILN_LISTING_CODE], self->lines ? self->rows->longest_line + EXPANDER_CHARS : ASSEMBLY_CHARS);
   gtk_tree_view_column_set_fixed_width (columns[KILN_LISTING_LANES], kiln_lanes_get_width (annotation->n_lanes));
   gtk_tree_view_column_set_visible (columns[KILN_LISTING_INCLUSIVE], !annotation->analysis->query->no_children);
   gtk_tree_view_column_set_visible (columns[KILN_LISTING_BRANCHES], !self->lines && annotation->jumps);

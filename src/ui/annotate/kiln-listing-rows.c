@@ -11,8 +11,13 @@ static void add_lines (KilnListingRows *rows)
   uint32_t n_waiting = 0;
 
   for (uint32_t i = 0; i < annotation->n_lines; i = annotation->lines[i].end)
-    waiting[n_waiting++] = i;
-  while (n_waiting > 0)
+    {
+ g_autofree char *text = kiln_source_get_line (annotation->lines[i].source, annotation->lines[i].number);
+
+ rows->longest_line = MAX (rows->longest_line, text ? (int) g_utf8_strlen (text, -1) : 0);
+ waiting[n_waiting++] = i;
+}
+ while (n_waiting > 0)
     {
       uint32_t row = waiting[--n_waiting];
       const KilnLine *line = &annotation->lines[row];
@@ -37,7 +42,7 @@ static void add_instructions (KilnListingRows *rows)
 
 KilnListingRows *kiln_listing_rows_new (const KilnAnnotation *annotation, bool lines)
 {
-  KilnListingRows *rows = g_new (KilnListingRows, 1);
+  KilnListingRows *rows = g_new0 (KilnListingRows, 1);
 
   rows->annotation = kiln_annotation_ref (annotation);
   rows->store = gtk_tree_store_new (N_COLUMNS, G_TYPE_UINT, G_TYPE_BOOLEAN);

@@ -95,6 +95,7 @@ show (KilnView *view, gpointer data)
 {
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
   Request *request = data;
+  bool as_lines = kiln_option_is (self->form, "lines");
   bool has_function = request->base.function != KILN_NONE;
   const char *empty_texts[] = { has_function
                                 ? _("No caller was seen.")
@@ -105,12 +106,12 @@ show (KilnView *view, gpointer data)
       has_function ? kiln_format_short_name (
           request->base.analysis->profile->functions[request->base.function].name)
                    : NULL;
-  g_autofree char *title = name ? g_strdup_printf (_("Callers and Callees of %s"), name)
-                                : g_strdup (_("Callers and Callees"));
+  g_autofree char *title = name ? g_strdup_printf (as_lines ? _("Hottest Lines of %s") : _("Callers and Callees of %s"), name)
+                                : g_strdup (as_lines ? _("Hottest Lines") : _("Callers and Callees"));
 
   gtk_label_set_text (GTK_LABEL (self->title), title);
   gtk_stack_set_visible_child_name (GTK_STACK (self->stack),
-                                    request->as_flames ? "flames" : "tables");
+                                    as_lines ? "lines" : request->as_flames ? "flames" : "tables");
   for (int side = 0; side < N_SIDES; side++)
     {
       kiln_table_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
@@ -145,6 +146,7 @@ build (KilnView *view)
                       "flames",
                       _("Flames"),
                          _("All callers on the left, all callees on the right"),
+"lines", _("Hottest Lines"), _("The function’s most costly source lines"),
                             NULL,
                       };
   const char *names[] = { _("Callers"), _("Callees") };
@@ -155,10 +157,7 @@ build (KilnView *view)
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
   kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
   
-  GtkWidget *panels = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
-  self->stack = kiln_pack (panels, kiln_styled (gtk_stack_new (), NULL), true);
-  kiln_pack (panels, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
-  kiln_pack (panels, kiln_view_new (KILN_TYPE_LINES_VIEW, kiln_view_get_document (view)), false);
+  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (int side = 0; side < N_SIDES; side++)
     {
       self->tables[side] = kiln_table_new (self, names[side], false);
@@ -168,6 +167,7 @@ build (KilnView *view)
   kiln_flame_graph_set_icicle (self->graphs[CALLERS], true);
   add_pair (self, "tables", self->tables[CALLERS], self->tables[CALLEES]);
   add_pair (self, "flames", self->graphs[CALLERS], self->graphs[CALLEES]);
+  gtk_stack_add_named (GTK_STACK (self->stack), kiln_view_new (KILN_TYPE_LINES_VIEW, kiln_view_get_document (view)), "lines");
 }
 
 static void
