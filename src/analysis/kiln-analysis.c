@@ -19,7 +19,7 @@ analysis_clear (gpointer data)
   kiln_profile_unref ((KilnProfile *) analysis->profile);
 }
 
-KILN_DEFINE_RESULT (KilnAnalysis, kiln_analysis, analysis)
+KILN_DEFINE_RESULT (KilnAnalysis, kiln_analysis, analysis_clear)
 
 static KilnCost *
 sum_stacks (const KilnProfile *profile, const KilnFilter *shared)

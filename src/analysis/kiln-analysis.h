@@ -38,8 +38,8 @@ kiln_analysis_new (const KilnProfile *profile, const KilnQuery *query, const Kil
 KilnAnalysis *kiln_analysis_new_for_measure (const KilnAnalysis *analysis,
                                              const KilnMeasure *measure,
                                              const KilnCancel *cancel);
-KilnAnalysis *kiln_analysis_ref (const KilnAnalysis *analysis);
-void kiln_analysis_unref (KilnAnalysis *analysis);
+KilnAnalysis *kiln_analysis_ref (const KilnAnalysis *result);
+void kiln_analysis_unref (KilnAnalysis *result);
 
 /* kiln_filter_weigh() with focus and drop as well. Loop over the samples from
  * analysis->filter.first_sample to end_sample. */

@@ -42,7 +42,7 @@ diff_clear (gpointer data)
   g_free ((gpointer) self->diff.rows);
 }
 
-KILN_DEFINE_RESULT (KilnDiff, kiln_diff, diff)
+KILN_DEFINE_RESULT (KilnDiff, kiln_diff, diff_clear)
 
 static KilnCost *
 get_side (KilnChange *change, int side)

@@ -39,8 +39,8 @@ KilnDiff *kiln_diff_new (const KilnProfile *before,
                          const KilnQuery *query,
                          const KilnCancel *cancel,
                          GError **error);
-KilnDiff *kiln_diff_ref (const KilnDiff *diff);
-void kiln_diff_unref (KilnDiff *diff);
+KilnDiff *kiln_diff_ref (const KilnDiff *result);
+void kiln_diff_unref (KilnDiff *result);
 
 /* Returns: (nullable): the row of @function of the later profile, even if the limit hides it. */
 const KilnDiffRow *kiln_diff_find_row (const KilnDiff *diff, uint32_t function);

@@ -15,7 +15,7 @@ flame_clear (gpointer data)
   g_free ((gpointer) flame->rows);
 }
 
-KILN_DEFINE_RESULT (KilnFlame, kiln_flame, flame)
+KILN_DEFINE_RESULT (KilnFlame, kiln_flame, flame_clear)
 
 /* @tree and @boxes: (transfer full). */
 static KilnFlame *

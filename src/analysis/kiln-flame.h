@@ -41,8 +41,8 @@ KilnFlame *kiln_flame_new (const KilnTree *tree, KilnFlameOrder order, const Kil
 KilnFlame *
 kiln_flame_new_chart (const KilnAnalysis *analysis, uint32_t thread, const KilnCancel *cancel);
 
-KilnFlame *kiln_flame_ref (const KilnFlame *flame);
-void kiln_flame_unref (KilnFlame *flame);
+KilnFlame *kiln_flame_ref (const KilnFlame *result);
+void kiln_flame_unref (KilnFlame *result);
 
 /* Returns: the node whose box covers @x in row @depth, or KILN_NONE. */
 uint32_t kiln_flame_find (const KilnFlame *flame, uint32_t depth, double x);

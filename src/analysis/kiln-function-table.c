@@ -24,7 +24,7 @@ table_clear (gpointer data)
   g_free ((gpointer) table->calls);
 }
 
-KILN_DEFINE_RESULT (KilnFunctionTable, kiln_function_table, table)
+KILN_DEFINE_RESULT (KilnFunctionTable, kiln_function_table, table_clear)
 
 /* Returns: the function whose first instruction is at @address, or KILN_NONE. */
 static uint32_t

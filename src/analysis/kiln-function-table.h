@@ -36,8 +36,8 @@ typedef struct
  * Returns: (transfer full) (nullable): NULL only if cancelled. */
 KilnFunctionTable *
 kiln_function_table_new (const KilnAnalysis *analysis, bool all_events, const KilnCancel *cancel);
-KilnFunctionTable *kiln_function_table_ref (const KilnFunctionTable *table);
-void kiln_function_table_unref (KilnFunctionTable *table);
+KilnFunctionTable *kiln_function_table_ref (const KilnFunctionTable *result);
+void kiln_function_table_unref (KilnFunctionTable *result);
 
 /* Returns: the ratio of the function's self or @inclusive costs; NAN with too few samples. */
 double kiln_function_table_get_ratio (const KilnFunctionTable *table,

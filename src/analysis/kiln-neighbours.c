@@ -13,7 +13,7 @@ neighbours_clear (gpointer data)
   g_free ((gpointer) neighbours->callees);
 }
 
-KILN_DEFINE_RESULT (KilnNeighbours, kiln_neighbours, neighbours)
+KILN_DEFINE_RESULT (KilnNeighbours, kiln_neighbours, neighbours_clear)
 
 typedef struct
 {

@@ -35,8 +35,8 @@ typedef struct
 
 /* Returns: (transfer full). It takes two passes over the tree. */
 KilnNeighbours *kiln_neighbours_new (const KilnAnalysis *analysis, uint32_t function);
-KilnNeighbours *kiln_neighbours_ref (const KilnNeighbours *neighbours);
-void kiln_neighbours_unref (KilnNeighbours *neighbours);
+KilnNeighbours *kiln_neighbours_ref (const KilnNeighbours *result);
+void kiln_neighbours_unref (KilnNeighbours *result);
 
 /* Returns: (transfer full): per node of a top-down @tree, the KilnPart of its self cost. */
 uint8_t *kiln_tree_get_parts (const KilnTree *tree, uint32_t function);

@@ -3,13 +3,14 @@
 
 #include <glib.h>
 
-/* Defines prefix_ref() and prefix_unref() for a box from g_atomic_rc_box_new0() that is emptied by
- * name_clear(). Its arguments are types and declarators, which take no parentheses. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define KILN_DEFINE_RESULT(Type, prefix, name)                                                     \
-  Type *prefix##_ref (const Type *name) { return g_atomic_rc_box_acquire ((Type *) name); }        \
-  void prefix##_unref (Type *name) { g_atomic_rc_box_release_full (name, name##_clear); }
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* Defines prefix_ref() and prefix_unref() for a box from g_atomic_rc_box_new0(). Declare their
+ * parameter as "result". */
+#define KILN_DEFINE_RESULT(Type, prefix, clear)                                                    \
+  Type *prefix##_ref (const Type *result) { return g_atomic_rc_box_acquire ((Type *) result); }    \
+  void prefix##_unref (Type *result) /* NOLINT(bugprone-macro-parentheses) */                      \
+  {                                                                                                \
+    g_atomic_rc_box_release_full (result, clear);                                                  \
+  }
 
 /* Returns: (transfer full): @n times KILN_NONE. */
 static inline guint32 *

@@ -12,7 +12,7 @@ search_clear (gpointer data)
   g_free ((gpointer) search->hits);
 }
 
-KILN_DEFINE_RESULT (KilnSearch, kiln_search, search)
+KILN_DEFINE_RESULT (KilnSearch, kiln_search, search_clear)
 
 static GRegex *
 compile (const char *pattern)

@@ -20,7 +20,7 @@ KilnSearch *kiln_search_new (const KilnAnalysis *analysis,
                              const KilnTree *tree,
                              const char *pattern,
                              const KilnCancel *cancel);
-KilnSearch *kiln_search_ref (const KilnSearch *search);
-void kiln_search_unref (KilnSearch *search);
+KilnSearch *kiln_search_ref (const KilnSearch *result);
+void kiln_search_unref (KilnSearch *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnSearch, kiln_search_unref)

@@ -40,7 +40,7 @@ timeline_clear (gpointer data)
   g_free (self->starts);
 }
 
-KILN_DEFINE_RESULT (KilnTimeline, kiln_timeline, timeline)
+KILN_DEFINE_RESULT (KilnTimeline, kiln_timeline, timeline_clear)
 
 static KilnQuery *
 widen_query (const KilnQuery *query)

@@ -52,8 +52,8 @@ KilnTimeline *kiln_timeline_new (const KilnProfile *profile,
                                  const KilnQuery *query,
                                  KilnLaneMode mode,
                                  const KilnCancel *cancel);
-KilnTimeline *kiln_timeline_ref (const KilnTimeline *timeline);
-void kiln_timeline_unref (KilnTimeline *timeline);
+KilnTimeline *kiln_timeline_ref (const KilnTimeline *result);
+void kiln_timeline_unref (KilnTimeline *result);
 
 /* Returns: whether @query would give the same timeline, so that none needs to be made. */
 bool kiln_timeline_fits (const KilnTimeline *timeline, const KilnQuery *query);

@@ -17,7 +17,7 @@ tree_clear (gpointer data)
   g_free (owned->node_pieces);
 }
 
-KILN_DEFINE_RESULT (KilnTree, kiln_tree, tree)
+KILN_DEFINE_RESULT (KilnTree, kiln_tree, tree_clear)
 
 static gpointer
 pick_rows (gconstpointer table, size_t size, const uint32_t *rows, uint32_t n_rows)

@@ -46,8 +46,8 @@ typedef struct
   const KilnChange *changes; /* per node, of its total; NULL unless this is a comparison */
 } KilnTree;
 
-KilnTree *kiln_tree_ref (const KilnTree *tree);
-void kiln_tree_unref (KilnTree *tree);
+KilnTree *kiln_tree_ref (const KilnTree *result);
+void kiln_tree_unref (KilnTree *result);
 
 /* Returns: the full name of the node's function or group; "all", translated, for the root. */
 const char *kiln_tree_get_name (const KilnTree *tree, uint32_t node);
