@@ -140,7 +140,22 @@ find_neighbour (KilnFlameGraph *self, uint32_t node, int direction)
   return node;
 }
 
-/* Returns: the node that an arrow key or Home leads to; KILN_NONE for any other key. */
+/* Goes on while a callee outweighs the self cost, and is wide enough to have a label. */
+static uint32_t
+follow_hottest_path (KilnFlameGraph *self, uint32_t node)
+{
+  const KilnTreeNode *nodes = self->flame->tree->nodes;
+  GdkRectangle area;
+
+  for (uint32_t child = find_child (self, node);
+       child != node && nodes[child].total.period > nodes[node].self.period
+       && kiln_flame_graph_get_area (self, child, &area) && area.width >= KILN_MIN_LABELLED_WIDTH;
+       child = find_child (self, node))
+    node = child;
+  return node;
+}
+
+/* Returns: the node that an arrow key, Home or End leads to; KILN_NONE for any other key. */
 static uint32_t
 walk (KilnFlameGraph *self, guint key)
 {
@@ -154,13 +169,7 @@ walk (KilnFlameGraph *self, guint key)
   if (key == GDK_KEY_Left || key == GDK_KEY_Right)
     return find_neighbour (self, node, key == GDK_KEY_Left ? -1 : 1);
   if (key == GDK_KEY_End)
-    {
-      for (uint32_t child; (child = find_child (self, node)) != node
-                           && self->flame->tree->nodes[child].total.period
-                                  > self->flame->tree->nodes[node].self.period;)
-        node = child;
-      return node;
-    }
+    return follow_hottest_path (self, node);
   return key == GDK_KEY_Home ? self->zoomed : KILN_NONE;
 }
 
