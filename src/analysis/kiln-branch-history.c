@@ -8,6 +8,7 @@
 #include "analysis/kiln-result-private.h"
 #include "profile/kiln-id-map.h"
 
+#define LOOK_AHEAD 16 /* paths */
 #define LONGEST_CALL 8 /* bytes */
 
 /* What is left of one sample's path. */
@@ -112,20 +113,22 @@ take_step (Builder *builder, KilnIdMap *known, Path *path, uint32_t *last)
   const KilnFold *fold = step & KILN_STEP_FOLDED
                              ? &g_array_index (builder->folds, KilnFold, step & ~KILN_STEP_FOLDED)
                              : NULL;
-  const KilnBranch *branch = &profile->branches[fold ? profile->branch_entries[fold->entry] : step];
+  const KilnBranch *branch = &profile->branches[fold ? fold->branch : step];
   KilnHistoryNode *node = join_part (builder, known, path, last, KILN_HISTORY_BRANCH,
                                      fold ? fold->loop : KILN_LOOP_NONE, branch->from, branch->to);
 
-  kiln_branch_stats_add (&node->stats, branch, 1);
+  kiln_branch_stats_add (&node->stats, branch, fold ? 0 : 1);
   if (!fold)
     return;
-  for (uint32_t i = 1; i < fold->copies; i++)
-    kiln_branch_stats_add (
-        &node->stats, &profile->branches[profile->branch_entries[fold->entry + i * fold->stride]],
-        1);
+  node->stats.count += fold->copies;
+  node->stats.judged += fold->judged;
+  node->stats.mispredicted += fold->mispredicted;
+  node->stats.aborted += fold->aborted;
+  node->stats.timed += fold->timed;
+  node->stats.cycles += fold->cycles;
   node->trips += fold->trips;
-  node->timed_trips += fold->cycles ? fold->copies - 1 : 0;
-  node->trip_cycles += fold->cycles;
+  node->timed_trips += fold->trip_cycles ? fold->copies - 1 : 0;
+  node->trip_cycles += fold->trip_cycles;
 }
 
 static int
@@ -176,15 +179,30 @@ add_parts (Builder *builder, Pending whole)
   memcpy (paths, builder->spare, n_kept * sizeof (Path));
 }
 
-static void
-split (Builder *builder, Pending whole)
+/* The steps of a node's paths lie far apart, and waiting for each would be most of the work. */
+G_ALWAYS_INLINE static inline void prefetch (const Builder *builder, const Path *path)
+{
+  const Path *near = path + LOOK_AHEAD, *far = near + LOOK_AHEAD;
+
+  __builtin_prefetch (&builder->steps[far->step]);
+  if (near->step < near->end_step && builder->steps[near->step] & KILN_STEP_FOLDED)
+    __builtin_prefetch (&g_array_index (builder->folds, KilnFold, builder->steps[near->step] & ~KILN_STEP_FOLDED));
+}
+
+static void split (Builder *builder, Pending whole)
 {
   g_auto (KilnIdMap) known = { 0 };
   uint32_t first_child = builder->nodes->len, last = KILN_NONE;
 
   g_array_set_size (builder->parts, 0);
   for (uint32_t i = 0; i < whole.paths.count; i++)
-    take_step (builder, &known, &builder->paths[whole.paths.first + i], &last);
+    {
+  Path *path = &builder->paths[whole.paths.first + i];
+
+  if (i + 2 * LOOK_AHEAD < whole.paths.count)
+    prefetch (builder, path);
+  take_step (builder, &known, path, &last);
+}
   add_parts (builder, whole);
 
   KilnHistoryNode *node = &g_array_index (builder->nodes, KilnHistoryNode, whole.node);

@@ -1,5 +1,7 @@
 #include "analysis/kiln-branch-loops.h"
 
+#include "analysis/kiln-branches.h"
+
 #define TYPE_LAST_JUMP 3 /* PERF_BR_IND; calls, returns and traps follow it */
 #define LONGEST_BODY 64  /* entries; no hardware records two trips of a longer one */
 
@@ -77,7 +79,7 @@ find_stride (const Folder *folder, uint32_t i, uint32_t end)
 /* A loop that is tested at its bottom makes one more trip than it takes its branch, unless it was
  * entered by a jump to that test. The entries from @i to before @after are its repeats. */
 static void
-count_trips (const Folder *folder, uint32_t i, uint32_t after, KilnFold *fold)
+count_trips (const Folder *folder, uint32_t i, uint32_t stride, uint32_t after, KilnFold *fold)
 {
   const KilnBranch *back = get (folder, i);
   bool fell_out = runs_past (folder, i, back), jumped_out = false;
@@ -101,23 +103,28 @@ count_trips (const Folder *folder, uint32_t i, uint32_t after, KilnFold *fold)
   fold->trips = fold->copies + (fell_out && at_head);
   fold->loop = entered && (fell_out || jumped_out) ? KILN_LOOP_WHOLE : KILN_LOOP_PART;
 
-  for (uint32_t j = i; j < i + (fold->copies - 1) * fold->stride; j++)
+  for (uint32_t j = i; j < i + (fold->copies - 1) * stride; j++)
     {
-      fold->cycles += get (folder, j)->cycles;
+      fold->trip_cycles += get (folder, j)->cycles;
       if (get (folder, j)->cycles == 0)
         {
-          fold->cycles = 0;
+          fold->trip_cycles = 0;
           break;
         }
     }
 }
 
-static void
-add_fold (Folder *folder, KilnFold fold)
+/* Sums entry @i and its copies, which come every @stride entries until before @end.
+ * Returns: the fold, which is valid until the next is added. */
+static KilnFold *add_fold (Folder *folder, uint32_t i, uint32_t stride, uint32_t end)
 {
-  fold.entry += folder->span.first;
+  KilnBranchStats sum = { 0 };
+
+  for (uint32_t j = i; j < end; j += stride)
+    kiln_branch_stats_add (&sum, get (folder, j), 1);
   folder->steps[folder->n_steps++] = KILN_STEP_FOLDED | folder->folds->len;
-  g_array_append_val (folder->folds, fold);
+  g_array_append_vals (folder->folds, &(KilnFold){ folder->entries[i], sum.count, sum.judged, sum.mispredicted, sum.aborted, sum.timed, .cycles = sum.cycles }, 1);
+  return &g_array_index (folder->folds, KilnFold, folder->folds->len - 1);
 }
 
 /* Folds the entries from @i to before @end. Inside a loop they recur every @stride entries until
@@ -136,16 +143,13 @@ fold_range (Folder *folder, uint32_t i, uint32_t end, uint32_t stride, uint32_t 
         after++;
       if (trip && after >= i + 2 * trip)
         {
-          KilnFold fold = { i, trip, (after - i + trip - 1) / trip };
-
-          count_trips (folder, i, after, &fold);
-          add_fold (folder, fold);
+          count_trips (folder, i, trip, after, add_fold (folder, i, trip, after));
           fold_range (folder, i + 1, i + trip, trip, after);
           i = after;
           continue;
         }
       if (stride)
-        add_fold (folder, (KilnFold){ i, stride, (last - i + stride - 1) / stride });
+        add_fold (folder, i, stride, last);
       else
         folder->steps[folder->n_steps++] = folder->entries[i];
       i++;

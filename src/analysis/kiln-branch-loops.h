@@ -10,15 +10,15 @@ typedef enum
   KILN_LOOP_PART,  /* it shows only some of the trips */
 } KilnLoop;
 
-/* A branch that was taken several times, at equal distances in the stack. */
+/* A branch that was taken again and again, with the sums of its copies. */
 typedef struct
 {
-  uint32_t entry; /* the newest copy, in KilnProfile.branch_entries */
-  uint32_t stride;
-  uint32_t copies;
-  KilnLoop loop; /* the rest is set for a loop's backward branch */
-  uint32_t trips;
-  uint32_t cycles; /* from the oldest copy to the newest; 0 if not measured */
+  uint32_t branch; /* the newest copy */
+  uint16_t copies, judged, mispredicted, aborted, timed;
+  uint16_t trips; /* this and the last two are for a loop's backward branch */
+  uint32_t cycles;
+  uint32_t trip_cycles; /* from the oldest copy to the newest; 0 if not measured */
+  KilnLoop loop;
 } KilnFold;
 
 /* A step with this bit is an index in the folds; any other is a row of KilnProfile.branches. */

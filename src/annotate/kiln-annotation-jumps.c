@@ -1,4 +1,5 @@
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "annotate/kiln-annotation-private.h"
 
@@ -129,22 +130,32 @@ kiln_annotation_add_jumps (KilnAnnotation *self, const uint32_t *rows)
   add_branch_stacks (self, rows);
 }
 
-char *
-kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction)
+double kiln_annotation_get_jump_figure (const KilnAnnotation *self, uint32_t instruction, KilnJumpFigure figure)
 {
-  const KilnJumpStats *jump = self->jumps ? &self->jumps[instruction] : &(KilnJumpStats){ 0 };
+  if (!self->jumps)
+    return NAN;
+
+  const KilnJumpStats *jump = &self->jumps[instruction];
+  switch (figure)
+    {
+    case KILN_JUMP_TAKEN_PERCENT: return self->instructions[instruction].flow == KILN_FLOW_CONDITIONAL ? 100 * kiln_ratio (jump->left, jump->reached) : NAN;
+    case KILN_JUMP_MISPREDICTED_PERCENT: return 100 * kiln_ratio (jump->taken.mispredicted, jump->taken.judged);
+    case KILN_JUMP_CYCLES: return kiln_ratio (jump->taken.cycles, jump->taken.timed);
+    default: return kiln_ratio (jump->run_instructions, jump->run_cycles);
+    }
+}
+
+char *kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction)
+{
+  const char *const formats[KILN_N_JUMP_FIGURES] = { _("taken %.0f%%"), _("mispredicted %.1f%%"), _("%.1f cycles"), _("IPC %.2f") };
   GString *text = g_string_new (NULL);
 
-  if (jump->reached > 0 && self->instructions[instruction].flow == KILN_FLOW_CONDITIONAL)
-    kiln_string_add_item (text, _("taken %.0f%%"), 100 * kiln_ratio (jump->left, jump->reached));
-  if (jump->taken.mispredicted > 0)
-    kiln_string_add_item (text, _("mispredicted %.1f%%"),
-                                   100 * kiln_ratio (jump->taken.mispredicted, jump->taken.judged));
-  if (jump->taken.timed > 0)
-    kiln_string_add_item (text, _("%.1f cycles"),
-                                   kiln_ratio (jump->taken.cycles, jump->taken.timed));
-  if (jump->run_cycles > 0)
-    kiln_string_add_item (text, _("IPC %.2f"),
-                                   kiln_ratio (jump->run_instructions, jump->run_cycles));
+  for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
+    {
+      double value = kiln_annotation_get_jump_figure (self, instruction, i);
+
+      if (!isnan (value) && (value > 0 || i != KILN_JUMP_MISPREDICTED_PERCENT))
+        kiln_string_add_item (text, formats[i], value);
+    }
   return g_string_free (text, FALSE);
 }

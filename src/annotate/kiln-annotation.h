@@ -111,6 +111,11 @@ GArray *kiln_annotation_rank (const KilnAnnotation *self, bool lines);
 
 /* Returns: (nullable): a hint, if the event may blame an instruction for the one before. */
 const char *kiln_annotation_get_skid_hint (const KilnAnnotation *self);
+
+typedef enum { KILN_JUMP_TAKEN_PERCENT, KILN_JUMP_MISPREDICTED_PERCENT, KILN_JUMP_CYCLES, KILN_JUMP_IPC, KILN_N_JUMP_FIGURES } KilnJumpFigure;
+
+/* Returns: NAN unless branch stacks give that figure for the instruction. */
+double kiln_annotation_get_jump_figure (const KilnAnnotation *self, uint32_t instruction, KilnJumpFigure figure);
 /* Returns: (transfer full): the branch figures of an instruction in words; perhaps nothing. */
 char *kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction);
 

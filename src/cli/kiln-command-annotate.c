@@ -206,8 +206,6 @@ put_data (const Listing *listing, KilnTable *table, bool lines, uint32_t row)
   uint32_t line_row = lines ? row : instruction->line;
   const KilnLine *line = line_row == KILN_NONE ? &(KilnLine){ 0 } : &annotation->lines[line_row];
   const KilnCodeCost *cost = get_cost (listing, lines, row);
-  const KilnJumpStats *jump =
-      !lines && annotation->jumps ? &annotation->jumps[row] : &(KilnJumpStats){ 0 };
   g_autofree char *source = lines ? kiln_source_get_line (line->source, line->number) : NULL;
 
   kiln_table_put_text (table, lines ? "line" : "instruction");
@@ -231,12 +229,8 @@ put_data (const Listing *listing, KilnTable *table, bool lines, uint32_t row)
   kiln_table_put_number (table, get_percent (listing, cost, false));
   kiln_table_put_number (table, get_percent (listing, cost, true));
   kiln_table_put_text (table, lines ? NULL : instruction->target_name);
-  kiln_table_put_number (table, !lines && instruction->flow == KILN_FLOW_CONDITIONAL
-                                    ? 100 * kiln_ratio (jump->left, jump->reached)
-                                    : NAN);
-  kiln_table_put_number (table, 100 * kiln_ratio (jump->taken.mispredicted, jump->taken.judged));
-  kiln_table_put_number (table, kiln_ratio (jump->taken.cycles, jump->taken.timed));
-  kiln_table_put_number (table, kiln_ratio (jump->run_instructions, jump->run_cycles));
+ for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
+ kiln_table_put_number (table, lines ? NAN : kiln_annotation_get_jump_figure (annotation, row, i));
 }
 
 static void

@@ -320,6 +320,9 @@ static void build (KilnView *view)
       g_signal_connect_object (self->listings[i], "cursor-changed", G_CALLBACK (on_cursor_changed), self, 0);
       g_signal_connect (self->listings[i], "row-activated", G_CALLBACK (on_row_activated), self);
     }
+  /* The panels share the room in proportion to these. */
+  gtk_widget_set_size_request (self->scrollers[SOURCE], kiln_document_get_profile (kiln_view_get_document (view))->n_branches ? 90 : 220, -1);
+  gtk_widget_set_size_request (self->scrollers[ASSEMBLY], 200, -1);
   self->notice = kiln_paragraph_new (NULL, "dim-label");
   g_object_set (self->notice, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", 60, NULL);
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), "view"), true);

@@ -8,8 +8,8 @@
 #include "ui/annotate/kiln-listing-private.h"
 #include "ui/common/kiln-widgets.h"
 
-#define ASSEMBLY_CHARS 28
-#define BRANCHES_CHARS 52
+#define ASSEMBLY_CHARS 22
+#define FAINT_PERCENT 0.2
 #define EXPANDER_CHARS 4
 
 static const KilnCodeCost *get_cost (KilnListing *self, uint32_t row)
@@ -54,7 +54,9 @@ static void set_cost (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkTreeM
   g_autofree char *text = format_share (self, cost);
   GdkRGBA color = kiln_listing_get_heat_color (self, cost);
 
-  g_object_set (cell, "text", text, "cell-background-rgba", &color, NULL);
+  g_object_set (cell, "text", text, "attributes", NULL, "cell-background-rgba", &color, NULL);
+  if (kiln_cost_percent (cost, self->rows->annotation->total.inclusive) < FAINT_PERCENT)
+    kiln_code_cell_set_note (cell, text);
 }
 
 /* Tints what belongs to the line that is selected in the other panel. */
@@ -133,16 +135,28 @@ static void set_branches (GtkTreeViewColumn *column, GtkCellRenderer *cell, GtkT
   KilnListing *self = data;
   bool is_heading;
   uint32_t row = kiln_listing_rows_get (model, iter, &is_heading);
-  g_autofree char *text = self->lines || is_heading ? NULL : kiln_annotation_describe_jump (self->rows->annotation, row);
+  KilnJumpFigure figure = 0;
 
-  kiln_code_cell_set_note (cell, text);
-  set_background (self, cell, row, is_heading);
+  while (self->columns[KILN_LISTING_FIGURES + figure] != column)
+    figure++;
+
+  double value = self->lines || is_heading ? NAN : kiln_annotation_get_jump_figure (self->rows->annotation, row, figure);
+  g_autofree char *text = isnan (value) ? NULL : g_strdup_printf (figure == KILN_JUMP_IPC ? "%.2f" : figure == KILN_JUMP_CYCLES ? "%.1f" : "%.0f%%", value);
+
+  g_object_set (cell, "text", text, NULL);
+ set_background (self, cell, row, is_heading);
 }
 
 void kiln_listing_add_columns (KilnListing *self)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   GtkTreeViewColumn **columns = self->columns;
+  const char *const figures[KILN_N_JUMP_FIGURES][2] = {
+    { _("Taken"), _("How often the jump was taken when it was reached") },
+    { _("Miss"), _("How often, when the branch was taken, the processor had guessed otherwise") },
+    { _("Cycles"), _("The average time of the block that ends here: since the taken branch before") },
+    { _("IPC"), _("Instructions per cycle in the block that ends here") },
+  };
   GtkCellRenderer *lanes = g_object_new (KILN_TYPE_LANES_RENDERER, NULL);
 
   columns[KILN_LISTING_SELF] = kiln_add_code_column (tree_view, _("Self"), 5, true, set_cost);
@@ -153,14 +167,17 @@ void kiln_listing_add_columns (KilnListing *self)
   gtk_tree_view_column_set_cell_data_func (columns[KILN_LISTING_LANES], lanes, set_lanes, self, NULL);
   gtk_tree_view_append_column (tree_view, columns[KILN_LISTING_LANES]);
   columns[KILN_LISTING_CODE] = kiln_add_code_column (tree_view, self->lines ? _("Source") : _("Assembly"), 0, false, set_code);
-  columns[KILN_LISTING_BRANCHES] = kiln_add_code_column (tree_view, _("Branches"), BRANCHES_CHARS, false, set_branches);
+  for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
+    {
+      columns[KILN_LISTING_FIGURES + i] = kiln_add_code_column (tree_view, figures[i][0], 4, true, set_branches);
+      gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (columns[KILN_LISTING_FIGURES + i]), figures[i][1]);
+    }
   gtk_tree_view_set_expander_column (tree_view, columns[KILN_LISTING_CODE]);
 
   for (int i = KILN_LISTING_SELF; i <= KILN_LISTING_INCLUSIVE; i++)
     gtk_tree_view_column_set_widget (columns[i], kiln_styled (gtk_label_new (NULL), NULL));
   gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (columns[KILN_LISTING_SELF]), self->lines ? _("Self: what was spent in the line’s own instructions. Open a line to see the code inlined there.") : _("Self: what was spent in this instruction"));
   gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (columns[KILN_LISTING_INCLUSIVE]), _("Inclusive: what was spent here and in everything that was called from here"));
-  gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (columns[KILN_LISTING_BRANCHES]), _("How often a jump was taken and mispredicted; and the cycles, and instructions per cycle, since the taken branch before it"));
 }
 
 void kiln_listing_update_columns (KilnListing *self)
@@ -187,7 +204,8 @@ void kiln_listing_update_columns (KilnListing *self)
   kiln_code_column_set_chars (columns[KILN_LISTING_CODE], self->lines ? self->rows->longest_line + EXPANDER_CHARS : ASSEMBLY_CHARS);
   gtk_tree_view_column_set_fixed_width (columns[KILN_LISTING_LANES], kiln_lanes_get_width (annotation->n_lanes));
   gtk_tree_view_column_set_visible (columns[KILN_LISTING_INCLUSIVE], !annotation->analysis->query->no_children);
-  gtk_tree_view_column_set_visible (columns[KILN_LISTING_BRANCHES], !self->lines && annotation->jumps);
+  for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
+ gtk_tree_view_column_set_visible (columns[KILN_LISTING_FIGURES + i], !self->lines && annotation->jumps);
 }
 
 static char *format_code (KilnListing *self, uint32_t row)

@@ -9,8 +9,8 @@ typedef enum
   KILN_LISTING_PLACE,
   KILN_LISTING_LANES,
   KILN_LISTING_CODE,
-  KILN_LISTING_BRANCHES,
-  KILN_LISTING_N_COLUMNS,
+  KILN_LISTING_FIGURES, /* the first of one for each KilnJumpFigure */
+  KILN_LISTING_N_COLUMNS = KILN_LISTING_FIGURES + KILN_N_JUMP_FIGURES,
 } KilnListingColumn;
 
 struct _KilnListing

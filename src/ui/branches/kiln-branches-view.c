@@ -74,10 +74,13 @@ static void show (KilnView *view, gpointer data)
 
   gtk_label_set_text (GTK_LABEL (gtk_bin_get_child (GTK_BIN (self->only_button))), label);
   gtk_widget_set_sensitive (self->only_button, name != NULL);
+  bool switches = gtk_container_get_focus_child (GTK_CONTAINER (self->stack)) && !g_str_equal (gtk_stack_get_visible_child_name (GTK_STACK (self->stack)), modes[request->mode]);
   gtk_stack_set_visible_child_name (GTK_STACK (self->stack), modes[request->mode]);
   kiln_view_set_focus_child (self, request->mode == TRACE ? self->trace : GTK_WIDGET (self->tables[request->mode]));
-  if (request->mode != TRACE)
-    kiln_table_set_sheet (self->tables[request->mode], g_steal_pointer (&request->sheet),
+  if (switches)
+ gtk_widget_grab_focus (GTK_WIDGET (self));
+ if (request->mode != TRACE)
+ kiln_table_set_sheet (self->tables[request->mode], g_steal_pointer (&request->sheet),
                           analysis->measure->event->n_branch_entries == 0 ? _("This event has no branch stacks. Choose another event.") : _("No branch is left. Look at all functions, or remove a filter."));
 }
 
