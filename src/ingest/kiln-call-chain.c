@@ -96,8 +96,7 @@ kiln_call_chain_assemble (KilnCallChain *chain,
   const PdEvent *event = job->record.event;
   unsigned mode = job->record.misc & PD_MISC_CPUMODE;
   bool in_kernel =
-      job->role != KILN_ROLE_WAIT
-      && (mode == PD_MISC_KERNEL || mode == PD_MISC_HYPERVISOR || mode == PD_MISC_GUEST_KERNEL);
+      mode == PD_MISC_KERNEL || mode == PD_MISC_HYPERVISOR || mode == PD_MISC_GUEST_KERNEL;
 
   chain->count = chain->n_kernel = 0;
   chain->is_deferred = false;
@@ -118,7 +117,8 @@ kiln_call_chain_assemble (KilnCallChain *chain,
   else if (job->frames.count > 0 && chain->count > chain->n_kernel)
     insert (chain, chain->n_kernel + 1, frames[job->frames.first]);
 
-  if (sample->ip != 0 || chain->count == 0)
+  /* The CPU mode of a wait is that of whatever wrote it down. */
+  if ((sample->ip != 0 && job->role != KILN_ROLE_WAIT) || chain->count == 0)
     put_leaf (chain, sample->ip, in_kernel);
 }
 

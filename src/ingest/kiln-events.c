@@ -51,7 +51,6 @@ read_raw_wait (PdSample *sample, bool swap)
   sample->period = pd_words_get (&words, 1);
   sample->callchain =
       (PdWords){ words.data + 3 * sizeof (uint64_t), pd_words_get (&words, 2), swap };
-  sample->ip = sample->callchain.count > 1 ? pd_words_get (&sample->callchain, 1) : 0;
   return true;
 }
 
@@ -112,7 +111,8 @@ get_unit (const PdEvent *event)
 static KilnCallStacks
 get_call_stacks (const PdEvent *event)
 {
-  if (event->sample_type & PD_SAMPLE_STACK_USER)
+  /* A pack has the size of the stack copies that it was unwound from, but not the copies. */
+  if (event->sample_type & PD_SAMPLE_STACK_USER || event->sample_stack_user > 0)
     return KILN_CALL_STACKS_DWARF;
   if (event->sample_type & PD_SAMPLE_BRANCH_STACK
       && event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK)

@@ -138,9 +138,7 @@ add_binary (KilnProfileBuilder *builder, const KilnObject *object)
     .path = identity->path,
     .kind = identity->kind,
     .pid = identity->pid,
-    .kernel_base = identity->kind == KILN_BINARY_KERNEL          ? identity->map_offset
-                   : identity->kind == KILN_BINARY_KERNEL_MODULE ? identity->map_start
-                                                                 : 0,
+    .map_start = identity->map_start, .map_offset = identity->map_offset, .map_length = identity->map_length,
     .kernel_symbol = kiln_profile_builder_add_text (builder, identity->kernel_symbol),
   };
 

@@ -1,5 +1,6 @@
 #include "ingest/kiln-objects.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/sysmacros.h>
 
@@ -128,7 +129,7 @@ is_anonymous (const char *path)
   for (size_t i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (path, prefixes[i]))
       return true;
-  return *path == '\0' || g_pattern_match_simple ("/tmp/perf-*.map", path);
+  return *path == '\0' || fnmatch ("/tmp/perf-*.map", path, 0) == 0;
 }
 
 KilnObject *
@@ -148,7 +149,7 @@ kiln_objects_get_user (KilnObjects *objects, const PdMmap *map, uint64_t *offset
       return intern (objects,
                      &(KilnIdentity){ .kind = KILN_BINARY_JIT, .path = path, .pid = map->pid });
     }
-  if (g_pattern_match_simple ("*/jit-*.dump", map->path))
+  if (g_str_has_suffix (map->path, ".dump") && strstr (map->path, "/jit-"))
     return intern (objects,
                    &(KilnIdentity){ .kind = KILN_BINARY_JIT, .path = map->path, .pid = map->pid });
   if (g_str_equal (map->path, KILN_TRUNCATED_NAME))

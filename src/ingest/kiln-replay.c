@@ -219,8 +219,7 @@ add_user_mapping (KilnReplay *replay, const PdMmap *record)
   if (object && object->identity.kind == KILN_BINARY_JIT
       && kiln_module_get_jit_dump (object->module))
     process->jit_dump = object;
-  else
-    map (replay, &process->space, record->start, record->length, object, offset);
+  map (replay, &process->space, record->start, record->length, object, offset);
 }
 
 static void

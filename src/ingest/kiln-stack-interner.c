@@ -106,7 +106,7 @@ kiln_stack_interner_add_address (KilnStackInterner *interner,
   const KilnMapping *mapping = in_kernel ? NULL : kiln_address_space_find (view->user, address);
   uint64_t offset;
 
-  if (!in_kernel && view->jit_dump && (!mapping || !mapping->tables)
+  if (!in_kernel && view->jit_dump && (!mapping || (!mapping->tables && mapping->owner != view->jit_dump))
       && kiln_jit_dump_find (kiln_module_get_jit_dump (view->jit_dump->module), address, jit_time,
                              &offset))
     return add_place (interner, view->jit_dump, offset);

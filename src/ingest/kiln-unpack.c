@@ -163,7 +163,7 @@ unpack_entry (Unpacker *unpacker,
     note_recording (unpacker, path);
   else if (is_raw)
     return true;
-  else if (archive == unpacker->outer && g_pattern_match_simple ("*.tar*", name))
+  else if (archive == unpacker->outer && strstr (name, ".tar"))
     g_ptr_array_add (unpacker->nested, g_strdup (path));
   return copy_contents (unpacker, archive, path, length, error);
 }
@@ -219,23 +219,29 @@ unpack_nested (Unpacker *unpacker, const char *path, GError **error)
   return fine;
 }
 
-/* perf archive links each build id to a folder with a few known names in it. */
 static void
-make_link (const char *path, const char *target)
+link_file (const char *path, const char *target)
 {
-  static const char *const names[] = { "", "elf", "debug", "kallsyms", "vdso" };
+  if (!g_file_test (target, G_FILE_TEST_IS_REGULAR))
+    return;
+  make_parent (path);
+  if (link (target, path) != 0)
+    g_debug ("Could not link %s: %s", path, g_strerror (errno));
+}
 
-  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
-    {
-      g_autofree char *from = g_build_filename (target, names[i], NULL);
-      g_autofree char *to = g_build_filename (path, names[i], NULL);
+/* perf archive links each build id to the folder that has its files. */
+static void
+make_link (Unpacker *unpacker, const char *path, const char *target)
+{
+  g_autoptr (GDir) dir = strstr (path, "/.build-id/") ? g_dir_open (target, 0, NULL) : NULL;
 
-      if (!g_file_test (from, G_FILE_TEST_IS_REGULAR))
-        continue;
-      make_parent (to);
-      if (link (from, to) != 0)
-        g_debug ("Could not link %s: %s", to, g_strerror (errno));
-    }
+  link_file (path, target);
+  for (const char *name; dir && unpacker->n_entries++ < MAX_ENTRIES && (name = g_dir_read_name (dir));) {
+    g_autofree char *from = g_build_filename (target, name, NULL);
+    g_autofree char *to = g_build_filename (path, name, NULL);
+
+    link_file (to, from);
+  }
 }
 
 bool
@@ -256,7 +262,7 @@ kiln_unpack (int fd, uint64_t size, const KilnUnpackWatch *watch, KilnInput *inp
   for (uint32_t i = 0; fine && i < nested->len; i++)
     fine = unpack_nested (unpacker, nested->pdata[i], error);
   for (uint32_t i = 0; fine && i < links->len; i += 2)
-    make_link (links->pdata[i], links->pdata[i + 1]);
+    make_link (unpacker, links->pdata[i], links->pdata[i + 1]);
 
   bool is_archive = unpacker->outer && archive_format (unpacker->outer) != ARCHIVE_FORMAT_RAW
                     && unpacker->n_entries > 0;

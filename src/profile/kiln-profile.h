@@ -185,8 +185,8 @@ typedef struct
   KilnBinaryKind kind;
   KilnFound found;
   uint32_t pid;              /* of JIT code */
-  uint64_t kernel_base;      /* the run-time address of kernel_symbol, or of a module's start */
-  const char *kernel_symbol; /* "_text" for the kernel; else NULL */
+  uint64_t map_start, map_offset, map_length; /* its first mapping, as recorded */
+  const char *kernel_symbol; /* "_text" for the kernel, which was at map_offset; else NULL */
   const char *code_path;     /* path of the file with its instructions, or NULL */
   const char *debug_path;    /* path of the separate debug file, kallsyms or JIT map, or NULL */
   const char *shared_path;   /* path of the dwz file that the debug data refers to, or NULL */

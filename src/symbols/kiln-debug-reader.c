@@ -355,3 +355,11 @@ kiln_debug_reader_get_line (KilnDebugReader *reader,
   *line = number;
   return true;
 }
+
+void
+kiln_debug_reader_list_split_files (const KilnDebugReader *reader, KilnSplitFileFunc func, gpointer user_data)
+{
+  for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
+    if (reader->units[i] && reader->units[i]->split.path)
+      func (reader->units[i]->split.path, reader->units[i]->split.portable_name, user_data);
+}

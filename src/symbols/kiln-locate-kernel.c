@@ -219,15 +219,11 @@ add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
   return true;
 }
 
-bool
-kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table)
+static void
+add_usual_lists (KilnFiles *files, bool is_kernel, GPtrArray *paths)
 {
-  KilnSite *site = files->site;
-  bool is_kernel = files->identity->kind == KILN_BINARY_KERNEL;
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  const KilnSite *site = files->site;
 
-  if (site->paths->kallsyms)
-    g_ptr_array_add (paths, g_strdup (site->paths->kallsyms));
   g_ptr_array_add (paths, g_build_filename (site->recording_path, "kcore_dir", "kallsyms", NULL));
   kiln_site_add_user_paths (site, "kallsyms", false, paths);
   if (is_kernel)
@@ -237,7 +233,19 @@ kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table)
   else if (is_kernel)
     kiln_files_refuse (files, RUNNING_KALLSYMS,
                        _("This machine is not running the recorded kernel."));
+}
 
+bool
+kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table)
+{
+  KilnSite *site = files->site;
+  bool is_kernel = files->identity->kind == KILN_BINARY_KERNEL;
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  if (site->paths->kallsyms)
+    g_ptr_array_add (paths, g_strdup (site->paths->kallsyms));
+  else
+    add_usual_lists (files, is_kernel, paths);
   for (uint32_t i = 0; i < paths->len; i++)
     {
       const char *path = paths->pdata[i];

@@ -63,8 +63,10 @@ kiln_files_find_code (KilnFiles *files)
   if (identity->build_id && g_str_has_suffix (path, " (deleted)"))
     *strrchr (path, ' ') = '\0';
   kiln_site_add_user_paths (site, path, identity->build_id, paths);
-  if (site->unpacked_dir && !strstr (path, "/../"))
-    g_ptr_array_add (paths, g_build_filename (site->unpacked_dir, path, NULL));
+  if (site->unpacked_dir) {
+ g_autofree char *rooted = g_canonicalize_filename (path, "/");
+ g_ptr_array_add (paths, g_build_filename (site->unpacked_dir, rooted, NULL));
+}
   if (g_path_is_absolute (path))
     g_ptr_array_add (paths, kiln_site_root_path (site, path));
   if (identity->build_id)
@@ -229,10 +231,9 @@ kiln_files_find_dump (KilnFiles *files)
     }
 }
 
-bool
-kiln_files_read_jit_map (KilnFiles *files, KilnSymbolTable *table)
+static bool
+read_first_map (KilnFiles *files, const GPtrArray *paths, KilnSymbolTable *table)
 {
-  g_autoptr (GPtrArray) paths = list_jit_paths (files);
 
   for (uint32_t i = 0; i < paths->len; i++)
     {
@@ -255,4 +256,23 @@ kiln_files_read_jit_map (KilnFiles *files, KilnSymbolTable *table)
                          _("It has no line of the form “START SIZE NAME”."));
     }
   return false;
+}
+
+bool
+kiln_files_read_jit_map (KilnFiles *files, KilnSymbolTable *table)
+{
+  g_autoptr (GPtrArray) paths = list_jit_paths (files);
+
+  return read_first_map (files, paths, table);
+}
+
+bool
+kiln_files_read_packed_names (KilnFiles *files, KilnSymbolTable *table)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *rooted = g_canonicalize_filename (files->identity->path, "/");
+
+  if (files->site->unpacked_dir)
+    g_ptr_array_add (paths, g_strconcat (files->site->unpacked_dir, rooted, ".map", NULL));
+  return read_first_map (files, paths, table);
 }

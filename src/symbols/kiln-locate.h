@@ -93,6 +93,8 @@ bool kiln_files_find_shared (KilnFiles *files, KilnElf *elf);
 void kiln_files_find_dump (KilnFiles *files);
 /* Returns: whether a map was found and added to @table. */
 bool kiln_files_read_jit_map (KilnFiles *files, KilnSymbolTable *table);
+/* Where names came from no file, an archive has them as PATH.map: a JIT map of offsets. */
+bool kiln_files_read_packed_names (KilnFiles *files, KilnSymbolTable *table);
 /* Returns: (transfer full) (nullable): the build id of the dwz file of @elf; sets @path (optional).
  */
 char *kiln_elf_get_shared_id (KilnElf *elf, const char **path);

@@ -3,6 +3,7 @@
 #include "symbols/kiln-debug-reader.h"
 #include "symbols/kiln-demangle.h"
 #include "symbols/kiln-module-load.h"
+#include "symbols/kiln-split-dwarf.h"
 
 #define SMALLEST_PAGE 4096
 #define LARGEST_PAGE 65536
@@ -261,8 +262,10 @@ read_symbols (Contents *contents)
   else if (!files->code && (kind == KILN_BINARY_KERNEL || kind == KILN_BINARY_KERNEL_MODULE))
     listed = kiln_files_read_kallsyms (files, contents->symbols);
 
-  if (is_map)
-    kiln_symbol_table_finish_layered (contents->symbols);
+  if (!listed && !files->dump && contents->found == KILN_FOUND_NOTHING)
+ listed = kiln_files_read_packed_names (files, contents->symbols);
+
+  if (is_map) kiln_symbol_table_finish_layered (contents->symbols);
   else
     kiln_symbol_table_finish (contents->symbols);
 
@@ -300,6 +303,7 @@ find_split_files (Contents *contents, const KilnElf *elf)
 
   kiln_site_add_user_paths (files->site, recorded, false, packages);
   g_ptr_array_add (packages, g_strconcat (elf->path, ".dwp", NULL));
+  g_ptr_array_add (packages, g_build_filename (dir, KILN_PORTABLE_PACKAGE_NAME, NULL));
   g_ptr_array_add (packages, kiln_site_root_path (files->site, recorded));
   for (uint32_t i = 0; i < packages->len && !data->package; i++)
     data->package = kiln_elf_open (packages->pdata[i], NULL);
@@ -380,8 +384,7 @@ new_origin (const KilnBinary *binary, const KilnSearchPaths *paths)
     .kind = binary->kind,
     .path = g_string_chunk_insert (strings, binary->path),
     .build_id = binary->build_id ? g_string_chunk_insert (strings, binary->build_id) : NULL,
-    .map_start = binary->kind == KILN_BINARY_VDSO ? UINTPTR_MAX : binary->kernel_base,
-    .map_offset = binary->kernel_base,
+    .map_start = binary->map_start, .map_offset = binary->map_offset,
     .kernel_symbol =
         binary->kernel_symbol ? g_string_chunk_insert (strings, binary->kernel_symbol) : NULL,
   };
@@ -516,4 +519,11 @@ kiln_module_get_line (KilnModule *module, uint64_t address, const char **file, u
   KilnDebugReader *reader = get_reader (module);
 
   return reader && kiln_debug_reader_get_line (reader, address, file, line);
+}
+
+void
+kiln_module_list_split_files (KilnModule *module, KilnSplitFileFunc func, gpointer user_data)
+{
+  if (module->reader)
+    kiln_debug_reader_list_split_files (module->reader, func, user_data);
 }

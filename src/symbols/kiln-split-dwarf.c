@@ -1,6 +1,7 @@
 #include "symbols/kiln-split-dwarf.h"
 
 #include <dwarf.h>
+#include <inttypes.h>
 
 #define INDEX_HEADER_SIZE 16
 
@@ -123,7 +124,7 @@ try_sections (KilnSplitUnit *unit,
 }
 
 static GStrv
-list_candidates (const KilnDebugData *data, Dwarf_Die *skeleton)
+list_candidates (const KilnDebugData *data, Dwarf_Die *skeleton, const char *portable_name)
 {
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
   Dwarf_Attribute attribute;
@@ -144,8 +145,9 @@ list_candidates (const KilnDebugData *data, Dwarf_Die *skeleton)
     {
       g_autofree char *nested = g_build_filename (*folder, name, NULL);
       g_autofree char *flat = g_build_filename (*folder, base, NULL);
+g_autofree char *portable = g_build_filename (*folder, portable_name, NULL);
 
-      g_strv_builder_add_many (paths, nested, flat, NULL);
+      g_strv_builder_add_many (paths, nested, flat, portable, NULL);
     }
   return g_strv_builder_end (paths);
 }
@@ -161,22 +163,28 @@ kiln_split_unit_open (KilnSplitUnit *unit, const KilnDebugData *data, Dwarf_Die 
     return false;
   dwarf_lowpc (skeleton, &unit->bias);
 
-  if (data->package)
-    {
+  if (data->package) {
+
       KilnDwarfSections sections = kiln_dwarf_sections_read (data->package, true);
+
+unit->path = data->package->path;
+g_strlcpy (unit->portable_name, KILN_PORTABLE_PACKAGE_NAME, sizeof unit->portable_name);
 
       if (select_from_package (data->package, id, &sections)
           && try_sections (unit, data, skeleton, id, &sections))
         return true;
     }
 
-  g_auto (GStrv) paths = list_candidates (data, skeleton);
+  g_snprintf (unit->portable_name, sizeof unit->portable_name, "%016" PRIx64 ".dwo", id);
+
+g_auto (GStrv) paths = list_candidates (data, skeleton, unit->portable_name);
   for (char **path = paths; *path; path++)
     {
       if (!(unit->file = kiln_elf_open (*path, NULL)))
         continue;
 
       KilnDwarfSections sections = kiln_dwarf_sections_read (unit->file, true);
+unit->path = unit->file->path;
       if (try_sections (unit, data, skeleton, id, &sections))
         return true;
       g_clear_pointer (&unit->file, kiln_elf_free);

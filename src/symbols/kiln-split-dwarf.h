@@ -4,11 +4,16 @@
 
 #include "symbols/kiln-debug-data.h"
 
+#define KILN_PORTABLE_PACKAGE_NAME "units.dwp"
+
 /* A zeroed one holds nothing. */
 typedef struct
 {
   Dwarf_Die root;
   uint64_t bias; /* add it to every address read from the unit */
+
+  const char *path;
+  char portable_name[24]; /* as for KilnSplitFileFunc */
 
   /*< private >*/
   Dwarf *dwarf;

@@ -108,7 +108,7 @@ kiln_arch_for_name (const char *name, bool is_32_bit)
 {
   if (!name)
     return NULL;
-  if (g_str_has_prefix (name, "x86") || g_pattern_match_simple ("i?86", name))
+  if (g_str_has_prefix (name, "x86") || (name[0] == 'i' && g_str_has_suffix (name, "86")))
     return kiln_arch_for_machine (is_32_bit ? EM_386 : EM_X86_64);
   if (g_str_has_prefix (name, "aarch64") || g_str_has_prefix (name, "arm"))
     return kiln_arch_for_machine (is_32_bit ? EM_ARM : EM_AARCH64);

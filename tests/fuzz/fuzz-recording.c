@@ -24,7 +24,9 @@ int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   /* The paths in the recording then lead nowhere. */
-  const KilnLoadOptions options = { .paths.symfs = "/nonexistent", .jobs = 1 };
+  const KilnLoadOptions options = {
+    .paths = { .symfs = "/nonexistent", .kallsyms = "/nonexistent" }, .jobs = 1
+  };
   int fd;
   g_autofree char *path = test_fuzz_make_file (data, size, &fd);
   g_autoptr (GError) error = NULL;

@@ -1,18 +1,25 @@
-load_support_lib = static_library('test-load-support',
-  'test-stacks.c',
-  'test-synthetic.c',
-  dependencies: [test_support_dep, ingest_dep, perfdata_dep],
-)
+load_sources = ['test-stacks.c', 'test-synthetic.c']
+load_link_args = []
+if 'thread' in get_option('b_sanitize')
+  load_sources += 'test-tsan.c'
+  foreach name : ['mutex_lock', 'mutex_unlock', 'cond_wait', 'once_init_enter', 'once_init_leave']
+    load_link_args += '-Wl,--wrap=g_' + name
+  endforeach
+endif
 
-foreach name : ['archives', 'debuginfod', 'generated-code', 'live', 'names', 'replay', 'symbols', 'unwind']
+load_deps = [test_support_dep, ingest_dep, export_dep, perfdata_dep]
+load_support_lib = static_library('test-load-support', load_sources, dependencies: load_deps)
+
+foreach name : ['archives', 'debuginfod', 'generated-code', 'live', 'names', 'pack', 'replay', 'symbols', 'unwind']
   test(name,
     executable('test-' + name, 'test-' + name + '.c',
-      link_with: load_support_lib,
-      dependencies: [test_support_dep, ingest_dep, perfdata_dep],
+      link_whole: load_support_lib,
+      link_args: load_link_args,
+      dependencies: load_deps,
     ),
     suite: 'load',
     protocol: 'tap',
     env: test_env,
-    timeout: 300,
+    timeout: 180,
   )
 endforeach

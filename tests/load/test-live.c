@@ -2,7 +2,8 @@
 #include "test-stacks.h"
 
 #define COMPILE "gcc -O2 -g -pthread -fno-ipa-cp -fno-ipa-icf $TESTS/load/programs/awkward.c "
-#define RECORD "perf record -q -N --no-bpf-event -e cpu-clock:u -F 2000 --call-graph dwarf,16384 "
+#define RECORD                                                                                     \
+  "perf record -q -N --no-bpf-event -e cpu-clock:u -F 1000 -m 4M --call-graph dwarf,16384 "
 
 typedef struct
 {
@@ -89,6 +90,11 @@ test_variant (gconstpointer data)
 
   g_autoptr (KilnProfile) profile =
       test_load (workspace, "perf.data", &(KilnLoadOptions){ .jobs = 1 });
+  if (profile->recording.lost_samples > 0)
+    {
+      g_test_skip ("the machine was too busy for perf to keep every record");
+      return;
+    }
   for (size_t i = 0; i < G_N_ELEMENTS (expectations); i++)
     assert_expectation (profile, expectations[i]);
   for (size_t i = 0; i < G_N_ELEMENTS (dynamic_expectations) && is_dynamic; i++)

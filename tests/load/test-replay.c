@@ -65,6 +65,20 @@ test_processes (gconstpointer flags)
 }
 
 static void
+test_foreign_encoding (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map (&file, PD_MISC_USER, 0x1000, 0x1000, 0, "/none/in/a/long/path/caf\xe9");
+  test_synthetic_hit (&file, 0x1000);
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  test_assert_stacks (profile, "[caf\xef\xbf\xbd]");
+}
+
+static void
 test_chains (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
@@ -287,6 +301,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/replay/processes", GUINT_TO_POINTER (0), test_processes);
   g_test_add_data_func ("/replay/processes-big-endian", GUINT_TO_POINTER (PD_WRITER_BIG_ENDIAN),
                         test_processes);
+  g_test_add_func ("/replay/foreign-encoding", test_foreign_encoding);
   g_test_add_func ("/replay/chains", test_chains);
   g_test_add_func ("/replay/deferred", test_deferred);
   g_test_add_func ("/replay/hardware-stack", test_hardware_stack);

@@ -1,0 +1,54 @@
+#include <glib/gi18n.h>
+
+#include "analysis/kiln-format.h"
+#include "cli/kiln-cli.h"
+#include "model/kiln-share.h"
+
+/* On standard error, since the archive itself may go to standard output. */
+static void
+list_contents (const KilnPack *pack)
+{
+  g_autofree char *count = kiln_format_count (pack->n_samples);
+
+  fprintf (stderr, g_dngettext (NULL, "Packed %s sample, the host name, the command line and these files:\n", "Packed %s samples, the host name, the command line and these files:\n", pack->n_samples), count);
+  for (uint32_t i = 0; i < pack->items->len; i++) {
+    const KilnPackItem *item = &g_array_index (pack->items, KilnPackItem, i);
+    g_autofree char *size = g_format_size (item->size);
+    g_autofree char *origin = kiln_format_printable (item->origin);
+
+    fprintf (stderr, "%*s%s  %s\n", (int) MAX (0, 12 - g_utf8_strlen (size, -1)), "", size, origin);
+  }
+}
+
+bool
+kiln_command_pack (KilnCli *cli, GError **error)
+{
+  gboolean with_source = FALSE;
+  const GOptionEntry entries[] = {
+    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source, N_("Include the source files of the sampled functions") },
+    { NULL },
+  };
+
+  if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS, error))
+    return false;
+  if (!cli->output_path)
+    return kiln_cli_misused (error, _("Name the archive with -o, as in “-o profile.tar.zst”."));
+  if (cli->query->transforms->len > 0)
+    return kiln_cli_misused (error, _("A pack holds whole stacks. Reshape them when you open it."));
+
+  bool names_event = cli->query->event;
+  if (!kiln_cli_analyse (cli, true, error))
+    return false;
+  if (!names_event)
+    g_clear_pointer (&cli->query->event, g_free);
+
+  g_autoptr (KilnPack) pack = kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
+  if (!pack || !kiln_cli_open_output (cli, error))
+    return false;
+  if (with_source)
+    kiln_share_add_sources (pack, &cli->load_options.paths, NULL);
+  if (!kiln_pack_write (pack, with_source, cli->output->stream, NULL, NULL, NULL, error))
+    return false;
+  list_contents (pack);
+  return true;
+}

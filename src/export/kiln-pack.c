@@ -1,0 +1,284 @@
+/* Decides what goes into a pack. */
+#include <inttypes.h>
+
+#include "analysis/kiln-filter.h"
+#include "export/kiln-pack-private.h"
+#include "symbols/kiln-module-load.h"
+#include "symbols/kiln-regular-file.h"
+
+#define MAX_LIST_SIZE ((size_t) 2 << 30)
+
+/* One binary being added. */
+typedef struct {
+  KilnPack *pack;
+  const KilnBinary *binary;
+  GArray *addresses; /* const KilnAddress *: the used ones */
+  char *dir;         /* in the archive */
+} Adding;
+
+static void
+clear_item (gpointer data)
+{
+  KilnPackItem *item = data;
+
+  g_free (item->origin);
+  g_free (item->name);
+  g_clear_pointer (&item->contents, g_bytes_unref);
+}
+
+void
+kiln_pack_free (KilnPack *pack)
+{
+  kiln_profile_unref ((KilnProfile *) pack->profile);
+  g_array_unref (pack->items);
+  g_free ((bool *) pack->used_addresses);
+  g_free (pack->samples);
+  g_hash_table_unref (pack->names);
+  g_ptr_array_unref (pack->links);
+  g_free (pack);
+}
+
+/* Returns: (transfer full): @path inside the folder @dir of the archive, whatever it holds. */
+static char *
+make_name (const char *dir, const char *path)
+{
+  g_autofree char *rooted = g_canonicalize_filename (path, "/");
+
+  return g_build_filename (dir, rooted + strspn (rooted, "/"), NULL);
+}
+
+/* @contents: (transfer full) (nullable). */
+static void
+add_item (KilnPack *pack, KilnPackItemKind kind, const char *dir, const char *name, const char *origin, GBytes *contents)
+{
+  KilnPackItem item = { kind, g_strdup (origin), make_name (dir, name), .contents = contents };
+  struct stat status;
+
+  item.size = contents ? g_bytes_get_size (contents) : stat (origin, &status) == 0 ? (uint64_t) status.st_size : 0;
+  if (!g_str_equal (item.name, "perf.data") && g_hash_table_add (pack->names, g_strdup (item.name)))
+    g_array_append_val (pack->items, item);
+  else
+    clear_item (&item);
+}
+
+void
+kiln_pack_add_source (KilnPack *pack, const char *path, const char *origin, GBytes *contents)
+{
+  add_item (pack, KILN_PACK_SOURCE, "source", path, origin, g_bytes_ref (contents));
+}
+
+char *
+kiln_pack_get_build_id (const KilnBinary *binary)
+{
+  /* Without an id, whatever file has this path on the other machine would lend its names. */
+  if (!binary->build_id && !binary->code_path && (binary->kind == KILN_BINARY_USER || binary->kind == KILN_BINARY_KERNEL))
+    return g_compute_checksum_for_string (G_CHECKSUM_SHA1, binary->path, -1);
+  return g_strdup (binary->build_id);
+}
+
+/* Returns: (transfer full): the folder for the files of @build_id, to which its link is added. */
+static char *
+add_cache_dir (KilnPack *pack, const char *path, const char *build_id)
+{
+  g_autofree char *parent = make_name ("", path);
+  g_autofree char *link = g_strdup_printf (".build-id/%.2s/%s", build_id, build_id + 2);
+  char *dir = g_build_filename (parent, build_id, NULL);
+
+  if (g_hash_table_add (pack->names, g_strdup (link))) {
+    g_ptr_array_add (pack->links, g_steal_pointer (&link));
+    g_ptr_array_add (pack->links, g_strconcat ("../../", dir, NULL));
+  }
+  return dir;
+}
+
+static void
+add_split_file (const char *path, const char *name, gpointer data)
+{
+  const Adding *adding = data;
+
+  add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, path, NULL);
+}
+
+static void
+add_debug_files (const Adding *adding, const char *name)
+{
+  const KilnBinary *binary = adding->binary;
+  g_autoptr (KilnElf) shared = binary->shared_path ? kiln_elf_open (binary->shared_path, NULL) : NULL;
+
+  if (binary->debug_path)
+    add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, binary->debug_path, NULL);
+  if (shared && shared->build_id) {
+    g_autofree char *dir = add_cache_dir (adding->pack, "dwz", shared->build_id);
+    add_item (adding->pack, KILN_PACK_DEBUG_FILE, dir, "debug", binary->shared_path, NULL);
+  }
+}
+
+static bool
+add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
+{
+  const KilnBinary *binary = adding->binary;
+  g_autoptr (KilnModule) module = kiln_module_reopen (binary, paths, error);
+  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
+
+  if (!module)
+    return false;
+
+  KilnElf *code = kiln_module_get_code_file (module);
+  KilnBytes link = kiln_elf_read_section (code, ".gnu_debuglink");
+  g_autofree char *link_name = g_strndup (link.size ? (const char *) link.data : "", link.size);
+  g_autofree char *base = g_path_get_basename (binary->path);
+  g_autofree char *parent = g_path_get_dirname (binary->path);
+  bool is_vdso = binary->kind == KILN_BINARY_VDSO;
+
+  adding->dir = binary->build_id ? add_cache_dir (adding->pack, binary->path, binary->build_id) : make_name ("", parent);
+  add_item (adding->pack, KILN_PACK_BINARY, adding->dir, !binary->build_id ? base : is_vdso ? "vdso" : "elf", binary->code_path, is_vdso ? g_bytes_new (code->file.data, code->file.size) : NULL);
+  add_debug_files (adding, binary->build_id ? "debug" : link_name);
+  for (uint32_t i = 0; i < adding->addresses->len; i++)
+    kiln_module_get_scopes (module, g_array_index (adding->addresses, const KilnAddress *, i)->address, scopes);
+  kiln_module_list_split_files (module, add_split_file, adding);
+  return true;
+}
+
+static bool
+add_list (const Adding *adding, const char *dir, const char *name, GError **error)
+{
+  const char *origin = adding->binary->debug_path;
+  GBytes *contents = kiln_regular_file_read (origin, MAX_LIST_SIZE, error);
+
+  if (contents)
+    add_item (adding->pack, KILN_PACK_NAMES, dir, name, origin, contents);
+  else
+    g_prefix_error (error, "%s: ", origin);
+  return contents;
+}
+
+/* For names that came from the recording itself, or from a list that holds only on this machine. */
+static void
+add_own_list (const Adding *adding)
+{
+  const KilnProfile *profile = adding->pack->profile;
+  g_autofree char *name = g_strconcat (adding->binary->path, ".map", NULL);
+  g_autoptr (GHashTable) sizes = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  GString *text = g_string_new (NULL);
+  GHashTableIter iter;
+  gpointer last;
+
+  for (uint32_t i = 0; i < adding->addresses->len; i++) {
+    const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
+    uint64_t start = address->offset - address->symbol_offset;
+    const KilnAddress *known = g_hash_table_lookup (sizes, &start);
+
+    if (address->symbol_offset != KILN_NONE && (!known || known->offset < address->offset))
+      g_hash_table_insert (sizes, g_memdup2 (&start, sizeof start), (gpointer) address);
+  }
+  for (g_hash_table_iter_init (&iter, sizes); g_hash_table_iter_next (&iter, NULL, &last);) {
+    const KilnAddress *address = last;
+    g_autofree char *function = g_strdelimit (g_strdup (profile->functions[address->symbol].name), "\r\n", ' ');
+
+    g_string_append_printf (text, "%" PRIx64 " %" PRIx32 " %s\n", address->offset - address->symbol_offset, address->symbol_offset + 1, function);
+  }
+  add_item (adding->pack, KILN_PACK_NAMES, "", name, adding->binary->path, g_string_free_to_bytes (text));
+}
+
+static bool
+add_binary (Adding *adding, const KilnSearchPaths *paths, GError **error)
+{
+  const KilnBinary *binary = adding->binary;
+  g_autofree char *base = g_path_get_basename (binary->path);
+
+  if (binary->kind == KILN_BINARY_JIT && binary->debug_path)
+    return add_list (adding, "tmp", base, error);
+  if (binary->code_path && (binary->build_id || binary->kind != KILN_BINARY_KERNEL))
+    return add_elf (adding, paths, error);
+
+  bool has_elf_alone = binary->kind == KILN_BINARY_USER && binary->debug_path && !g_str_has_suffix (binary->debug_path, ".map");
+  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset && !g_str_has_suffix (binary->debug_path, ".map");
+  if (binary->build_id && (has_elf_alone || has_kallsyms)) {
+    adding->dir = add_cache_dir (adding->pack, binary->path, binary->build_id);
+    if (has_kallsyms)
+      return add_list (adding, adding->dir, "kallsyms", error);
+    add_debug_files (adding, "debug");
+  } else if (binary->found >= KILN_FOUND_SYMBOLS)
+    add_own_list (adding);
+  return true;
+}
+
+static void
+select_samples (KilnPack *pack, const KilnQuery *query)
+{
+  const KilnProfile *profile = pack->profile;
+  g_autoptr (GPtrArray) measures = kiln_measures_list (profile);
+  const KilnMeasure *only = query->event ? kiln_measures_find (measures, query->event) : NULL;
+
+  for (uint32_t i = 0; i < measures->len; i++) {
+    g_auto (KilnFilter) filter = { 0 };
+    uint64_t period;
+
+    if (only && measures->pdata[i] != only)
+      continue;
+    kiln_filter_init (&filter, profile, query, measures->pdata[i]);
+    for (uint32_t j = filter.first_sample; j < filter.end_sample; j++)
+      pack->samples[j] |= kiln_filter_weigh (&filter, &profile->samples[j], &period);
+  }
+}
+
+static bool *
+mark_addresses (KilnPack *pack)
+{
+  const KilnProfile *profile = pack->profile;
+  g_autofree bool *stacks = g_new0 (bool, profile->n_stacks + 1);
+  bool *addresses = g_new0 (bool, profile->n_addresses + 1);
+
+  for (uint32_t i = 0; i < profile->n_samples; i++) {
+    KilnSpan span = profile->sample_branches ? profile->sample_branches[i] : (KilnSpan){ 0 };
+
+    if (!pack->samples[i])
+      continue;
+    pack->n_samples++;
+    for (uint32_t at = profile->samples[i].stack; at != KILN_NONE && !stacks[at]; at = profile->stacks[at].parent)
+      stacks[at] = addresses[profile->stacks[at].address] = true;
+    for (uint32_t j = 0; j < span.count; j++) {
+      const KilnBranch *branch = &profile->branches[profile->branch_entries[span.first + j]];
+      addresses[branch->from] = addresses[branch->to] = true;
+    }
+  }
+  return addresses;
+}
+
+static bool
+add_binaries (KilnPack *pack, const KilnSearchPaths *paths, GError **error)
+{
+  const KilnProfile *profile = pack->profile;
+  g_autoptr (GPtrArray) lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  bool fine = true;
+
+  for (uint32_t i = 0; i < profile->n_binaries; i++)
+    g_ptr_array_add (lists, g_array_new (FALSE, FALSE, sizeof (const KilnAddress *)));
+  for (const KilnAddress *address = profile->addresses; address && address < profile->addresses + profile->n_addresses; address++)
+    if (pack->used_addresses[address - profile->addresses])
+      g_array_append_val (lists->pdata[address->binary], address);
+  for (uint32_t i = 0; i < profile->n_binaries && fine; i++) {
+    Adding adding = { pack, &profile->binaries[i], lists->pdata[i] };
+
+    fine = adding.addresses->len == 0 || add_binary (&adding, paths, error);
+    g_free (adding.dir);
+  }
+  return fine;
+}
+
+KilnPack *
+kiln_pack_new (const KilnProfile *profile, const KilnQuery *query, const KilnSearchPaths *paths, GError **error)
+{
+  g_autoptr (KilnPack) pack = g_new0 (KilnPack, 1);
+  g_autoptr (KilnQuery) everything = kiln_query_new ();
+
+  pack->profile = kiln_profile_ref (profile);
+  pack->items = g_array_new (FALSE, FALSE, sizeof (KilnPackItem));
+  g_array_set_clear_func (pack->items, clear_item);
+  pack->samples = g_new0 (bool, profile->n_samples + 1);
+  pack->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  pack->links = g_ptr_array_new_with_free_func (g_free);
+  select_samples (pack, query ? query : everything);
+  pack->used_addresses = mark_addresses (pack);
+  return add_binaries (pack, paths, error) ? g_steal_pointer (&pack) : NULL;
+}

@@ -1,0 +1,45 @@
+#include "model/kiln-share.h"
+
+#include "annotate/kiln-source.h"
+
+typedef struct
+{
+  KilnPack *pack;
+  KilnCodebase *codebase;
+  const char *const *more_maps;
+  GHashTable *seen;
+} Collector;
+
+static void
+collect (const Collector *collector, uint32_t binary, const char *path)
+{
+  if (!path || !g_hash_table_add (collector->seen, (gpointer) path))
+    return;
+
+  g_autoptr (KilnSource) source = kiln_source_open (
+      collector->codebase, &collector->pack->profile->binaries[binary], path, collector->more_maps);
+  if (source->state == KILN_SOURCE_FOUND)
+    kiln_pack_add_source (collector->pack, path, source->found_path, source->contents);
+}
+
+void
+kiln_share_add_sources (KilnPack *pack, const KilnSearchPaths *paths, const char *const *more_maps)
+{
+  const KilnProfile *profile = pack->profile;
+  g_autoptr (KilnCodebase) codebase = kiln_codebase_new (profile, paths);
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  const Collector collector = { pack, codebase, more_maps, seen };
+
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    {
+      const KilnAddress *address = &profile->addresses[i];
+      uint32_t line;
+
+      if (!pack->used_addresses[i])
+        continue;
+      collect (&collector, address->binary, kiln_codebase_find_line (codebase, i, &line));
+      for (uint32_t frame = address->frame; frame != KILN_NONE; frame = profile->frames[frame].host)
+        collect (&collector, address->binary,
+                 profile->functions[profile->frames[frame].function].file);
+    }
+}

@@ -1,0 +1,44 @@
+/* GLib's locks go straight to the kernel, so ThreadSanitizer has to be told of them. The linker
+ * sends our calls here. */
+#include <glib.h>
+
+void __tsan_acquire (void *address);
+void __tsan_release (void *address);
+
+#define WRAP(type, name, ...)                                                                      \
+  type __real_##name (__VA_ARGS__);                                                                \
+  type __wrap_##name (__VA_ARGS__);                                                                \
+  type __wrap_##name (__VA_ARGS__)
+
+WRAP (void, g_mutex_lock, GMutex *mutex)
+{
+  __real_g_mutex_lock (mutex);
+  __tsan_acquire (mutex);
+}
+
+WRAP (void, g_mutex_unlock, GMutex *mutex)
+{
+  __tsan_release (mutex);
+  __real_g_mutex_unlock (mutex);
+}
+
+WRAP (void, g_cond_wait, GCond *cond, GMutex *mutex)
+{
+  __tsan_release (mutex);
+  __real_g_cond_wait (cond, mutex);
+  __tsan_acquire (mutex);
+}
+
+WRAP (gboolean, g_once_init_enter, volatile void *location)
+{
+  gboolean first = __real_g_once_init_enter (location);
+
+  __tsan_acquire ((void *) location);
+  return first;
+}
+
+WRAP (void, g_once_init_leave, volatile void *location, gsize result)
+{
+  __tsan_release ((void *) location);
+  __real_g_once_init_leave (location, result);
+}
