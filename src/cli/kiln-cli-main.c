@@ -31,7 +31,10 @@ static const KilnCommand commands[] = {
                     { "export", N_("[FILE] --format FORMAT"),
                                     N_("Write a flame graph, or stacks for another tool"),
                                         kiln_command_export },
-                    };
+                      { "pack", N_("[FILE] -o OUT"),
+                                    N_("Write one archive to hand to someone else"),
+                                        kiln_command_pack },
+                      };
 
 static void
 print_help (FILE *stream)

@@ -111,6 +111,7 @@ bool kiln_command_diff (KilnCli *cli, GError **error);
 bool kiln_command_explain (KilnCli *cli, GError **error);
 bool kiln_command_export (KilnCli *cli, GError **error);
 bool kiln_command_info (KilnCli *cli, GError **error);
+bool kiln_command_pack (KilnCli *cli, GError **error);
 bool kiln_command_report (KilnCli *cli, GError **error);
 bool kiln_command_trace (KilnCli *cli, GError **error);
 bool kiln_command_tree (KilnCli *cli, GError **error);

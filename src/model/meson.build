@@ -1,4 +1,4 @@
-model_deps = [gio_dep, math_dep, ingest_dep, symbols_dep, analysis_dep, annotate_dep, explain_dep]
+model_deps = [gio_dep, math_dep, ingest_dep, symbols_dep, analysis_dep, annotate_dep, explain_dep, export_dep]
 model_lib = static_library('kiln-model',
   'kiln-activity.c',
   'kiln-branch-sheets.c',
@@ -11,6 +11,7 @@ model_lib = static_library('kiln-model',
   'kiln-job.c',
   'kiln-line-sheet.c',
   'kiln-loader.c',
+  'kiln-share.c',
   'kiln-sheet.c',
   'kiln-tree-sheet.c',
   dependencies: model_deps,
