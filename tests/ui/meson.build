@@ -16,3 +16,15 @@ benchmark('window', with_display,
   args: executable('bench-window', 'bench-window.c', link_with: ui_test_lib, dependencies: ui_test_deps),
   timeout: 300,
 )
+
+test('code-views', with_display,
+  args: executable('test-code-views', 'test-code-views.c',
+    c_args: '-DSTEP_BRANCHES="@0@"'.format(step_branches.full_path()),
+    link_with: ui_test_lib,
+    dependencies: ui_test_deps,
+  ),
+  depends: step_branches,
+  env: test_env,
+  suite: 'ui',
+  timeout: 180,
+)
