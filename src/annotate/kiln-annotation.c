@@ -29,7 +29,7 @@ annotation_clear (gpointer data)
   kiln_analysis_unref ((KilnAnalysis *) self->analysis);
 }
 
-KILN_DEFINE_RESULT (KilnAnnotation, kiln_annotation, annotation)
+KILN_DEFINE_RESULT (KilnAnnotation, kiln_annotation, annotation_clear)
 
 static bool
 is_scope_of (const KilnScope *scope, const KilnFunction *function)

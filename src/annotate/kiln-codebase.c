@@ -36,7 +36,7 @@ codebase_clear (gpointer data)
   kiln_profile_unref ((KilnProfile *) self->public.profile);
 }
 
-KILN_DEFINE_RESULT (KilnCodebase, kiln_codebase, codebase)
+KILN_DEFINE_RESULT (KilnCodebase, kiln_codebase, codebase_clear)
 
 KilnCodebase *
 kiln_codebase_new (const KilnProfile *profile, const KilnSearchPaths *paths)
