@@ -133,6 +133,8 @@ remove_filter (GSimpleAction *action, GVariant *parameter, gpointer document)
 
   if (!filter || g_str_equal (filter, "time"))
     query->time = (KilnTimeRange){ 0 };
+  if (!filter || g_str_equal (filter, "grouping"))
+    query->grouping = KILN_GROUP_NONE;
   for (size_t i = 0; i < G_N_ELEMENTS (lists); i++)
     {
       if (!filter || g_str_equal (filter, lists[i].id_filter))

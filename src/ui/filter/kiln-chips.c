@@ -111,6 +111,8 @@ kiln_chips_fill (GtkWidget *box, KilnDocument *document)
   add_name_chip (box, "comms", query->comms, _("Command: %s"));
   add_name_chip (box, "dsos", query->dsos, _("Binary: %s"));
   add_name_chip (box, "symbols", query->symbols, _("Symbol: %s"));
+  if (query->grouping != KILN_GROUP_NONE)
+    add_chip (box, "grouping", "%s", kiln_grouping_get_title (query->grouping));
   for (uint32_t i = 0; i < query->transforms->len; i++)
     {
       const KilnTransform *transform = &g_array_index (query->transforms, KilnTransform, i);
@@ -121,4 +123,16 @@ kiln_chips_fill (GtkWidget *box, KilnDocument *document)
 
       add_chip (box, index, formats[transform->kind], name);
     }
+}
+
+const char *
+kiln_grouping_get_title (KilnGrouping grouping)
+{
+  const char *groupings[] = {
+    [KILN_GROUP_NONE] = _("No Groups"),      [KILN_GROUP_BINARY] = _("By Binary"),
+                                                                       [KILN_GROUP_FILE] = _("By Source File"), [KILN_GROUP_THREAD] = _("By Thread"),
+                                                                                                                             [KILN_GROUP_PROCESS] = _("By Process"),
+                                                                                                                             };
+
+  return groupings[grouping];
 }

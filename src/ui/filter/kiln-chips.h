@@ -5,3 +5,5 @@
 
 /* Replaces the children of @box with the chips of the document's query. */
 void kiln_chips_fill (GtkWidget *box, KilnDocument *document);
+
+const char *kiln_grouping_get_title (KilnGrouping grouping);

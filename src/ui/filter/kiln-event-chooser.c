@@ -7,7 +7,7 @@
 #include "ui/common/kiln-widgets.h"
 
 static void
-add_event (GtkWidget *events, const KilnMeasure *measure)
+add_event (GtkWidget *popover, GtkWidget *events, const KilnMeasure *measure)
 {
   g_autofree char *name = kiln_format_printable (measure->name);
   g_autofree char *samples = kiln_format_count (measure->total.samples);
@@ -17,11 +17,13 @@ add_event (GtkWidget *events, const KilnMeasure *measure)
   g_auto (GStrv) pieces = g_strsplit (text, "_", -1);
   g_autofree char *without_mnemonic = g_strjoinv ("__", pieces);
 
-  kiln_pack (events,
-             g_object_new (GTK_TYPE_MODEL_BUTTON, "text", without_mnemonic, "action-target",
-                           g_variant_new_string (measure->name), "action-name", "doc.event",
-                           "tooltip-text", words, "visible", TRUE, NULL),
-             false);
+  GtkWidget *button =
+      kiln_pack (events,
+                 g_object_new (GTK_TYPE_MODEL_BUTTON, "text", without_mnemonic, "action-target",
+                               g_variant_new_string (measure->name), "action-name", "doc.event",
+                               "tooltip-text", words, "visible", TRUE, NULL),
+                 false);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (gtk_popover_popdown), popover);
 }
 
 static void
@@ -51,7 +53,7 @@ open_popover (GtkWidget *button)
   GtkWidget *events = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
 
   for (uint32_t i = 0; i < analysis->measures->len; i++)
-    add_event (events, analysis->measures->pdata[i]);
+    add_event (popover, events, analysis->measures->pdata[i]);
   g_object_set (kiln_pack (content, kiln_scrolled_new (events, GTK_POLICY_NEVER), false),
                 "propagate-natural-height", TRUE, "max-content-height", 240, NULL);
   kiln_pack (content, kiln_styled (gtk_separator_new (GTK_ORIENTATION_HORIZONTAL), NULL), false);

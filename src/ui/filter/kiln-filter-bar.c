@@ -101,6 +101,7 @@ build (KilnView *view)
                 _("Hide what has a smaller inclusive share; with inclusive cost switched off, a smaller self share"),
                    NULL);
   g_object_set (label, "mnemonic-widget", self->limit, "margin-start", 6, NULL);
+  kiln_set_accessible_name (self->limit, _("Percent limit"));
   g_signal_connect_swapped (self->limit, "value-changed", G_CALLBACK (on_limit_changed), self);
 }
 

@@ -323,7 +323,8 @@ build_header (KilnWindow *self)
   kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _("Back"), "doc.back"), false);
   kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _("Forward"), "doc.forward"),
                                             false);
-  self->title = kiln_label_new (NULL, "title");
+  self->title = kiln_label_new (NULL, "kiln-heading");
+  gtk_widget_set_margin_start (self->title, 6);
   self->switcher = kiln_styled (gtk_stack_switcher_new (), NULL);
   g_object_set (self->switcher, "homogeneous", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
   gtk_window_add_accel_group (GTK_WINDOW (self), accelerators);

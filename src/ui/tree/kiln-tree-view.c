@@ -6,6 +6,7 @@
 #include "model/kiln-cost-sheets.h"
 #include "ui/common/kiln-table.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/filter/kiln-chips.h"
 
 /* A row that lies deeper is not opened unasked: that would take long, and show only indentation. */
 #define MAX_REVEALED_DEPTH 100
@@ -164,11 +165,6 @@ build (KilnView *view)
           _("Bottom-Up"),
              _("Start from the functions that were running, and open who called them"), NULL,
           };
-  const char *groupings[] = {
-    [KILN_GROUP_NONE] = _("No Groups"),      [KILN_GROUP_BINARY] = _("By Binary"),
-                                                                       [KILN_GROUP_FILE] = _("By Source File"), [KILN_GROUP_THREAD] = _("By Thread"),
-                                                                                                                             [KILN_GROUP_PROCESS] = _("By Process"),
-                                                                                                                             };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
@@ -177,8 +173,9 @@ build (KilnView *view)
   self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
   gtk_widget_set_focus_on_click (self->grouping, FALSE);
   kiln_set_accessible_name (self->grouping, _("Grouping"));
-  for (size_t i = 0; i < G_N_ELEMENTS (groupings); i++)
-    gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping), groupings[i]);
+  for (KilnGrouping i = KILN_GROUP_NONE; i <= KILN_GROUP_PROCESS; i++)
+    gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping),
+                                    kiln_grouping_get_title (i));
 
   self->table = kiln_table_new (self, _("Call tree"), true);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
