@@ -18,13 +18,15 @@
 #define MAX_FRAMES 7000
 #define MAX_BRANCHES 256
 
-typedef struct {
+typedef struct
+{
   uint64_t base;       /* added to an offset, it gives the address that is written */
   uint64_t first, end; /* the offsets that are mapped */
   bool used;
 } Place;
 
-typedef struct {
+typedef struct
+{
   const KilnProfile *profile;
   PdWriter *writer;
   Place *places;    /* per binary */
@@ -38,7 +40,8 @@ typedef struct {
 static bool
 is_kernel_side (const KilnBinary *binary)
 {
-  return binary->kind == KILN_BINARY_KERNEL || binary->kind == KILN_BINARY_KERNEL_MODULE || binary->kind == KILN_BINARY_BPF;
+  return binary->kind == KILN_BINARY_KERNEL || binary->kind == KILN_BINARY_KERNEL_MODULE
+         || binary->kind == KILN_BINARY_BPF;
 }
 
 static bool
@@ -51,7 +54,8 @@ is_jit_map (const KilnBinary *binary)
 static bool
 is_fixed (const KilnBinary *binary)
 {
-  return binary->kind == KILN_BINARY_KERNEL || binary->kind == KILN_BINARY_KERNEL_MODULE || binary->kind == KILN_BINARY_UNKNOWN || is_jit_map (binary);
+  return binary->kind == KILN_BINARY_KERNEL || binary->kind == KILN_BINARY_KERNEL_MODULE
+         || binary->kind == KILN_BINARY_UNKNOWN || is_jit_map (binary);
 }
 
 static void
@@ -59,31 +63,36 @@ measure_binaries (Writing *writing, const bool *used, KilnRangeIndex *taken)
 {
   const KilnProfile *profile = writing->profile;
 
-  for (uint32_t i = 0; i < profile->n_addresses; i++) {
-    const KilnAddress *address = &profile->addresses[i];
-    Place *place = &writing->places[address->binary];
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    {
+      const KilnAddress *address = &profile->addresses[i];
+      Place *place = &writing->places[address->binary];
 
-    place->used |= used[i];
-    place->end = MAX (place->end, address->offset / PAGE * PAGE + PAGE);
-    if (is_fixed (&profile->binaries[address->binary]))
-      kiln_range_index_add (taken, address->offset / PAGE * PAGE, address->offset / PAGE * PAGE + PAGE, KILN_NONE);
-  }
-  for (uint32_t i = 0; i < profile->n_binaries; i++) {
-    const KilnBinary *binary = &profile->binaries[i];
-    Place *place = &writing->places[i];
-
-    if (is_fixed (binary))
-      continue;
-    /* A debug file without its binary is placed by the mapping that it had. */
-    if (binary->kind == KILN_BINARY_USER && !binary->code_path && binary->map_offset + binary->map_length >= place->end) {
-      place->first = binary->map_offset;
-      place->end = binary->map_offset + binary->map_length;
+      place->used |= used[i];
+      place->end = MAX (place->end, address->offset / PAGE * PAGE + PAGE);
+      if (is_fixed (&profile->binaries[address->binary]))
+        kiln_range_index_add (taken, address->offset / PAGE * PAGE,
+                              address->offset / PAGE * PAGE + PAGE, KILN_NONE);
     }
-    place->base = binary->map_start - (binary->kind == KILN_BINARY_VDSO ? 0 : binary->map_offset);
-    if (binary->map_start == 0 || place->base + place->end < place->base + place->first)
-      place->base = 0;
-    kiln_range_index_add (taken, place->base + place->first, place->base + place->end, i);
-  }
+  for (uint32_t i = 0; i < profile->n_binaries; i++)
+    {
+      const KilnBinary *binary = &profile->binaries[i];
+      Place *place = &writing->places[i];
+
+      if (is_fixed (binary))
+        continue;
+      /* A debug file without its binary is placed by the mapping that it had. */
+      if (binary->kind == KILN_BINARY_USER && !binary->code_path
+          && binary->map_offset + binary->map_length >= place->end)
+        {
+          place->first = binary->map_offset;
+          place->end = binary->map_offset + binary->map_length;
+        }
+      place->base = binary->map_start - (binary->kind == KILN_BINARY_VDSO ? 0 : binary->map_offset);
+      if (binary->map_start == 0 || place->base + place->end < place->base + place->first)
+        place->base = 0;
+      kiln_range_index_add (taken, place->base + place->first, place->base + place->end, i);
+    }
 }
 
 static void
@@ -95,17 +104,21 @@ place_binaries (Writing *writing, const bool *used)
 
   measure_binaries (writing, used, &taken);
   kiln_range_index_sort (&taken);
-  for (uint32_t i = 0; i < taken.count; reach = MAX (reach, taken.ranges[i].end), i++) {
-    const KilnRange *range = &taken.ranges[i];
-    bool overlaps = range->start < reach || (i + 1 < taken.count && range[1].start < range->end);
+  for (uint32_t i = 0; i < taken.count; reach = MAX (reach, taken.ranges[i].end), i++)
+    {
+      const KilnRange *range = &taken.ranges[i];
+      bool overlaps = range->start < reach || (i + 1 < taken.count && range[1].start < range->end);
 
-    if (range->value == KILN_NONE || (!overlaps && writing->places[range->value].base != 0))
-      continue;
+      if (range->value == KILN_NONE || (!overlaps && writing->places[range->value].base != 0))
+        continue;
 
-    Place *place = &writing->places[range->value];
-    place->base = spare + (is_kernel_side (&profile->binaries[range->value]) ? SPARE_KERNEL_ADDRESSES : SPARE_ADDRESSES) + place->base % SPARE_ALIGNMENT;
-    spare += (place->end / SPARE_ALIGNMENT + 2) * SPARE_ALIGNMENT;
-  }
+      Place *place = &writing->places[range->value];
+      place->base = spare
+                    + (is_kernel_side (&profile->binaries[range->value]) ? SPARE_KERNEL_ADDRESSES
+                                                                         : SPARE_ADDRESSES)
+                    + place->base % SPARE_ALIGNMENT;
+      spare += (place->end / SPARE_ALIGNMENT + 2) * SPARE_ALIGNMENT;
+    }
 }
 
 static void
@@ -113,7 +126,10 @@ write_map (Writing *writing, uint16_t mode, PdMmap map)
 {
   map.pid = map.tid = mode == PD_MISC_KERNEL ? PD_ABSENT : writing->origin.pid;
   map.executable = true;
-  pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_MMAP2, .misc = mode, .origin = writing->origin, .mmap = map });
+  pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_MMAP2,
+                                                            .misc = mode,
+                                                            .origin = writing->origin,
+                                                            .mmap = map });
 }
 
 static PdBuildId
@@ -122,7 +138,8 @@ get_build_id (const KilnBinary *binary)
   g_autofree char *text = kiln_pack_get_build_id (binary);
   PdBuildId id = { 0 };
 
-  for (const char *digit = text; digit && digit[0] && digit[1] && id.size < sizeof id.bytes; digit += 2)
+  for (const char *digit = text; digit && digit[0] && digit[1] && id.size < sizeof id.bytes;
+       digit += 2)
     id.bytes[id.size++] = g_ascii_xdigit_value (digit[0]) << 4 | g_ascii_xdigit_value (digit[1]);
   return id;
 }
@@ -131,13 +148,18 @@ static void
 write_binary (Writing *writing, const KilnBinary *binary, const Place *place)
 {
   g_autofree char *path = g_strconcat (binary->path, binary->kernel_symbol, NULL);
-  PdMmap map = { .start = place->base + place->first, .length = place->end - place->first, .offset = place->first, .build_id = get_build_id (binary), .path = path };
+  PdMmap map = { .start = place->base + place->first,
+                 .length = place->end - place->first,
+                 .offset = place->first,
+                 .build_id = get_build_id (binary),
+                 .path = path };
 
-  if (is_fixed (binary)) {
-    map.start = binary->map_start;
-    map.length = binary->map_length;
-    map.offset = binary->map_offset;
-  }
+  if (is_fixed (binary))
+    {
+      map.start = binary->map_start;
+      map.length = binary->map_length;
+      map.offset = binary->map_offset;
+    }
   write_map (writing, is_kernel_side (binary) ? PD_MISC_KERNEL : PD_MISC_USER, map);
 }
 
@@ -152,12 +174,15 @@ is_new (Writing *writing, uint64_t key, uint32_t tag)
 static void
 write_generated_code (Writing *writing, const KilnAddress *address, uint64_t result)
 {
-  PdKsymbol symbol = { result - address->symbol_offset, address->symbol_offset + 1, false, writing->profile->functions[address->symbol].name };
+  PdKsymbol symbol = { result - address->symbol_offset, address->symbol_offset + 1, false,
+                       writing->profile->functions[address->symbol].name };
 
   /* Each symbol grows to cover the addresses met so far. */
   for (uint64_t at = symbol.address; at <= result; at++)
     is_new (writing, at, KILN_NONE);
-  pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_KSYMBOL, .origin = writing->origin, .ksymbol = symbol });
+  pd_writer_write_sideband (
+      writing->writer,
+      &(PdSideband){ .type = PD_RECORD_KSYMBOL, .origin = writing->origin, .ksymbol = symbol });
 }
 
 /* Returns: the address to write for the profile's address @row, having mapped it if need be. */
@@ -169,15 +194,24 @@ use_address (Writing *writing, uint32_t row)
   const Place *place = &writing->places[address->binary];
   uint64_t result = place->base + address->offset, page = result / PAGE * PAGE;
 
-  if (binary->kind == KILN_BINARY_BPF) {
-    if (address->symbol_offset != KILN_NONE && kiln_id_map_lookup (&writing->mapped, result, KILN_NONE) == KILN_NONE)
-      write_generated_code (writing, address, result);
-  } else if (is_jit_map (binary)) {
-    if (is_new (writing, page + 1, writing->origin.pid))
-      write_map (writing, PD_MISC_USER, (PdMmap){ .start = page, .length = PAGE, .offset = page, .path = binary->path });
-  } else if (binary->kind != KILN_BINARY_UNKNOWN && is_new (writing, (uint64_t) address->binary << 1, is_kernel_side (binary) ? 0 : writing->origin.pid))
+  if (binary->kind == KILN_BINARY_BPF)
+    {
+      if (address->symbol_offset != KILN_NONE
+          && kiln_id_map_lookup (&writing->mapped, result, KILN_NONE) == KILN_NONE)
+        write_generated_code (writing, address, result);
+    }
+  else if (is_jit_map (binary))
+    {
+      if (is_new (writing, page + 1, writing->origin.pid))
+        write_map (writing, PD_MISC_USER,
+                   (PdMmap){ .start = page, .length = PAGE, .offset = page, .path = binary->path });
+    }
+  else if (binary->kind != KILN_BINARY_UNKNOWN
+           && is_new (writing, (uint64_t) address->binary << 1,
+                      is_kernel_side (binary) ? 0 : writing->origin.pid))
     write_binary (writing, binary, place);
-  return result;
+  /* A chain cannot hold 0. */
+  return MAX (result, 1);
 }
 
 static const KilnBinary *
@@ -199,15 +233,16 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
       *n_kernel = depth + 1;
 
   depth = 0;
-  for (uint32_t at = leaf; at != KILN_NONE; at = profile->stacks[at].parent, depth++) {
-    bool starts_part = depth == 0 || depth == *n_kernel;
+  for (uint32_t at = leaf; at != KILN_NONE; at = profile->stacks[at].parent, depth++)
+    {
+      bool starts_part = depth == 0 || depth == *n_kernel;
 
-    if (depth == MAX_FRAMES)
-      break;
-    if (starts_part)
-      writing->chain[length++] = depth < *n_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
-    writing->chain[length++] = use_address (writing, profile->stacks[at].address) + !starts_part;
-  }
+      if (depth == MAX_FRAMES)
+        break;
+      if (starts_part)
+        writing->chain[length++] = depth < *n_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
+      writing->chain[length++] = use_address (writing, profile->stacks[at].address) + !starts_part;
+    }
   return length;
 }
 
@@ -217,30 +252,33 @@ make_branches (Writing *writing, KilnSpan span)
   const KilnProfile *profile = writing->profile;
 
   span.count = MIN (span.count, MAX_BRANCHES);
-  for (uint32_t i = 0; i < span.count; i++) {
-    const KilnBranch *row = &profile->branches[profile->branch_entries[span.first + i]];
-    bool is_extended = row->type >= KILN_BRANCH_TYPE_EXTENDED;
-    PdBranch branch = {
-      .cycles = row->cycles,
-      .type = is_extended ? KILN_BRANCH_TYPE_EXTENDED - 1 : row->type,
-      .new_type = is_extended ? row->type - KILN_BRANCH_TYPE_EXTENDED : 0,
-      .mispredicted = row->flags & KILN_BRANCH_MISPREDICTED,
-      .predicted = row->flags & KILN_BRANCH_PREDICTED,
-      .in_transaction = row->flags & KILN_BRANCH_IN_TRANSACTION,
-      .aborted = row->flags & KILN_BRANCH_ABORTED,
-    };
+  for (uint32_t i = 0; i < span.count; i++)
+    {
+      const KilnBranch *row = &profile->branches[profile->branch_entries[span.first + i]];
+      bool is_extended = row->type >= KILN_BRANCH_TYPE_EXTENDED;
+      PdBranch branch = {
+        .cycles = row->cycles,
+        .type = is_extended ? KILN_BRANCH_TYPE_EXTENDED - 1 : row->type,
+        .new_type = is_extended ? row->type - KILN_BRANCH_TYPE_EXTENDED : 0,
+        .mispredicted = row->flags & KILN_BRANCH_MISPREDICTED,
+        .predicted = row->flags & KILN_BRANCH_PREDICTED,
+        .in_transaction = row->flags & KILN_BRANCH_IN_TRANSACTION,
+        .aborted = row->flags & KILN_BRANCH_ABORTED,
+      };
 
-    branch.from = use_address (writing, row->from);
-    branch.to = use_address (writing, row->to);
-    pd_branch_to_words (&branch, writing->branches + 3 * i);
-  }
+      branch.from = use_address (writing, row->from);
+      branch.to = use_address (writing, row->to);
+      pd_branch_to_words (&branch, writing->branches + 3 * i);
+    }
   return 3 * span.count;
 }
 
 static void
 write_comm (Writing *writing, uint32_t pid, uint32_t tid, const char *name)
 {
-  pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_COMM, .origin = writing->origin, .comm = { pid, tid, name } });
+  pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_COMM,
+                                                            .origin = writing->origin,
+                                                            .comm = { pid, tid, name } });
 }
 
 static void
@@ -251,20 +289,24 @@ write_sample (Writing *writing, uint32_t index)
   const KilnThread *thread = &profile->threads[row->thread];
   uint32_t n_kernel;
 
-  writing->origin = (PdOrigin){ row->time == KILN_NO_TIME ? MADE_UP_TIME : row->time, thread->pid, thread->tid, row->cpu == KILN_NO_CPU ? PD_ABSENT : row->cpu };
+  writing->origin = (PdOrigin){ row->time == KILN_NO_TIME ? MADE_UP_TIME : row->time, thread->pid,
+                                thread->tid, row->cpu == KILN_NO_CPU ? PD_ABSENT : row->cpu };
   if (writing->comms[row->thread] != row->comm + 1)
     write_comm (writing, thread->pid, thread->tid, profile->comms[row->comm]);
   writing->comms[row->thread] = row->comm + 1;
 
   PdSample sample = { .origin = writing->origin, .period = row->period };
-  sample.callchain = pd_words_from_array (writing->chain, make_chain (writing, row->stack, &n_kernel));
+  sample.callchain =
+      pd_words_from_array (writing->chain, make_chain (writing, row->stack, &n_kernel));
   sample.ip = writing->chain[1];
   if (profile->sample_branches)
-    sample.branches = pd_words_from_array (writing->branches, make_branches (writing, profile->sample_branches[index]));
+    sample.branches = pd_words_from_array (
+        writing->branches, make_branches (writing, profile->sample_branches[index]));
   /* perf writes a wait as it ends. */
   if (profile->events[row->event].kind == KILN_EVENT_WAIT && row->time != KILN_NO_TIME)
     sample.origin.time += row->period;
-  pd_writer_write_sample (writing->writer, row->event, n_kernel ? PD_MISC_KERNEL : PD_MISC_USER, &sample);
+  pd_writer_write_sample (writing->writer, row->event, n_kernel ? PD_MISC_KERNEL : PD_MISC_USER,
+                          &sample);
 }
 
 static void
@@ -277,9 +319,13 @@ add_event (Writing *writing, const KilnEvent *row, bool has_cpus)
     .type = is_wait ? PD_TYPE_SOFTWARE : row->type,
     .config = is_wait ? SOFTWARE_BPF_OUTPUT : row->config,
     .sample_period = row->frequency ? row->frequency : 1,
-    .sample_type = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME | PD_SAMPLE_PERIOD | (has_cpus ? PD_SAMPLE_CPU : 0)
-      | (row->call_stacks != KILN_CALL_STACKS_NONE ? PD_SAMPLE_CALLCHAIN : 0) | (has_branches ? PD_SAMPLE_BRANCH_STACK : 0),
-    .flags = PD_ATTR_SAMPLE_ID_ALL | (row->frequency ? PD_ATTR_FREQ : 0) | (row->excludes_kernel ? PD_ATTR_EXCLUDE_KERNEL : 0) | (row->excludes_user ? PD_ATTR_EXCLUDE_USER : 0),
+    .sample_type = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
+                   | PD_SAMPLE_PERIOD | (has_cpus ? PD_SAMPLE_CPU : 0)
+                   | (row->call_stacks != KILN_CALL_STACKS_NONE ? PD_SAMPLE_CALLCHAIN : 0)
+                   | (has_branches ? PD_SAMPLE_BRANCH_STACK : 0),
+    .flags = PD_ATTR_SAMPLE_ID_ALL | (row->frequency ? PD_ATTR_FREQ : 0)
+             | (row->excludes_kernel ? PD_ATTR_EXCLUDE_KERNEL : 0)
+             | (row->excludes_user ? PD_ATTR_EXCLUDE_USER : 0),
     .precise_ip = row->precise_ip,
     .branch_sample_type = row->records_all_branches ? PD_BRANCH_SAMPLE_ANY : 0,
     .sample_stack_user = row->stack_size,
@@ -299,13 +345,18 @@ write_header (Writing *writing)
     has_cpus = profile->samples[i].cpu != KILN_NO_CPU;
   for (uint32_t i = 0; i < profile->n_events; i++)
     add_event (writing, &profile->events[i], has_cpus);
-  for (uint32_t i = 0; i < profile->n_binaries; i++) {
-    const KilnBinary *binary = &profile->binaries[i];
-    PdBuildId id = get_build_id (binary);
+  for (uint32_t i = 0; i < profile->n_binaries; i++)
+    {
+      const KilnBinary *binary = &profile->binaries[i];
+      PdBuildId id = get_build_id (binary);
 
-    if (id.size > 0 && writing->places[i].used)
-      pd_writer_add_build_id (writing->writer, binary->path, &id, is_kernel_side (binary));
-  }
+      if (id.size > 0 && writing->places[i].used)
+        pd_writer_add_build_id (writing->writer, binary->path, &id, is_kernel_side (binary));
+    }
+
+  /* Until its own mapping comes, the kernel would be taken to hold every unknown address. */
+  write_map (writing, PD_MISC_KERNEL,
+             (PdMmap){ .start = PAGE, .length = 1, .path = "[kernel.kallsyms]" });
 }
 
 /* The names that threads and processes ended with, and the marks of lost samples. */
@@ -317,21 +368,30 @@ write_closing (Writing *writing)
 
   writing->origin.time = MAX (writing->origin.time, profile->recording.last_time) + 1;
   for (uint32_t i = 0; i < profile->n_threads; i++)
-    if (writing->comms[i]) {
-      write_comm (writing, profile->threads[i].pid, profile->threads[i].pid, profile->threads[i].process_name);
-      write_comm (writing, profile->threads[i].pid, profile->threads[i].tid, profile->threads[i].name);
-    }
-  for (uint32_t i = 0; i < profile->n_losses; i++) {
-    const KilnLoss *loss = &profile->losses[i];
-    const KilnThread *thread = loss->thread == KILN_NONE ? NULL : &profile->threads[loss->thread];
-    PdOrigin origin = { loss->time, thread ? thread->pid : 0, thread ? thread->tid : 0, loss->cpu };
+    if (writing->comms[i])
+      {
+        write_comm (writing, profile->threads[i].pid, profile->threads[i].pid,
+                    profile->threads[i].process_name);
+        write_comm (writing, profile->threads[i].pid, profile->threads[i].tid,
+                    profile->threads[i].name);
+      }
+  for (uint32_t i = 0; i < profile->n_losses; i++)
+    {
+      const KilnLoss *loss = &profile->losses[i];
+      const KilnThread *thread = loss->thread == KILN_NONE ? NULL : &profile->threads[loss->thread];
+      PdOrigin origin = { loss->time, thread ? thread->pid : 0, thread ? thread->tid : 0,
+                          loss->cpu };
 
-    lost += loss->count;
-    if (lost <= profile->recording.lost_samples)
-      pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_LOST, .origin = origin, .lost = loss->count });
-  }
+      lost += loss->count;
+      if (lost <= profile->recording.lost_samples)
+        pd_writer_write_sideband (
+            writing->writer,
+            &(PdSideband){ .type = PD_RECORD_LOST, .origin = origin, .lost = loss->count });
+    }
   if (profile->recording.lost_samples > 0)
-    pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_LOST_SAMPLES, .lost = profile->recording.lost_samples });
+    pd_writer_write_sideband (
+        writing->writer,
+        &(PdSideband){ .type = PD_RECORD_LOST_SAMPLES, .lost = profile->recording.lost_samples });
 }
 
 bool
@@ -340,9 +400,14 @@ kiln_pack_write_recording (const KilnPack *pack, int fd, GCancellable *cancellab
   const KilnProfile *profile = pack->profile;
   const KilnRecording *recording = &profile->recording;
   const PdInfo info = {
-    .hostname = (char *) recording->hostname, .os_release = (char *) recording->os_release, .perf_version = (char *) recording->perf_version,
-    .arch = (char *) recording->arch, .cpu_description = (char *) recording->cpu_description, .command_line = (GStrv) recording->command_line,
-    .n_cpus = recording->n_cpus, .memory_kb = recording->memory_bytes / 1024,
+    .hostname = (char *) recording->hostname,
+    .os_release = (char *) recording->os_release,
+    .perf_version = (char *) recording->perf_version,
+    .arch = (char *) recording->arch,
+    .cpu_description = (char *) recording->cpu_description,
+    .command_line = (GStrv) recording->command_line,
+    .n_cpus = recording->n_cpus,
+    .memory_kb = recording->memory_bytes / 1024,
   };
   g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
   g_autofree Place *places = g_new0 (Place, profile->n_binaries + 1);
@@ -355,13 +420,15 @@ kiln_pack_write_recording (const KilnPack *pack, int fd, GCancellable *cancellab
   writing->comms = comms;
   place_binaries (writing, pack->used_addresses);
   write_header (writing);
-  for (uint32_t i = 0; i < profile->n_samples && !g_cancellable_is_cancelled (cancellable); i++) {
-    if (pack->samples[i])
-      write_sample (writing, i);
-    if (i % SAMPLES_PER_ROUND == SAMPLES_PER_ROUND - 1)
-      pd_writer_finish_round (writer);
-  }
+  for (uint32_t i = 0; i < profile->n_samples && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      if (pack->samples[i])
+        write_sample (writing, i);
+      if (i % SAMPLES_PER_ROUND == SAMPLES_PER_ROUND - 1)
+        pd_writer_finish_round (writer);
+    }
   write_closing (writing);
   kiln_id_map_clear (&writing->mapped);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error) && pd_writer_finish (writer, error);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error)
+         && pd_writer_finish (writer, error);
 }

@@ -101,6 +101,10 @@ kiln_demangle (const char *symbol, bool whole)
       kiln_name_is_mangled (base) && length <= MAX_MANGLED_LENGTH && demangle_into (base, text);
   if (!demangled)
     g_string_assign (text, base);
+  /* Names that were demangled before they were stored have the suffix in this form. */
+  const char *clone = whole ? strstr (text->str, " [clone .") : NULL;
+  if (clone)
+    g_string_truncate (text, clone - text->str);
   if (!whole && length < unversioned)
     g_string_append_printf (text, demangled ? " [clone %.*s]" : "%.*s",
                             (int) (unversioned - length), symbol + length);

@@ -16,6 +16,7 @@ test_demangle (void)
       "app::Grid<T>::fill [clone .llvm.42]", "app::Grid<T>::fill" },
     { "_RNvNtCs1234_3app4grid4fill", "app::grid::fill", "app::grid::fill" },
     { "_D3app4fillFiZv", "app.fill(int)", "app.fill(int)" },
+    { "f(int) [clone .cold]", "f(int) [clone .cold]", "f(int)" },
     { "_Zbroken", "_Zbroken", "_Zbroken" },
   };
 
