@@ -10,13 +10,19 @@ annotate_support_dep = declare_dependency(
   dependencies: [annotate_dep, ingest_dep, test_support_dep],
 )
 
-foreach name : ['annotation', 'branches', 'disassembler', 'source']
+foreach name : ['annotation', 'branches', 'commands', 'disassembler', 'other-code', 'source']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
-      c_args: '-DSTEP_BRANCHES="@0@"'.format(step_branches.full_path()),
-      dependencies: annotate_support_dep,
+      c_args: [
+        '-DKILN_CLI="@0@"'.format(kiln_cli.full_path()),
+        '-DSTEP_BRANCHES="@0@"'.format(step_branches.full_path()),
+      ],
+      include_directories: include_directories('../load'),
+      link_with: load_support_lib,
+      link_args: load_link_args,
+      dependencies: [annotate_support_dep, perfdata_dep],
     ),
-    depends: step_branches,
+    depends: [kiln_cli, step_branches],
     env: test_env,
     suite: 'annotate',
     timeout: 120,

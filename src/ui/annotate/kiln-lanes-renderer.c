@@ -2,6 +2,7 @@
 
 #define LANE_WIDTH 4
 #define HEAD_SIZE 5
+#define MIN_LANES 3 /* as wide as an empty column header must be */
 
 struct _KilnLanesRenderer
 {
@@ -21,7 +22,7 @@ void kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnLanes lanes, uint8_t 
 
 int kiln_lanes_get_width (uint32_t n_lanes)
 {
-  return (int) n_lanes * LANE_WIDTH + 2 * HEAD_SIZE;
+  return (int) MAX (n_lanes, MIN_LANES) * LANE_WIDTH + 2 * HEAD_SIZE;
 }
 
 static void render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget, const GdkRectangle *background, const GdkRectangle *area, GtkCellRendererState flags)
