@@ -143,6 +143,10 @@ run (const char *path, char *symfs)
 int
 main (int argc, char **argv)
 {
+  /* The workspace needs it. */
+  g_test_init (&argc, &argv, NULL);
+  g_log_set_default_handler (g_log_default_handler, NULL);
+
   g_autoptr (GtkApplication) application = test_application_start ();
 
   g_main_context_set_poll_func (NULL, timed_poll);

@@ -313,11 +313,13 @@ test_reload_keeps_view (Fixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_small (fixture);
 
-  test_window_type (window, "bracketleft End Return");
+  test_window_type (window, "bracketleft End Return 2");
   g_free (test_recording_write (fixture->workspace, "small.data", 2 * ROUNDS, 0));
   test_wait_until (kiln_document_get_profile (test_window_get_document (window))->n_samples
                    == 4 * ROUNDS);
   test_window_settle (window);
+  assert_row (window, "Callers", 0, "100%\t*run");
+  test_window_type (window, "1");
   g_assert_cmpstr (get_selection (window), ==, "parse");
   g_assert_cmpuint (kiln_document_get_zoom (test_window_get_document (window))->len, ==, 3);
   g_assert_cmpuint (count_drawn_samples (window), ==, ROUNDS);
