@@ -20,7 +20,7 @@ void test_iterate (int64_t deadline);
 KilnDocument *test_window_get_document (KilnWindow *window);
 /* Returns: (nullable): the first widget on screen of this @type, and @accessible_name: (nullable).
  */
-gpointer test_window_find (gpointer window, GType type, const char *accessible_name);
+gpointer test_window_find (gpointer widget, GType type, const char *accessible_name);
 
 /* Activates a @detailed_action such as "doc.keep-half(1)". */
 void test_window_activate (KilnWindow *window, const char *detailed_action);

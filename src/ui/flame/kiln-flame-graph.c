@@ -363,7 +363,7 @@ kiln_flame_graph_set_flame (KilnFlameGraph *self,
   if (self->flame && selected)
     self->selected = kiln_tree_find_path (flame->tree, selected);
   update_anchor (self);
-  if (!self->flame)
+  if (is_empty)
     return;
   if (was_zoomed || !before || !self->leads || before->order != flame->order
       || before->tree->inverted != flame->tree->inverted)

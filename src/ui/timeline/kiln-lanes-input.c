@@ -54,7 +54,7 @@ kiln_lanes_toggle (KilnLanes *self, uint32_t index, bool adding)
   g_clear_pointer (&query->pids, g_array_unref);
   g_clear_pointer (&query->tids, g_array_unref);
   g_clear_pointer (&query->cpus, g_array_unref);
-  if (position != KILN_NONE && (adding || ids->len == 1))
+  if (ids && position != KILN_NONE && (adding || ids->len == 1))
     *filter = g_array_remove_index (g_steal_pointer (&ids), position);
   else if (filter)
     *filter = g_array_append_vals (adding && ids ? g_steal_pointer (&ids)

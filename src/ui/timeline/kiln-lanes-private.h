@@ -31,13 +31,13 @@ bool kiln_lanes_get_range (KilnLanes *self, double *from, double *to);
 /* Returns: the lane at @y, or KILN_NONE. */
 uint32_t kiln_lanes_find (KilnLanes *self, double y);
 /* Returns: (transfer full): the lane's name, cost and waiting time, a line each. */
-char *kiln_lanes_describe (KilnLanes *self, uint32_t lane);
+char *kiln_lanes_describe (KilnLanes *self, uint32_t index);
 
 /* Returns: the field of @query that chooses among lanes of this kind; NULL for the first lane. */
 GArray **kiln_lane_get_filter (const KilnLane *lane, const KilnQuery *query);
 /* Returns: where the lane is in that field, or KILN_NONE. */
 uint32_t kiln_lane_find_in_filter (const KilnLane *lane, const KilnQuery *query);
-/* Shows only @lane, or with @adding that as well; if it is chosen already, undoes that. */
-void kiln_lanes_toggle (KilnLanes *self, uint32_t lane, bool adding);
+/* Counts only this lane, or with @adding this one too; if it is chosen already, undoes that. */
+void kiln_lanes_toggle (KilnLanes *self, uint32_t index, bool adding);
 
 void kiln_lanes_input_install (GtkWidgetClass *widget_class);
