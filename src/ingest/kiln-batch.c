@@ -72,6 +72,7 @@ static void
 unwind_stack (const KilnBatch *batch, KilnJob *job, const PdSample *sample, KilnUnwinder *unwinder)
 {
   const PdWords *values = &sample->user_registers.values;
+  const PdRecord *next = &MIN (job + 1, batch->jobs + batch->n_jobs - 1)->record;
   uint64_t registers[64];
   KilnSnapshot snapshot = {
     .space = job->view.user,
@@ -82,6 +83,7 @@ unwind_stack (const KilnBatch *batch, KilnJob *job, const PdSample *sample, Kiln
     .registers = registers,
     .stack = sample->stack.data,
     .stack_size = sample->stack.size,
+    .upcoming = { next->body, next->size },
   };
   KilnCut cut;
 
@@ -128,6 +130,7 @@ kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder)
       KilnJob *job = &batch->jobs[i];
       PdSample sample;
 
+      kiln_batch_prefetch (batch, i);
       if (!has_registers (job) || !pd_record_parse_sample (&job->record, &sample)
           || sample.user_registers.values.count == 0)
         continue;

@@ -59,6 +59,18 @@ typedef struct
   GPtrArray *spaces;
 } KilnBatch;
 
+/* A record has left the cache since it was read, so those who go through a batch ask for the two
+ * ends of one that they will parse soon. */
+static inline void
+kiln_batch_prefetch (const KilnBatch *batch, uint32_t index)
+{
+  const PdRecord *record = &batch->jobs[MIN (index + 4, batch->n_jobs - 1)].record;
+
+  for (size_t at = 0; at < MIN (record->size, 320); at += 64)
+    __builtin_prefetch (record->body + at);
+  __builtin_prefetch (record->body + record->size - sizeof (uint64_t));
+}
+
 KilnBatch *kiln_batch_new (void);
 void kiln_batch_free (KilnBatch *batch);
 

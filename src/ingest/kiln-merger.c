@@ -265,6 +265,7 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
       const KilnJob *job = &batch->jobs[i];
       PdSideband record;
 
+      kiln_batch_prefetch (batch, i);
       if (job->role != KILN_ROLE_WAIT && job->record.time != UINT64_MAX)
         merger->last_time = MAX (merger->last_time, job->record.time);
       if (G_LIKELY (job->kind == KILN_JOB_SAMPLE))

@@ -150,7 +150,7 @@ add_sample (KilnReplay *replay, const PdRecord *record)
 
   bool parsed =
       (has_counters || role == KILN_ROLE_WAIT) && kiln_event_parse_sample (record, role, &sample);
-  PdOrigin origin = parsed ? sample.origin : pd_record_get_sample_origin (record);
+  PdOrigin origin = parsed ? sample.origin : (PdOrigin){ .pid = record->pid, .tid = record->tid };
 
   /* perf's two writers of waits disagree on which of the two ids comes first. */
   bool exchanged = role == KILN_ROLE_WAIT

@@ -1,7 +1,7 @@
 #include "ingest/kiln-stack-interner.h"
 
 #define N_RECENT 64
-#define STEP_CACHE_BITS 15
+#define KNOWN_BITS 14
 
 typedef struct
 {
@@ -18,14 +18,13 @@ typedef struct
   Level *levels;
 } Recent;
 
-/* Remembers which stack a run-time address made of a parent, while the mappings stay the same. */
+/* Remembers the row of a run-time address, for as long as the mappings stay the same. */
 typedef struct
 {
   uint64_t address;
-  uint64_t version;
-  uint32_t parent;
-  uint32_t stack;
-} Step;
+  uint32_t version;
+  uint32_t row;
+} Known;
 
 struct _KilnStackInterner
 {
@@ -33,7 +32,7 @@ struct _KilnStackInterner
   KilnObject *unknown, *truncated;
   GPtrArray *objects;
   Recent recent[N_RECENT];
-  Step steps[1 << STEP_CACHE_BITS];
+  Known known[1 << KNOWN_BITS];
 };
 
 KilnStackInterner *
@@ -106,7 +105,8 @@ kiln_stack_interner_add_address (KilnStackInterner *interner,
   const KilnMapping *mapping = in_kernel ? NULL : kiln_address_space_find (view->user, address);
   uint64_t offset;
 
-  if (!in_kernel && view->jit_dump && (!mapping || (!mapping->tables && mapping->owner != view->jit_dump))
+  if (!in_kernel && view->jit_dump
+      && (!mapping || (!mapping->tables && mapping->owner != view->jit_dump))
       && kiln_jit_dump_find (kiln_module_get_jit_dump (view->jit_dump->module), address, jit_time,
                              &offset))
     return add_place (interner, view->jit_dump, offset);
@@ -130,18 +130,13 @@ add_level (KilnStackInterner *interner,
            uint64_t version,
            uint64_t jit_time)
 {
-  Step *step =
-      &interner->steps[(address + ((uint64_t) parent << 24)) * UINT64_C (0x9e3779b97f4a7c15)
-                       >> (64 - STEP_CACHE_BITS)];
+  Known *known = &interner->known[address * UINT64_C (0x9e3779b97f4a7c15) >> (64 - KNOWN_BITS)];
 
-  if (step->address != address || step->parent != parent || step->version != version
-      || version == 0)
-    {
-      uint32_t row = kiln_stack_interner_add_address (interner, view, address, in_kernel, jit_time);
-      *step = (Step){ address, version, parent,
-                      kiln_profile_builder_intern_stack (interner->builder, parent, row) };
-    }
-  return step->stack;
+  if (known->address != address || known->version != version || version == 0)
+    *known =
+        (Known){ address, version,
+                 kiln_stack_interner_add_address (interner, view, address, in_kernel, jit_time) };
+  return kiln_profile_builder_intern_stack (interner->builder, parent, known->row);
 }
 
 static uint64_t

@@ -25,6 +25,7 @@ typedef struct
   GHashTable *comm_ids;
   GStringChunk *strings;
   GArray *kept;
+  GArray *first_children; /* per stack; most have one child, which then needs no hashing */
   KilnIdMap address_ids, stack_ids, frame_ids, branch_ids;
 } KilnProfileBuilder;
 

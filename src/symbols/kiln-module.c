@@ -225,13 +225,14 @@ read_elf_symbols (Contents *contents)
   bool complete = (files->debug && kiln_symbol_table_add_elf (table, files->debug, SHT_SYMTAB))
                   || (code && kiln_symbol_table_add_elf (table, code, SHT_SYMTAB));
 
-  if (!complete && code && (contents->mini_debug = kiln_elf_open_mini_debug_info (code)))
-    complete = kiln_symbol_table_add_elf (table, contents->mini_debug, SHT_SYMTAB);
-  if (code)
+  if (!complete && code)
     {
       kiln_symbol_table_add_elf (table, code, SHT_DYNSYM);
-      kiln_symbol_table_add_plt (table, code);
+      if ((contents->mini_debug = kiln_elf_open_mini_debug_info (code)))
+        complete = kiln_symbol_table_add_elf (table, contents->mini_debug, SHT_SYMTAB);
     }
+  if (code)
+    kiln_symbol_table_add_plt (table, code);
   if (place_elf (contents))
     return complete ? KILN_FOUND_SYMBOLS : KILN_FOUND_STRIPPED;
 
@@ -263,9 +264,10 @@ read_symbols (Contents *contents)
     listed = kiln_files_read_kallsyms (files, contents->symbols);
 
   if (!listed && !files->dump && contents->found == KILN_FOUND_NOTHING)
- listed = kiln_files_read_packed_names (files, contents->symbols);
+    listed = kiln_files_read_packed_names (files, contents->symbols);
 
-  if (is_map) kiln_symbol_table_finish_layered (contents->symbols);
+  if (is_map)
+    kiln_symbol_table_finish_layered (contents->symbols);
   else
     kiln_symbol_table_finish (contents->symbols);
 
@@ -384,7 +386,8 @@ new_origin (const KilnBinary *binary, const KilnSearchPaths *paths)
     .kind = binary->kind,
     .path = g_string_chunk_insert (strings, binary->path),
     .build_id = binary->build_id ? g_string_chunk_insert (strings, binary->build_id) : NULL,
-    .map_start = binary->map_start, .map_offset = binary->map_offset,
+    .map_start = binary->map_start,
+    .map_offset = binary->map_offset,
     .kernel_symbol =
         binary->kernel_symbol ? g_string_chunk_insert (strings, binary->kernel_symbol) : NULL,
   };

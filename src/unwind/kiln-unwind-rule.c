@@ -20,6 +20,12 @@ new_rule (KilnRuleKind kind,
   return rule;
 }
 
+size_t
+kiln_unwind_rule_get_size (const KilnUnwindRule *rule)
+{
+  return sizeof *rule + rule->n_recipes * sizeof *rule->recipes;
+}
+
 KilnUnwindRule *
 kiln_unwind_rule_new (KilnRuleKind kind)
 {

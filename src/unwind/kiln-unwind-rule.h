@@ -15,7 +15,7 @@ typedef struct
   int32_t offset;
   uint8_t target;
   uint8_t base;
-  bool load;
+  uint16_t load; /* a flag, wide enough to leave no padding */
 } KilnRecipe;
 
 typedef enum
@@ -31,10 +31,13 @@ typedef struct
 {
   uint8_t kind; /* KilnRuleKind */
   bool is_signal_frame;
-  uint8_t n_recipes;
+  uint16_t n_recipes;
   KilnRecipe cfa;
   KilnRecipe recipes[]; /* the first is for the caller's pc */
 } KilnUnwindRule;
+
+/* Equal rules have equal bytes. */
+size_t kiln_unwind_rule_get_size (const KilnUnwindRule *rule);
 
 /* Each returns (transfer full) a rule, to be freed with g_free(). */
 KilnUnwindRule *kiln_unwind_rule_new (KilnRuleKind kind);

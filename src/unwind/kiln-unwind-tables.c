@@ -20,7 +20,8 @@ struct _KilnUnwindTables
   Dwarf_CFI *eh_frame;
   Dwarf *debug_frame;
   bool sought_debug_frame;
-  KilnIdMap rule_numbers;
+  KilnIdMap rule_numbers; /* by offset */
+  GHashTable *distinct; /* the bytes of a rule to its number; there are few, which stay in cache */
   GPtrArray *rules;
 };
 
@@ -30,7 +31,9 @@ kiln_unwind_tables_new (KilnModule *module)
   KilnUnwindTables *tables = g_new0 (KilnUnwindTables, 1);
 
   tables->module = module;
-  tables->rules = g_ptr_array_new_with_free_func (g_free);
+  tables->distinct =
+      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+  tables->rules = g_ptr_array_new ();
   g_mutex_init (&tables->lock);
   return tables;
 }
@@ -42,6 +45,7 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
     dwarf_cfi_end (tables->eh_frame);
   g_clear_pointer (&tables->debug_frame, kiln_dwarf_image_close);
   kiln_id_map_clear (&tables->rule_numbers);
+  g_hash_table_unref (tables->distinct);
   g_ptr_array_unref (tables->rules);
   g_mutex_clear (&tables->lock);
   g_free (tables);
@@ -151,13 +155,29 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
                                                                             : KILN_RULE_NONE);
 }
 
+/* @rule: (transfer full). */
+static uint32_t
+intern_rule (KilnUnwindTables *tables, KilnUnwindRule *rule)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_take (rule, kiln_unwind_rule_get_size (rule));
+  gpointer number;
+
+  if (g_hash_table_lookup_extended (tables->distinct, bytes, NULL, &number))
+    return GPOINTER_TO_UINT (number);
+  g_hash_table_insert (tables->distinct, g_steal_pointer (&bytes),
+                       GUINT_TO_POINTER (tables->rules->len));
+  g_ptr_array_add (tables->rules, rule);
+  return tables->rules->len - 1;
+}
+
 const KilnUnwindRule *
 kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tables->lock);
-  uint32_t number = kiln_id_map_intern (&tables->rule_numbers, offset, 0, tables->rules->len);
+  uint32_t number = kiln_id_map_lookup (&tables->rule_numbers, offset, 0);
 
-  if (number == tables->rules->len)
-    g_ptr_array_add (tables->rules, make_rule (tables, offset));
+  if (number == KILN_NONE)
+    number = kiln_id_map_intern (&tables->rule_numbers, offset, 0,
+                                 intern_rule (tables, make_rule (tables, offset)));
   return tables->rules->pdata[number];
 }

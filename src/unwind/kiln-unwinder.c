@@ -3,6 +3,7 @@
 #include "unwind/kiln-libunwind.h"
 
 #define RULE_CACHE_BITS 14
+#define LINES_AHEAD_PER_FRAME 4
 
 /* The result of a step is a KilnCut, or one of these. */
 #define OUTERMOST KILN_CUT_NONE
@@ -269,12 +270,17 @@ kiln_unwinder_unwind (KilnUnwinder *unwinder,
   uint64_t *values = walk.state.values, address = values[arch->pc];
   const KilnMapping *mapping = kiln_address_space_find (snapshot->space, address);
   bool interrupted = true;
+  size_t fetched = 0;
   for (uint32_t count = 1;; count++)
     {
       const KilnUnwindRule *rule =
           mapping && mapping->tables ? find_rule (unwinder, mapping, address) : NULL;
       bool is_signal_frame = rule && rule->is_signal_frame;
       uint64_t sp = values[arch->sp];
+
+      for (int i = 0; i < LINES_AHEAD_PER_FRAME && fetched < snapshot->upcoming.size;
+           i++, fetched += 64)
+        __builtin_prefetch (snapshot->upcoming.data + fetched);
 
       /* Nothing called the signal trampoline, so its "return address" is its own first byte. */
       frames[count - 1] = address + (is_signal_frame && !interrupted);

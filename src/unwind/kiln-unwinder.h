@@ -19,6 +19,7 @@ typedef struct
   const uint64_t *registers; /* one for each bit of the mask */
   const uint8_t *stack;
   size_t stack_size;
+  KilnBytes upcoming; /* what will be unwound next, to be fetched into the cache meanwhile */
 } KilnSnapshot;
 
 /* With @always_libunwind, libunwind steps every frame that it can, as a check on our rules. */

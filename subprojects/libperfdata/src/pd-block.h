@@ -3,8 +3,8 @@
 
 #include "pd-types.h"
 
-/* Well above the largest record, 64 KiB. */
-#define PD_BLOCK_SIZE (256 * 1024)
+/* Well above the largest record, 64 KiB. Eight blocks fill a huge page. */
+#define PD_BLOCK_SIZE (256 * 1024 - 64)
 
 typedef struct _PdBlock PdBlock;
 
@@ -13,6 +13,7 @@ typedef struct
 {
   PdBlock *spare;
   size_t n_in_use;
+  GSList *slabs;
 } PdBlockPool;
 
 struct _PdBlock
@@ -20,7 +21,7 @@ struct _PdBlock
   PdBlockPool *pool;
   PdBlock *next_spare;
   size_t references;
-  uint8_t data[PD_BLOCK_SIZE];
+  _Alignas(64) uint8_t data[PD_BLOCK_SIZE];
 };
 
 /* Returns: (transfer full): a block with undefined contents. */

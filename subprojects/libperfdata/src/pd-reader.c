@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "pd-metadata.h"
-#include "pd-sideband.h"
+#include "pd-origin.h"
 #include "pd-sorter.h"
 #include "pd-stream.h"
 
@@ -232,8 +232,12 @@ read_record (PdReader *reader, Source *source, PdRecord *record)
       return false;
     }
   reader->metadata.in_use |= is_sample;
-  record->time =
-      is_sample ? pd_record_get_sample_origin (record).time : pd_record_get_trailer (record).time;
+
+  PdOrigin origin =
+      is_sample ? pd_record_get_sample_origin (record) : pd_record_get_trailer (record);
+  record->time = origin.time;
+  record->pid = origin.pid;
+  record->tid = origin.tid;
   if (record->time == 0 || record->time == UINT64_MAX)
     return true;
 

@@ -7,6 +7,7 @@
 typedef struct
 {
   uint64_t time;       /* 0 if it has none */
+  uint32_t pid, tid;   /* PD_ABSENT if it has none */
   const uint8_t *body; /* after the header */
   PdBlock *block;      /* holds body; reference it to keep the record */
   const PdEvent *event;
@@ -25,8 +26,6 @@ typedef struct
 
 /* Returns: whether the PD_RECORD_SAMPLE holds all that its event promises. */
 bool pd_record_parse_sample (const PdRecord *record, PdSample *sample);
-/* Decodes just the origin of a sample. */
-PdOrigin pd_record_get_sample_origin (const PdRecord *record);
 /* Returns: whether the record is whole, and of a type that PdSideband describes. */
 bool pd_record_parse_sideband (const PdRecord *record, PdSideband *sideband);
 

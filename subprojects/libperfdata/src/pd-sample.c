@@ -1,6 +1,6 @@
 #include "pd-cursor.h"
 #include "pd-format.h"
-#include "pd-record.h"
+#include "pd-origin.h"
 
 #define REGISTERS_ABI_SIMD 4
 

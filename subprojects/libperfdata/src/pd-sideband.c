@@ -1,4 +1,4 @@
-#include "pd-sideband.h"
+#include "pd-origin.h"
 
 #include <sys/mman.h>
 

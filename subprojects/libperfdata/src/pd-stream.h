@@ -9,7 +9,7 @@ typedef struct _PdStream PdStream;
 PdStream *pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBlockPool *pool);
 void pd_stream_free (PdStream *stream);
 
-/* Sets all of @record but its time and event; it is valid until the next call.
+/* Sets all of @record but its origin and event; it is valid until the next call.
  * Returns: false at the end, with @error set if that came early. */
 bool pd_stream_next (PdStream *stream, PdRecord *record, GError **error);
 
