@@ -25,6 +25,11 @@ install_data('icons' / application_id + '-symbolic.svg',
   install_dir: datadir / 'icons/hicolor/symbolic/apps',
 )
 
+install_man('kiln.1', 'kiln-cli.1')
+foreach program : ['kiln', 'kiln-cli']
+  install_data('kiln.bash', install_dir: datadir / 'bash-completion/completions', rename: program)
+endforeach
+
 # An uninstalled kiln finds its schema here.
 compiled_schemas = gnome.compile_schemas(
   build_by_default: true,
