@@ -8,7 +8,7 @@
 #include "analysis/kiln-result-private.h"
 #include "profile/kiln-id-map.h"
 
-#define LOOK_AHEAD 16 /* paths */
+#define LOOK_AHEAD 16  /* paths */
 #define LONGEST_CALL 8 /* bytes */
 
 /* What is left of one sample's path. */
@@ -180,16 +180,19 @@ add_parts (Builder *builder, Pending whole)
 }
 
 /* The steps of a node's paths lie far apart, and waiting for each would be most of the work. */
-G_ALWAYS_INLINE static inline void prefetch (const Builder *builder, const Path *path)
+G_ALWAYS_INLINE static inline void
+prefetch (const Builder *builder, const Path *path)
 {
   const Path *near = path + LOOK_AHEAD, *far = near + LOOK_AHEAD;
 
   __builtin_prefetch (&builder->steps[far->step]);
   if (near->step < near->end_step && builder->steps[near->step] & KILN_STEP_FOLDED)
-    __builtin_prefetch (&g_array_index (builder->folds, KilnFold, builder->steps[near->step] & ~KILN_STEP_FOLDED));
+    __builtin_prefetch (
+        &g_array_index (builder->folds, KilnFold, builder->steps[near->step] & ~KILN_STEP_FOLDED));
 }
 
-static void split (Builder *builder, Pending whole)
+static void
+split (Builder *builder, Pending whole)
 {
   g_auto (KilnIdMap) known = { 0 };
   uint32_t first_child = builder->nodes->len, last = KILN_NONE;
@@ -197,12 +200,12 @@ static void split (Builder *builder, Pending whole)
   g_array_set_size (builder->parts, 0);
   for (uint32_t i = 0; i < whole.paths.count; i++)
     {
-  Path *path = &builder->paths[whole.paths.first + i];
+      Path *path = &builder->paths[whole.paths.first + i];
 
-  if (i + 2 * LOOK_AHEAD < whole.paths.count)
-    prefetch (builder, path);
-  take_step (builder, &known, path, &last);
-}
+      if (i + 2 * LOOK_AHEAD < whole.paths.count)
+        prefetch (builder, path);
+      take_step (builder, &known, path, &last);
+    }
   add_parts (builder, whole);
 
   KilnHistoryNode *node = &g_array_index (builder->nodes, KilnHistoryNode, whole.node);
@@ -258,7 +261,7 @@ kiln_branch_history_build (const KilnAnalysis *analysis,
     n_entries += kiln_analysis_get_branches (analysis, i).count;
 
   g_autofree uint32_t *steps = g_new (uint32_t, n_entries);
-  g_autofree Path *paths = g_new (Path, 2 * analysis->total.samples + 1);
+  g_autofree Path *paths = g_new0 (Path, 2 * analysis->total.samples + 1);
   Builder builder = { analysis, nodes, pending, parts,
                       folds,    steps, paths,   paths + analysis->total.samples };
 

@@ -116,14 +116,18 @@ count_trips (const Folder *folder, uint32_t i, uint32_t stride, uint32_t after, 
 
 /* Sums entry @i and its copies, which come every @stride entries until before @end.
  * Returns: the fold, which is valid until the next is added. */
-static KilnFold *add_fold (Folder *folder, uint32_t i, uint32_t stride, uint32_t end)
+static KilnFold *
+add_fold (Folder *folder, uint32_t i, uint32_t stride, uint32_t end)
 {
   KilnBranchStats sum = { 0 };
 
   for (uint32_t j = i; j < end; j += stride)
     kiln_branch_stats_add (&sum, get (folder, j), 1);
   folder->steps[folder->n_steps++] = KILN_STEP_FOLDED | folder->folds->len;
-  g_array_append_vals (folder->folds, &(KilnFold){ folder->entries[i], sum.count, sum.judged, sum.mispredicted, sum.aborted, sum.timed, .cycles = sum.cycles }, 1);
+  g_array_append_vals (folder->folds,
+                       &(KilnFold){ folder->entries[i], sum.count, sum.judged, sum.mispredicted,
+                                    sum.aborted, sum.timed, .cycles = sum.cycles },
+                       1);
   return &g_array_index (folder->folds, KilnFold, folder->folds->len - 1);
 }
 

@@ -120,7 +120,8 @@ kiln_analysis_get_called_function (const KilnAnalysis *analysis, uint32_t addres
   return analysis->query->no_inline ? profile->addresses[address].symbol : frame->function;
 }
 
-bool *kiln_analysis_mark_addresses (const KilnAnalysis *analysis, uint32_t function)
+bool *
+kiln_analysis_mark_addresses (const KilnAnalysis *analysis, uint32_t function)
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree bool *frames = g_new0 (bool, profile->n_frames + 1);

@@ -89,20 +89,48 @@ find_callees (KilnAnnotation *self, const uint32_t *rows, const KilnCost *throug
     }
 }
 
+/* Merging and "own code" make the cost of some callees the function's self cost. It belongs to the
+ * call or inlined code that it came through, and to the function's own line there.
+ * Returns: (transfer full): per instruction, the self cost that is to skip its inlined lines. */
+static KilnCost *
+charge_merged (KilnAnnotation *self,
+               const uint32_t *rows,
+               const uint32_t *nearest,
+               const Visit *visits)
+{
+  const KilnAnalysis *analysis = self->analysis;
+  KilnCost *charged = g_new0 (KilnCost, self->n_instructions);
+
+  for (uint32_t i = 0; i < analysis->profile->n_stacks && analysis->query->transforms->len > 0; i++)
+    {
+      if (nearest[i] == KILN_NONE || analysis->stack_nodes[i] == KILN_NONE
+          || analysis->tree->nodes[analysis->stack_nodes[i]].function != self->function)
+        continue;
+      uint32_t row = visits[nearest[i]].instruction;
+      kiln_cost_add (&charged[row], analysis->stack_costs[i]);
+      if (rows[analysis->profile->stacks[i].address] == KILN_NONE)
+        kiln_cost_add (&self->instructions[row].cost.self, analysis->stack_costs[i]);
+    }
+  return charged;
+}
+
 static void
-add_self_to_lines (KilnAnnotation *self)
+add_self_to_lines (KilnAnnotation *self, const KilnCost *charged)
 {
   for (uint32_t i = 0; i < self->n_instructions; i++)
     {
       const KilnInstruction *instruction = &self->instructions[i];
+      KilnCost rest = { instruction->cost.self.samples - charged[i].samples,
+                        instruction->cost.self.period - charged[i].period };
 
       kiln_cost_add (&self->total.self, instruction->cost.self);
       for (uint32_t row = instruction->line; row != KILN_NONE; row = self->lines[row].parent)
         {
           KilnLine *line = &self->lines[row];
 
-          kiln_cost_add (row == instruction->line ? &line->cost.self : &line->inlined,
-                         instruction->cost.self);
+          kiln_cost_add (row == instruction->line ? &line->cost.self : &line->inlined, rest);
+          if (line->parent == KILN_NONE)
+            kiln_cost_add (&line->cost.self, charged[i]);
           if (line->instruction == KILN_NONE
               || kiln_cost_compare (
                      kiln_annotation_get_heat (self, &instruction->cost),
@@ -143,7 +171,9 @@ kiln_annotation_add_costs (KilnAnnotation *self, const uint32_t *rows)
       kiln_cost_add (&self->instructions[row].cost.self, self->analysis->stack_costs[i]);
     }
   add_inclusive (self, (Visit *) visits->data, root);
-  add_self_to_lines (self);
+
+  g_autofree KilnCost *charged = charge_merged (self, rows, nearest, (Visit *) visits->data);
+  add_self_to_lines (self, charged);
   find_callees (self, rows, through);
 }
 
@@ -194,7 +224,8 @@ kiln_annotation_rank (const KilnAnnotation *self, bool lines)
   return rows;
 }
 
-uint32_t kiln_annotation_choose_function (const KilnAnalysis *analysis)
+uint32_t
+kiln_annotation_choose_function (const KilnAnalysis *analysis)
 {
   const KilnProfile *profile = analysis->profile;
   uint32_t best = KILN_NONE;
@@ -202,9 +233,14 @@ uint32_t kiln_annotation_choose_function (const KilnAnalysis *analysis)
 
   for (uint32_t i = 0; i < profile->n_functions; i++)
     {
-      bool has_code = !profile->functions[i].unnamed && profile->binaries[profile->functions[i].binary].code_path;
+      bool has_code = !profile->functions[i].unnamed
+                      && profile->binaries[profile->functions[i].binary].code_path;
 
-      if (analysis->functions[i].self.samples > 0 && (best == KILN_NONE || has_code > best_has_code || (has_code == best_has_code && kiln_cost_compare (analysis->functions[i].self, analysis->functions[best].self) < 0)))
+      if (analysis->functions[i].self.samples > 0
+          && (best == KILN_NONE || has_code > best_has_code
+              || (has_code == best_has_code
+                  && kiln_cost_compare (analysis->functions[i].self, analysis->functions[best].self)
+                         < 0)))
         {
           best = i;
           best_has_code = has_code;

@@ -130,7 +130,10 @@ kiln_annotation_add_jumps (KilnAnnotation *self, const uint32_t *rows)
   add_branch_stacks (self, rows);
 }
 
-double kiln_annotation_get_jump_figure (const KilnAnnotation *self, uint32_t instruction, KilnJumpFigure figure)
+double
+kiln_annotation_get_jump_figure (const KilnAnnotation *self,
+                                 uint32_t instruction,
+                                 KilnJumpFigure figure)
 {
   if (!self->jumps)
     return NAN;
@@ -138,16 +141,24 @@ double kiln_annotation_get_jump_figure (const KilnAnnotation *self, uint32_t ins
   const KilnJumpStats *jump = &self->jumps[instruction];
   switch (figure)
     {
-    case KILN_JUMP_TAKEN_PERCENT: return self->instructions[instruction].flow == KILN_FLOW_CONDITIONAL ? 100 * kiln_ratio (jump->left, jump->reached) : NAN;
-    case KILN_JUMP_MISPREDICTED_PERCENT: return 100 * kiln_ratio (jump->taken.mispredicted, jump->taken.judged);
-    case KILN_JUMP_CYCLES: return kiln_ratio (jump->taken.cycles, jump->taken.timed);
-    default: return kiln_ratio (jump->run_instructions, jump->run_cycles);
+    case KILN_JUMP_TAKEN_PERCENT:
+      return self->instructions[instruction].flow == KILN_FLOW_CONDITIONAL
+                 ? 100 * kiln_ratio (jump->left, jump->reached)
+                 : NAN;
+    case KILN_JUMP_MISPREDICTED_PERCENT:
+      return 100 * kiln_ratio (jump->taken.mispredicted, jump->taken.judged);
+    case KILN_JUMP_CYCLES:
+      return kiln_ratio (jump->taken.cycles, jump->taken.timed);
+    default:
+      return kiln_ratio (jump->run_instructions, jump->run_cycles);
     }
 }
 
-char *kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction)
+char *
+kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction)
 {
-  const char *const formats[KILN_N_JUMP_FIGURES] = { _("taken %.0f%%"), _("mispredicted %.1f%%"), _("%.1f cycles"), _("IPC %.2f") };
+  const char *const formats[KILN_N_JUMP_FIGURES] = {
+    _("taken %.0f%%"), _("mispredicted %.1f%%"), _("%.1f cycles"), _("IPC %.2f") };
   GString *text = g_string_new (NULL);
 
   for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)

@@ -91,7 +91,10 @@ find_hosts (const KilnAnnotation *self, const KilnCode *code, const bool *marks)
     if (marks[i])
       {
         const KilnAddress *address = &profile->addresses[i];
-        Host host = { kiln_module_find_symbol (code->module, address->address), address->symbol == self->function || kiln_analysis_get_called_function (self->analysis, i) == self->function };
+        Host host = { kiln_module_find_symbol (code->module, address->address),
+                      address->symbol == self->function
+                          || kiln_analysis_get_called_function (self->analysis, i)
+                                 == self->function };
 
         add_host (hosts, &known, host);
         if (host.own && host.symbol)

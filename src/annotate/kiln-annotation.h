@@ -89,8 +89,8 @@ KilnAnnotation *kiln_annotation_new (KilnCodebase *codebase,
                                      KilnSyntax syntax,
                                      const char *const *more_maps,
                                      GError **error);
-KilnAnnotation *kiln_annotation_ref (const KilnAnnotation *self);
-void kiln_annotation_unref (KilnAnnotation *self);
+KilnAnnotation *kiln_annotation_ref (const KilnAnnotation *result);
+void kiln_annotation_unref (KilnAnnotation *result);
 
 /* Returns: what shares are of. Locally that is the function's inclusive cost if the query shows
  * it, so that no row's self share exceeds its inclusive one. */
@@ -112,10 +112,19 @@ GArray *kiln_annotation_rank (const KilnAnnotation *self, bool lines);
 /* Returns: (nullable): a hint, if the event may blame an instruction for the one before. */
 const char *kiln_annotation_get_skid_hint (const KilnAnnotation *self);
 
-typedef enum { KILN_JUMP_TAKEN_PERCENT, KILN_JUMP_MISPREDICTED_PERCENT, KILN_JUMP_CYCLES, KILN_JUMP_IPC, KILN_N_JUMP_FIGURES } KilnJumpFigure;
+typedef enum
+{
+  KILN_JUMP_TAKEN_PERCENT,
+  KILN_JUMP_MISPREDICTED_PERCENT,
+  KILN_JUMP_CYCLES,
+  KILN_JUMP_IPC,
+  KILN_N_JUMP_FIGURES
+} KilnJumpFigure;
 
 /* Returns: NAN unless branch stacks give that figure for the instruction. */
-double kiln_annotation_get_jump_figure (const KilnAnnotation *self, uint32_t instruction, KilnJumpFigure figure);
+double kiln_annotation_get_jump_figure (const KilnAnnotation *self,
+                                        uint32_t instruction,
+                                        KilnJumpFigure figure);
 /* Returns: (transfer full): the branch figures of an instruction in words; perhaps nothing. */
 char *kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction);
 

@@ -13,8 +13,8 @@ typedef struct
 
 /* Returns: (transfer full): the codebase. Nothing is read yet. */
 KilnCodebase *kiln_codebase_new (const KilnProfile *profile, const KilnSearchPaths *paths);
-KilnCodebase *kiln_codebase_ref (const KilnCodebase *self);
-void kiln_codebase_unref (KilnCodebase *self);
+KilnCodebase *kiln_codebase_ref (const KilnCodebase *result);
+void kiln_codebase_unref (KilnCodebase *result);
 
 typedef struct
 {

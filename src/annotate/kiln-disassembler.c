@@ -148,14 +148,15 @@ get_x86_flow (const ZydisDecodedInstruction *instruction)
 }
 
 /* The register that Zydis gives a long no-op means nothing. */
-static void drop_nop_register (char *text, KilnSyntax syntax)
+static void
+drop_nop_register (char *text, KilnSyntax syntax)
 {
   char *comma = strstr (text, ", ");
 
   if (comma && syntax == KILN_SYNTAX_INTEL)
     *comma = '\0';
   else if (comma)
-    memmove (strchr (text, ' '), comma + 1, strlen (comma));
+    memmove (strchr (text, ' '), comma + 1, strlen (comma + 1) + 1);
 }
 
 static bool
@@ -179,17 +180,17 @@ decode_x86 (KilnDisassembler *self,
   if ((!waits
        && !ZYAN_SUCCESS (
            ZydisDecoderDecodeFull (&self->decoder, code, size, &instruction, operands)))
-      || !ZYAN_SUCCESS (ZydisFormatterFormatInstruction (&self->formatters[syntax], &instruction,
-                                                         operands, instruction.operand_count_visible,
-                                                         text, sizeof text - 1, address, NULL)))
+      || !ZYAN_SUCCESS (ZydisFormatterFormatInstruction (
+          &self->formatters[syntax], &instruction, operands, instruction.operand_count_visible,
+          text, sizeof text - 1, address, NULL)))
     return false;
   if (waits)
     memmove (text + 1, text + 2, strlen (text + 1));
 
   if (instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
- drop_nop_register (text, syntax);
+    drop_nop_register (text, syntax);
 
- decoded->size = instruction.length + waits;
+  decoded->size = instruction.length + waits;
   decoded->flow = get_x86_flow (&instruction);
   decoded->has_target = decoded->flow != KILN_FLOW_NEXT && instruction.operand_count_visible > 0
                         && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE

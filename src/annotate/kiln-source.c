@@ -140,20 +140,23 @@ kiln_source_get_line (const KilnSource *self, uint32_t number)
   return kiln_format_printable (line->str);
 }
 
-KilnLexer kiln_source_get_lexer (const KilnSource *self, uint32_t number)
+KilnLexer
+kiln_source_get_lexer (const KilnSource *self, uint32_t number)
 {
   if (number == 0 || number > kiln_source_count_lines (self))
     return KILN_LEXER_SOURCE;
 
   const char *text = g_bytes_get_data (self->contents, NULL);
   uint32_t start = g_array_index (self->starts, uint32_t, number - 1);
-  for (uint32_t i = start; i-- > 1 && start - i < LONGEST_COMMENT && !(text[i - 1] == '*' && text[i] == '/');)
+  for (uint32_t i = start;
+       i-- > 1 && start - i < LONGEST_COMMENT && !(text[i - 1] == '*' && text[i] == '/');)
     if (text[i - 1] == '/' && text[i] == '*' && (i == 1 || g_ascii_isspace (text[i - 2])))
       return KILN_LEXER_COMMENT;
   return KILN_LEXER_SOURCE;
 }
 
-char *kiln_source_describe_problem (const KilnSource *self)
+char *
+kiln_source_describe_problem (const KilnSource *self)
 {
   g_autofree char *path = kiln_format_printable (self->found_path ? self->found_path : self->path);
 

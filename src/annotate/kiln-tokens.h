@@ -5,7 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { KILN_TOKEN_PLAIN, KILN_TOKEN_KEYWORD, KILN_TOKEN_REGISTER, KILN_TOKEN_LITERAL, KILN_TOKEN_COMMENT } KilnToken;
+typedef enum
+{
+  KILN_TOKEN_PLAIN,
+  KILN_TOKEN_KEYWORD,
+  KILN_TOKEN_REGISTER,
+  KILN_TOKEN_LITERAL,
+  KILN_TOKEN_COMMENT
+} KilnToken;
 
 typedef enum
 {

@@ -229,8 +229,9 @@ put_data (const Listing *listing, KilnTable *table, bool lines, uint32_t row)
   kiln_table_put_number (table, get_percent (listing, cost, false));
   kiln_table_put_number (table, get_percent (listing, cost, true));
   kiln_table_put_text (table, lines ? NULL : instruction->target_name);
- for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
- kiln_table_put_number (table, lines ? NAN : kiln_annotation_get_jump_figure (annotation, row, i));
+  for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
+    kiln_table_put_number (table,
+                           lines ? NAN : kiln_annotation_get_jump_figure (annotation, row, i));
 }
 
 static void

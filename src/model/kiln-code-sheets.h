@@ -5,9 +5,15 @@
 #include "model/kiln-sheet.h"
 
 /* In both, @function may be KILN_NONE for all. */
-KilnSheet *kiln_branch_sheet_new (KilnCodebase *codebase, const KilnAnalysis *analysis, uint32_t function, const KilnCancel *cancel);
+KilnSheet *kiln_branch_sheet_new (KilnCodebase *codebase,
+                                  const KilnAnalysis *analysis,
+                                  uint32_t function,
+                                  const KilnCancel *cancel);
 /* A tree in which a path is a list of rows that ends with its forks. It is not for sorting. */
-KilnSheet *kiln_history_sheet_new (KilnCodebase *codebase, const KilnAnalysis *analysis, uint32_t function, const KilnCancel *cancel);
+KilnSheet *kiln_history_sheet_new (KilnCodebase *codebase,
+                                   const KilnAnalysis *analysis,
+                                   uint32_t function,
+                                   const KilnCancel *cancel);
 
 /* The function's own lines that have a cost. */
 KilnSheet *kiln_line_sheet_new (const KilnAnnotation *annotation);

@@ -96,9 +96,14 @@ test_text (void)
     }
 }
 
-static void test_tokens (void)
+static void
+test_tokens (void)
 {
-  static const struct { KilnLexer lexer; const char *text, *kinds; } cases[] = {
+  static const struct
+  {
+    KilnLexer lexer;
+    const char *text, *kinds;
+  } cases[] = {
     { KILN_LEXER_ASSEMBLY, "lock   add $0x1, 0x8(%rdi)", "k.k.l.l.r." },
     { KILN_LEXER_SOURCE, "return iffy + \"/*\\\"\" /* if */ 1 // if", "k...l.c.l.c" },
     { KILN_LEXER_COMMENT, "if */ if", "c.k" },
@@ -109,7 +114,9 @@ static void test_tokens (void)
       g_autoptr (GString) kinds = g_string_new (NULL);
       KilnToken token;
 
-      for (size_t offset = 0, length; (length = kiln_read_token (cases[i].lexer, cases[i].text, offset, &token)); offset += length)
+      for (size_t offset = 0, length;
+           (length = kiln_read_token (cases[i].lexer, cases[i].text, offset, &token));
+           offset += length)
         g_string_append_c (kinds, ".krlc"[token]);
       g_assert_cmpstr (kinds->str, ==, cases[i].kinds);
     }

@@ -9,7 +9,11 @@
 #define KERNEL UINT64_C (0xffffffff9a000000)
 
 /* @expected has each instruction's samples and text. */
-static void assert_listing (TestSynthetic *file, const KilnLoadOptions *options, const char *name, const char *expected)
+static void
+assert_listing (TestSynthetic *file,
+                const KilnLoadOptions *options,
+                const char *name,
+                const char *expected)
 {
   g_autoptr (KilnProfile) profile = test_synthetic_load (file, options);
   g_autoptr (KilnQuery) query = kiln_query_new ();
@@ -20,7 +24,8 @@ static void assert_listing (TestSynthetic *file, const KilnLoadOptions *options,
   uint32_t function = kiln_function_find (profile, name, false, &error);
 
   g_assert_no_error (error);
-  g_autoptr (KilnAnnotation) annotation = kiln_annotation_new (codebase, analysis, function, KILN_SYNTAX_ATT, NULL, &error);
+  g_autoptr (KilnAnnotation) annotation =
+      kiln_annotation_new (codebase, analysis, function, KILN_SYNTAX_ATT, NULL, &error);
   g_assert_no_error (error);
   for (uint32_t i = 0; i < annotation->n_instructions; i++)
     {
@@ -32,23 +37,30 @@ static void assert_listing (TestSynthetic *file, const KilnLoadOptions *options,
   g_assert_cmpstr (text->str, ==, expected);
 }
 
-static void test_kernel (void)
+static void
+test_kernel (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   g_autofree char *path = test_workspace_path (workspace, "vmlinux");
   TestSynthetic file;
 
-  test_workspace_write (workspace, "kernel.s", ".text\n.globl _text\n_text: .skip 64\nidle: ret\nschedule: push %rbx\ncall idle\nret\n.size schedule, 7\n");
-  if (!test_workspace_require (workspace, "an x86-64 assembler", "as kernel.s -o kernel.o && ld -e _text -Ttext=0xffffffff81000000 kernel.o -o vmlinux"))
+  test_workspace_write (workspace, "kernel.s",
+                        ".text\n.globl _text\n_text: .skip 64\nidle: ret\nschedule: push "
+                        "%rbx\ncall idle\nret\n.size schedule, 7\n");
+  if (!test_workspace_require (
+          workspace, "an x86-64 assembler",
+          "as kernel.s -o kernel.o && ld -e _text -Ttext=0xffffffff81000000 kernel.o -o vmlinux"))
     return;
   test_synthetic_begin (&file, workspace, NULL, 0);
   test_synthetic_map (&file, PD_MISC_KERNEL, KERNEL, 128, KERNEL, "[kernel.kallsyms]_text");
   test_synthetic_hit (&file, KERNEL + 66);
-  assert_listing (&file, &(KilnLoadOptions){ .paths.vmlinux = path }, "schedule", "0 push   %rbx;1 call   idle;0 ret;");
+  assert_listing (&file, &(KilnLoadOptions){ .paths.vmlinux = path }, "schedule",
+                  "0 push   %rbx;1 call   idle;0 ret;");
 }
 
 /* The call's target is not in the dump, so it must get no name and no address. */
-static void test_jit_dump (void)
+static void
+test_jit_dump (void)
 {
   const struct
   {
@@ -59,35 +71,46 @@ static void test_jit_dump (void)
     uint32_t pid, tid;
     uint64_t address, code_address, code_size, serial;
     char name_and_code[16];
-  } dump = { { 0x4a695444, 1, 40, EM_X86_64, 0, 1 }, 0, 0, 0, 72, 1, 1, 1, 0x1000, 0x1000, 7, 1, "compiled\0\x53\xe8\x00\x01\x00\x00\xc3" };
+  } dump = { { 0x4a695444, 1, 40, EM_X86_64, 0, 1 },  0, 0, 0, 72, 1, 1, 1, 0x1000, 0x1000, 7, 1,
+             "compiled\0\x53\xe8\x00\x01\x00\x00\xc3" };
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   g_autofree char *path = test_workspace_path (workspace, "jit-1.dump");
   TestSynthetic file;
 
   g_assert_true (g_file_set_contents (path, (const char *) &dump, sizeof dump, NULL));
-  test_synthetic_begin (&file, workspace, &(PdEvent){ "cycles", .flags = PD_ATTR_USE_CLOCKID, .clockid = CLOCK_MONOTONIC }, 0);
+  test_synthetic_begin (
+      &file, workspace,
+      &(PdEvent){ "cycles", .flags = PD_ATTR_USE_CLOCKID, .clockid = CLOCK_MONOTONIC }, 0);
   test_synthetic_map (&file, PD_MISC_USER, 0x1000, 0x8000, 0, "//anon");
   test_synthetic_map (&file, PD_MISC_USER, 0x90000, 0x1000, 0, path);
   test_synthetic_hit (&file, 0x1006);
-  assert_listing (&file, &(KilnLoadOptions){ 0 }, "compiled", "0 push   %rbx;0 call   .+0x105;1 ret;");
+  assert_listing (&file, &(KilnLoadOptions){ 0 }, "compiled",
+                  "0 push   %rbx;0 call   .+0x105;1 ret;");
 }
 
-static void test_aarch64 (void)
+static void
+test_aarch64 (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   g_autofree char *path = test_workspace_path (workspace, "program");
   TestSynthetic file;
 
-  test_workspace_write (workspace, "a.s", ".globl _start\n.type leaf, %function\nleaf: ret\n.type _start, %function\n_start: bl leaf\ncbnz x0, _start\nret\n.size _start, 12\n");
-  if (!test_workspace_require (workspace, "an AArch64 assembler", "aarch64-linux-gnu-as a.s -o a.o && aarch64-linux-gnu-ld -Ttext=0x410000 a.o -o program"))
+  test_workspace_write (workspace, "a.s",
+                        ".globl _start\n.type leaf, %function\nleaf: ret\n.type _start, "
+                        "%function\n_start: bl leaf\ncbnz x0, _start\nret\n.size _start, 12\n");
+  if (!test_workspace_require (
+          workspace, "an AArch64 assembler",
+          "aarch64-linux-gnu-as a.s -o a.o && aarch64-linux-gnu-ld -Ttext=0x410000 a.o -o program"))
     return;
   test_synthetic_begin (&file, workspace, NULL, 0);
   test_synthetic_map (&file, PD_MISC_USER, 0x410000, 0x1000, 0x10000, path);
   test_synthetic_hit (&file, 0x410008);
-  assert_listing (&file, &(KilnLoadOptions){ 0 }, "_start", "0 bl     leaf;1 cbnz   x0, 0x410004;0 ret;");
+  assert_listing (&file, &(KilnLoadOptions){ 0 }, "_start",
+                  "0 bl     leaf;1 cbnz   x0, 0x410004;0 ret;");
 }
 
-int main (int argc, char **argv)
+int
+main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/other-code/kernel", test_kernel);

@@ -18,7 +18,8 @@ typedef struct
   KilnWindow *window;
 } Fixture;
 
-static void load (Fixture *fixture, const char *name)
+static void
+load (Fixture *fixture, const char *name)
 {
   g_autofree char *path = test_workspace_path (fixture->workspace, name);
   g_autoptr (KilnLoader) loader = kiln_loader_new (path, &(KilnLoadOptions){ 0 });
@@ -27,12 +28,16 @@ static void load (Fixture *fixture, const char *name)
   test_window_settle (fixture->window);
 }
 
-static void run (gconstpointer data)
+static void
+run (gconstpointer data)
 {
   void (*const *test) (Fixture *) = data;
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 
-  if (!test_workspace_require (workspace, "an x86-64 compiler and ptrace", "mkdir src && cp \"$TESTS/annotate/branchy.S\" src && cc -g -static -nostdlib src/branchy.S -o branchy && '" STEP_BRANCHES "' branchy 3000 perf.data"))
+  if (!test_workspace_require (workspace, "an x86-64 compiler and ptrace",
+                               "mkdir src && cp \"$TESTS/annotate/branchy.S\" src && cc -g -static "
+                               "-nostdlib src/branchy.S -o branchy && '" STEP_BRANCHES
+                               "' branchy 3000 perf.data"))
     return;
 
   Fixture fixture = { workspace, kiln_window_new (GTK_APPLICATION (g_application_get_default ())) };
@@ -43,7 +48,8 @@ static void run (gconstpointer data)
   test_wait_until (!fixture.window);
 }
 
-static GtkTreeView *find_rows (Fixture *fixture, const char *name)
+static GtkTreeView *
+find_rows (Fixture *fixture, const char *name)
 {
   GtkTreeView *rows = test_window_find (fixture->window, GTK_TYPE_TREE_VIEW, name);
 
@@ -52,7 +58,8 @@ static GtkTreeView *find_rows (Fixture *fixture, const char *name)
 }
 
 /* Checks the cells that the row with the cursor shows, each followed by a bar. */
-static void assert_cursor (Fixture *fixture, const char *name, const char *pattern)
+static void
+assert_cursor (Fixture *fixture, const char *name, const char *pattern)
 {
   GtkTreeView *rows = find_rows (fixture, name);
   g_autoptr (GString) text = g_string_new (NULL);
@@ -69,7 +76,8 @@ static void assert_cursor (Fixture *fixture, const char *name, const char *patte
 
       if (!gtk_tree_view_column_get_visible (column) || !GTK_IS_CELL_RENDERER_TEXT (cells->data))
         continue;
-      gtk_tree_view_column_cell_set_cell_data (column, gtk_tree_view_get_model (rows), &iter, FALSE, FALSE);
+      gtk_tree_view_column_cell_set_cell_data (column, gtk_tree_view_get_model (rows), &iter, FALSE,
+                                               FALSE);
       g_object_get (cells->data, "text", &cell, NULL);
       g_string_append_printf (text, "%s|", cell ? g_strstrip (cell) : "");
     }
@@ -77,60 +85,86 @@ static void assert_cursor (Fixture *fixture, const char *name, const char *patte
     g_assert_cmpstr (text->str, ==, pattern);
 }
 
-static bool shows_label (GtkWidget *widget, const char *pattern)
+static bool
+shows_label (GtkWidget *widget, const char *pattern)
 {
-  g_autoptr (GList) children = GTK_IS_CONTAINER (widget) ? gtk_container_get_children (GTK_CONTAINER (widget)) : NULL;
-  bool found = GTK_IS_LABEL (widget) && g_pattern_match_simple (pattern, gtk_label_get_text (GTK_LABEL (widget)));
+  g_autoptr (GList) children =
+      GTK_IS_CONTAINER (widget) ? gtk_container_get_children (GTK_CONTAINER (widget)) : NULL;
+  bool found = GTK_IS_LABEL (widget)
+               && g_pattern_match_simple (pattern, gtk_label_get_text (GTK_LABEL (widget)));
 
   for (const GList *child = children; child && !found; child = child->next)
     found = shows_label (child->data, pattern);
   return found && gtk_widget_get_mapped (widget);
 }
 
-static void activate (Fixture *fixture, const char *action)
+static void
+activate (Fixture *fixture, const char *action)
 {
   test_window_activate (fixture->window, action);
   test_window_settle (fixture->window);
 }
 
-static void select_function (Fixture *fixture, const char *name)
+static void
+select_function (Fixture *fixture, const char *name)
 {
   KilnDocument *document = test_window_get_document (fixture->window);
 
-  kiln_document_select (document, test_profile_function (kiln_document_get_profile (document), name));
+  kiln_document_select (document,
+                        test_profile_function (kiln_document_get_profile (document), name));
   test_window_settle (fixture->window);
 }
 
-static uint64_t find_symbol (Fixture *fixture, const char *name)
+static uint64_t
+find_symbol (Fixture *fixture, const char *name)
 {
-  g_autofree char *line = test_workspace_output (fixture->workspace, "nm branchy | grep ' %s$'", name);
+  g_autofree char *line =
+      test_workspace_output (fixture->workspace, "nm branchy | grep ' %s$'", name);
 
   return g_ascii_strtoull (line, NULL, 16);
 }
 
 /* worker-0 is always in leaf. So is worker-1 at first; in the second half it is in the inner loop
  * of nested three times in four, and once at its start. */
-static void write_workers (Fixture *fixture)
+static void
+write_workers (Fixture *fixture)
 {
   g_autofree char *path = test_workspace_path (fixture->workspace, "workers.data");
   g_autofree char *program = test_workspace_path (fixture->workspace, "branchy");
-  uint64_t start = find_symbol (fixture, "_start"), leaf = find_symbol (fixture, "leaf"), nested = find_symbol (fixture, "nested");
+  uint64_t start = find_symbol (fixture, "_start"), leaf = find_symbol (fixture, "leaf"),
+           nested = find_symbol (fixture, "nested");
   int fd = open (path, O_WRONLY | O_CREAT, 0600);
   const PdInfo info = { .arch = "x86_64" };
   g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
 
-  pd_writer_add_event (writer, &(PdEvent){ "cpu-clock", .type = PD_TYPE_SOFTWARE, .sample_period = 1000000, .sample_type = PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME, .flags = PD_ATTR_SAMPLE_ID_ALL });
-  pd_writer_write_sideband (writer, &(PdSideband){ PD_RECORD_MMAP2, PD_MISC_USER, { 1, PID, PID }, .mmap = { PID, PID, start & ~0xfffU, 0x1000, 0x1000, .executable = true, .path = program } });
+  pd_writer_add_event (writer,
+                       &(PdEvent){ "cpu-clock", .type = PD_TYPE_SOFTWARE, .sample_period = 1000000,
+                                   .sample_type = PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME,
+                                   .flags = PD_ATTR_SAMPLE_ID_ALL });
+  pd_writer_write_sideband (writer,
+                            &(PdSideband){ PD_RECORD_MMAP2,
+                                           PD_MISC_USER,
+                                           { 1, PID, PID },
+                                           .mmap = { PID, PID, start & ~0xfffU, 0x1000, 0x1000,
+                                                     .executable = true, .path = program } });
   for (uint32_t i = 0; i < 2; i++)
-    pd_writer_write_sideband (writer, &(PdSideband){ PD_RECORD_COMM, PD_MISC_USER, { 1, PID, PID + i }, .comm = { PID, PID + i, i ? "worker-1" : "worker-0" } });
+    pd_writer_write_sideband (
+        writer, &(PdSideband){ PD_RECORD_COMM,
+                               PD_MISC_USER,
+                               { 1, PID, PID + i },
+                               .comm = { PID, PID + i, i ? "worker-1" : "worker-0" } });
   for (uint64_t round = 0; round < ROUNDS; round++)
     for (uint32_t i = 0; i < 2; i++)
-      pd_writer_write_sample (writer, 0, PD_MISC_USER, &(PdSample){ { (round + 1) * 1000000, PID, PID + i }, i == 0 || round < ROUNDS / 2 ? leaf : nested + (round % 4 ? 10 : 0) });
+      pd_writer_write_sample (
+          writer, 0, PD_MISC_USER,
+          &(PdSample){ { (round + 1) * 1000000, PID, PID + i },
+                       i == 0 || round < ROUNDS / 2 ? leaf : nested + (round % 4 ? 10 : 0) });
   g_assert_true (pd_writer_finish (writer, NULL));
   close (fd);
 }
 
-static void test_keyboard_alone (Fixture *fixture)
+static void
+test_keyboard_alone (Fixture *fixture)
 {
   write_workers (fixture);
   load (fixture, "workers.data");
@@ -147,10 +181,13 @@ static void test_keyboard_alone (Fixture *fixture)
   activate (fixture, "view.percent-scope::global");
   activate (fixture, "view.percent-weight::hits");
   assert_cursor (fixture, "Source", "6.2%|6.2%|*");
-  g_assert_cmpstr (gtk_label_get_text (GTK_LABEL (gtk_tree_view_column_get_widget (gtk_tree_view_get_column (find_rows (fixture, "Source"), 0)))), ==, "Self\nof 800 samples");
+  g_assert_cmpstr (gtk_label_get_text (GTK_LABEL (gtk_tree_view_column_get_widget (
+                       gtk_tree_view_get_column (find_rows (fixture, "Source"), 0)))),
+                   ==, "Self\nof 800 samples");
 }
 
-static void test_following (Fixture *fixture)
+static void
+test_following (Fixture *fixture)
 {
   load (fixture, "perf.data");
   select_function (fixture, "calling");
@@ -165,7 +202,8 @@ static void test_following (Fixture *fixture)
   assert_cursor (fixture, "Source", "*call leaf|");
 }
 
-static void test_source_problems (Fixture *fixture)
+static void
+test_source_problems (Fixture *fixture)
 {
   g_autoptr (GSettings) settings = kiln_settings_new ();
   g_autofree char *old = test_workspace_path (fixture->workspace, "src/branchy.S");
@@ -196,11 +234,13 @@ static void test_source_problems (Fixture *fixture)
   g_settings_reset (settings, "source-maps");
 }
 
-static void test_branches (Fixture *fixture)
+static void
+test_branches (Fixture *fixture)
 {
   load (fixture, "perf.data");
   test_window_type (fixture->window, "5 Home");
-  assert_cursor (fixture, "Hot Branches", "*|nested   branchy.S:78|nested   branchy.S:77|COND_BWD|");
+  assert_cursor (fixture, "Hot Branches",
+                 "*|nested   branchy.S:78|nested   branchy.S:77|COND_BWD|");
   test_window_type (fixture->window, "Return");
   assert_cursor (fixture, "Assembly", "*|jne *|83%|*");
 
@@ -209,21 +249,29 @@ static void test_branches (Fixture *fixture)
   activate (fixture, "view.branches-of-selection");
   activate (fixture, "view.branches-mode::history");
   test_window_type (fixture->window, "Home Down Down Down Down Down Down");
-  assert_cursor (fixture, "History", "*|from|bottom_tested *iterations: 6, cycles per iteration: 8|");
+  assert_cursor (fixture, "History",
+                 "*|from|bottom_tested *iterations: 6, cycles per iteration: 8|");
 
   select_function (fixture, "after_example");
   activate (fixture, "view.branches-mode::trace");
   test_window_type (fixture->window, "Up");
-    assert_cursor (fixture, "Trace", "*|jmp    after_example|PRED|13|*|0.31|");
+  assert_cursor (fixture, "Trace", "*|jmp    after_example|PRED|13|*|0.31|");
   test_window_type (fixture->window, "<Shift>Up <Shift>Up <Shift>Up <Shift>Up <Shift>Up <Shift>Up");
   g_assert_true (shows_label (GTK_WIDGET (fixture->window), "37 cycles between the rows"));
 }
 
-int main (int argc, char **argv)
+int
+main (int argc, char **argv)
 {
-  static const struct { const char *path; void (*test) (Fixture *); } tests[] = {
-    { "/code-views/keyboard-alone", test_keyboard_alone }, { "/code-views/following", test_following },
-    { "/code-views/source-problems", test_source_problems }, { "/code-views/branches", test_branches },
+  static const struct
+  {
+    const char *path;
+    void (*test) (Fixture *);
+  } tests[] = {
+    { "/code-views/keyboard-alone", test_keyboard_alone },
+    { "/code-views/following", test_following },
+    { "/code-views/source-problems", test_source_problems },
+    { "/code-views/branches", test_branches },
   };
 
   g_test_init (&argc, &argv, NULL);

@@ -8,7 +8,12 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
-enum { SOURCE, ASSEMBLY, N_PANELS };
+enum
+{
+  SOURCE,
+  ASSEMBLY,
+  N_PANELS
+};
 
 typedef struct
 {
@@ -40,29 +45,35 @@ struct _KilnAnnotateView
 
 G_DEFINE_FINAL_TYPE (KilnAnnotateView, kiln_annotate_view, KILN_TYPE_VIEW)
 
-static void ask (KilnView *view, gpointer data)
+static void
+ask (KilnView *view, gpointer data)
 {
   KilnAnnotateView *self = KILN_ANNOTATE_VIEW (view);
   Request *request = data;
 
   request->codebase = kiln_view_ref_codebase (view);
   request->maps = kiln_settings_dup_source_maps (self->settings);
-  request->syntax = g_settings_get_boolean (self->settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
+  request->syntax =
+      g_settings_get_boolean (self->settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
 }
 
-static void answer (gpointer data, GCancellable *cancellable)
+static void
+answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
   if (request->base.function == KILN_NONE)
     request->base.function = kiln_annotation_choose_function (request->base.analysis);
   if (request->base.function != KILN_NONE)
-    request->annotation = kiln_annotation_new (request->codebase, request->base.analysis, request->base.function, request->syntax, (const char *const *) request->maps, &request->error);
+    request->annotation =
+        kiln_annotation_new (request->codebase, request->base.analysis, request->base.function,
+                             request->syntax, (const char *const *) request->maps, &request->error);
   for (int i = 0; i < N_PANELS && request->annotation; i++)
     request->rows[i] = kiln_listing_rows_new (request->annotation, i == SOURCE);
 }
 
-static void clear_request (gpointer data)
+static void
+clear_request (gpointer data)
 {
   Request *request = data;
 
@@ -74,23 +85,28 @@ static void clear_request (gpointer data)
   kiln_codebase_unref (request->codebase);
 }
 
-static const KilnLine *get_cursor_line (KilnAnnotateView *self)
+static const KilnLine *
+get_cursor_line (KilnAnnotateView *self)
 {
   uint32_t row = kiln_listing_get_cursor (self->listings[SOURCE]);
 
-  return row == KILN_NONE ? NULL : &self->annotation->lines[row];
+  return row == KILN_NONE || !self->annotation ? NULL : &self->annotation->lines[row];
 }
 
-/* Returns: (nullable): the source that a warning is about, or else the missing one at the cursor. */
-static const KilnSource *get_doubtful_source (KilnAnnotateView *self)
+/* Returns: (nullable): the source that a warning is about, or else the missing one at the cursor.
+ */
+static const KilnSource *
+get_doubtful_source (KilnAnnotateView *self)
 {
-  const KilnSource *source = self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
+  const KilnSource *source =
+      self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
   const KilnLine *line = get_cursor_line (self);
 
   return source ? source : line ? line->source : NULL;
 }
 
-static void on_cursor_changed (KilnListing *listing, KilnAnnotateView *self)
+static void
+on_cursor_changed (KilnListing *listing, KilnAnnotateView *self)
 {
   uint32_t row = kiln_listing_get_cursor (listing);
 
@@ -101,21 +117,28 @@ static void on_cursor_changed (KilnListing *listing, KilnAnnotateView *self)
   uint32_t instruction = is_source ? self->annotation->lines[row].instruction : row;
   uint32_t line = is_source ? row : self->annotation->instructions[row].line;
   self->linking = true;
-  kiln_listing_go_to (self->listings[is_source ? ASSEMBLY : SOURCE], is_source ? instruction : line);
+  kiln_listing_go_to (self->listings[is_source ? ASSEMBLY : SOURCE],
+                      is_source ? instruction : line);
   kiln_listing_mark_line (self->listings[ASSEMBLY], line);
   self->linking = false;
   if (instruction != KILN_NONE)
     self->address = self->annotation->instructions[instruction].address;
-  g_simple_action_set_enabled (self->edit, get_cursor_line (self) && get_cursor_line (self)->source->found_path);
+  g_simple_action_set_enabled (self->edit, get_cursor_line (self)
+                                               && get_cursor_line (self)->source->found_path);
 }
 
-static void on_row_activated (KilnListing *listing, GtkTreePath *path, GtkTreeViewColumn *column, KilnAnnotateView *self)
+static void
+on_row_activated (KilnListing *listing,
+                  GtkTreePath *path,
+                  GtkTreeViewColumn *column,
+                  KilnAnnotateView *self)
 {
   uint32_t row = kiln_listing_get_cursor (listing);
 
   if (listing == self->listings[SOURCE])
     {
-      if (gtk_tree_view_collapse_row (GTK_TREE_VIEW (listing), path) || gtk_tree_view_expand_row (GTK_TREE_VIEW (listing), path, FALSE))
+      if (gtk_tree_view_collapse_row (GTK_TREE_VIEW (listing), path)
+          || gtk_tree_view_expand_row (GTK_TREE_VIEW (listing), path, FALSE))
         return;
       row = self->annotation->lines[row].instruction;
     }
@@ -126,71 +149,94 @@ static void on_row_activated (KilnListing *listing, GtkTreePath *path, GtkTreeVi
 }
 
 /* Returns: the panel that keys act on. */
-static KilnListing *get_active (KilnAnnotateView *self)
+static KilnListing *
+get_active (KilnAnnotateView *self)
 {
-  return self->listings[gtk_widget_is_focus (GTK_WIDGET (self->listings[ASSEMBLY])) || !gtk_widget_get_visible (self->scrollers[SOURCE]) ? ASSEMBLY : SOURCE];
+  return self->listings[gtk_widget_is_focus (GTK_WIDGET (self->listings[ASSEMBLY]))
+                                || !gtk_widget_get_visible (self->scrollers[SOURCE])
+                            ? ASSEMBLY
+                            : SOURCE];
 }
 
-static void step (KilnView *view, int direction)
+static void
+step (KilnView *view, int direction)
 {
   kiln_listing_step (get_active (KILN_ANNOTATE_VIEW (view)), direction);
 }
 
-static void apply_options (KilnAnnotateView *self)
+static void
+apply_options (KilnAnnotateView *self)
 {
-  KilnPercentType type = { kiln_option_is (self->scope, "global"), kiln_option_is (self->weight, "hits") };
+  KilnPercentType type = { kiln_option_is (self->scope, "global"),
+                           kiln_option_is (self->weight, "hits") };
   bool has_lines = !self->annotation || self->annotation->n_lines > 0;
   bool had_focus = gtk_container_get_focus_child (GTK_CONTAINER (self));
 
   for (int i = 0; i < N_PANELS; i++)
     kiln_listing_set_percent_type (self->listings[i], type);
-  gtk_widget_set_visible (self->scrollers[SOURCE], has_lines && !kiln_option_is (self->panels, "assembly"));
-  gtk_widget_set_visible (self->scrollers[ASSEMBLY], !has_lines || !kiln_option_is (self->panels, "source"));
+  gtk_widget_set_visible (self->scrollers[SOURCE],
+                          has_lines && !kiln_option_is (self->panels, "assembly"));
+  gtk_widget_set_visible (self->scrollers[ASSEMBLY],
+                          !has_lines || !kiln_option_is (self->panels, "source"));
 
-  KilnListing *first = self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY];
+  KilnListing *first =
+      self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY];
   kiln_view_set_focus_child (self, GTK_WIDGET (first));
   if (had_focus && !gtk_container_get_focus_child (GTK_CONTAINER (self)))
     gtk_widget_grab_focus (GTK_WIDGET (first));
 }
 
-static void show_warning (KilnAnnotateView *self, const char *text)
+static void
+show_warning (KilnAnnotateView *self, const char *text)
 {
   gtk_label_set_text (GTK_LABEL (self->warning_label), text);
   gtk_widget_set_visible (self->warning, text != NULL);
 }
 
-static void show_notes (KilnAnnotateView *self, const Request *request)
+static void
+show_notes (KilnAnnotateView *self, const Request *request)
 {
   const KilnProfile *profile = request->base.analysis->profile;
-  const KilnFunction *function = request->base.function == KILN_NONE ? NULL : &profile->functions[request->base.function];
-  const KilnSource *doubtful = self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
+  const KilnFunction *function =
+      request->base.function == KILN_NONE ? NULL : &profile->functions[request->base.function];
+  const KilnSource *doubtful =
+      self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
   const char *hint = self->annotation ? kiln_annotation_get_skid_hint (self->annotation) : NULL;
   g_autofree char *name = function ? kiln_format_short_name (function->name) : NULL;
-  g_autofree char *place = function ? kiln_format_place (function, &profile->binaries[function->binary]) : NULL;
+  g_autofree char *place =
+      function ? kiln_format_place (function, &profile->binaries[function->binary]) : NULL;
   g_autofree char *problem = doubtful ? kiln_source_describe_problem (doubtful) : NULL;
   bool lacks_lines = self->annotation && self->annotation->n_lines == 0;
-  g_autofree char *hints = g_strchomp (g_strjoin (" ", hint ? hint : "", lacks_lines ? _("The binary has no line numbers; build it with -g to see its source.") : "", NULL));
+  g_autofree char *hints = g_strchomp (g_strjoin (
+      " ", hint ? hint : "",
+      lacks_lines
+      ? _("The binary has no line numbers; build it with -g to see its source.") : "", NULL));
 
   gtk_label_set_text (GTK_LABEL (self->title), name);
   gtk_widget_set_tooltip_text (self->title, place);
   show_warning (self, problem);
   gtk_label_set_text (GTK_LABEL (self->hint), g_strchug (hints));
   gtk_widget_set_visible (gtk_widget_get_parent (self->hint), *hints != '\0');
-  gtk_label_set_text (GTK_LABEL (self->notice), request->error ? request->error->message : _("No sample is left. Remove a filter."));
+  gtk_label_set_text (GTK_LABEL (self->notice), request->error
+                                                    ? request->error->message
+                                                    : _("No sample is left. Remove a filter."));
   gtk_stack_set_visible_child_name (GTK_STACK (self->stack), self->annotation ? "code" : "notice");
   g_simple_action_set_enabled (self->locate, self->annotation && !lacks_lines);
   g_simple_action_set_enabled (self->edit, FALSE);
 }
 
-static bool go_to_address (KilnAnnotateView *self, uint64_t address)
+static bool
+go_to_address (KilnAnnotateView *self, uint64_t address)
 {
-  uint32_t row = self->annotation && address ? kiln_annotation_find (self->annotation, address) : KILN_NONE;
+  uint32_t row =
+      self->annotation && address ? kiln_annotation_find (self->annotation, address) : KILN_NONE;
 
   kiln_listing_go_to (self->listings[ASSEMBLY], row);
   return row != KILN_NONE;
 }
 
-static void show (KilnView *view, gpointer data)
+static void
+show (KilnView *view, gpointer data)
 {
   KilnAnnotateView *self = KILN_ANNOTATE_VIEW (view);
   Request *request = data;
@@ -205,31 +251,37 @@ static void show (KilnView *view, gpointer data)
   show_notes (self, request);
   apply_options (self);
   if (!go_to_address (self, kiln_view_take_goal (self)) && !go_to_address (self, before))
-    kiln_listing_step (self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY], 0);
+    kiln_listing_step (
+        self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY], 0);
 }
 
-static void on_map (KilnAnnotateView *self)
+static void
+on_map (KilnAnnotateView *self)
 {
   if (kiln_view_is_current (self))
     go_to_address (self, kiln_view_take_goal (self));
 }
 
-static void on_step (GSimpleAction *action, GVariant *direction, gpointer view)
+static void
+on_step (GSimpleAction *action, GVariant *direction, gpointer view)
 {
   step (view, g_variant_get_int32 (direction));
 }
 
-static void on_edit (GSimpleAction *action, GVariant *parameter, gpointer data)
+static void
+on_edit (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   KilnAnnotateView *self = data;
   const KilnLine *line = get_cursor_line (self);
   g_autoptr (GError) error = NULL;
 
-  if (line && line->source->found_path && !kiln_open_in_editor (self->settings, line->source->found_path, line->number, &error))
+  if (line && line->source->found_path
+      && !kiln_open_in_editor (self->settings, line->source->found_path, line->number, &error))
     show_warning (self, error->message);
 }
 
-static void on_locate (GSimpleAction *action, GVariant *parameter, gpointer data)
+static void
+on_locate (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   KilnAnnotateView *self = data;
 
@@ -237,7 +289,8 @@ static void on_locate (GSimpleAction *action, GVariant *parameter, gpointer data
     kiln_locate_source (data, get_doubtful_source (self), self->settings);
 }
 
-static gboolean key_press_event (GtkWidget *widget, GdkEventKey *event)
+static gboolean
+key_press_event (GtkWidget *widget, GdkEventKey *event)
 {
   GActionGroup *actions = gtk_widget_get_action_group (widget, "annotate");
 
@@ -253,23 +306,30 @@ static gboolean key_press_event (GtkWidget *widget, GdkEventKey *event)
 }
 
 /* These change only how the rows are shown, so they need no new request. */
-static GAction *add_option (KilnAnnotateView *self, const char *name, const char *value)
+static GAction *
+add_option (KilnAnnotateView *self, const char *name, const char *value)
 {
   GAction *option = kiln_view_add_option (self, name, g_variant_new_string (value));
 
   g_signal_handlers_disconnect_by_func (option, kiln_view_refresh, self);
-  g_signal_connect_object (option, "notify::state", G_CALLBACK (apply_options), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (option, "notify::state", G_CALLBACK (apply_options), self,
+                           G_CONNECT_SWAPPED);
   return option;
 }
 
-static void add_actions (KilnAnnotateView *self)
+static void
+add_actions (KilnAnnotateView *self)
 {
-  static const GActionEntry entries[] = { { "step", on_step, "i" }, { "edit", on_edit }, { "locate", on_locate } };
+  static const GActionEntry entries[] = { { "step", on_step, "i" },
+                                          { "edit", on_edit },
+                                          { "locate", on_locate } };
   g_autoptr (GActionMap) actions = G_ACTION_MAP (g_simple_action_group_new ());
 
   self->settings = kiln_settings_new ();
-  g_signal_connect_object (self->settings, "changed::source-maps", G_CALLBACK (kiln_view_refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->settings, "changed::intel-syntax", G_CALLBACK (kiln_view_refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->settings, "changed::source-maps", G_CALLBACK (kiln_view_refresh),
+                           self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->settings, "changed::intel-syntax", G_CALLBACK (kiln_view_refresh),
+                           self, G_CONNECT_SWAPPED);
 
   g_autoptr (GAction) syntax = g_settings_create_action (self->settings, "intel-syntax");
   g_action_map_add_action (actions, syntax);
@@ -282,58 +342,97 @@ static void add_actions (KilnAnnotateView *self)
   self->weight = add_option (self, "percent-weight", "period");
 }
 
-static void build_toolbar (KilnAnnotateView *self)
+static void
+build_toolbar (KilnAnnotateView *self)
 {
-  const char *scopes[] = { "local", _("Of Function"), _("Shares of this function’s cost (local)"), "global", _("Of Total"), _("Shares of all selected samples (global)"), NULL };
-  const char *weights[] = { "period", _("Cost"), _("Weigh each sample by the time or events that it stands for (period)"), "hits", _("Samples"), _("Count every sample the same (hits)"), NULL };
-  GtkWidget *toolbar = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
+  const char *scopes[] = { "local",
+                           _("Of Function"),
+                              _("Shares of this function’s cost (local)"),
+                                 "global",
+                                 _("Of Total"),
+                                    _("Shares of all selected samples (global)"),
+                                       NULL };
+  const char *weights[] = {
+    "period",
+    _("Cost"),
+       _("Weigh each sample by the time or events that it stands for (period)"),
+          "hits",
+          _("Samples"),
+             _("Count every sample the same (hits)"),
+                NULL };
+  GtkWidget *toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
   GtkWidget *steps = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
 
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
   kiln_pack (toolbar, steps, false);
-  kiln_pack (steps, kiln_icon_button_new ("go-up-symbolic", _("Previous hottest (Shift+H)"), "annotate.step(-1)"), false);
-  kiln_pack (steps, kiln_icon_button_new ("go-down-symbolic", _("Next hottest (H)"), "annotate.step(1)"), false);
+  kiln_pack (steps, kiln_icon_button_new ("go-up-symbolic",
+                                          _("Previous hottest (Shift+H)"), "annotate.step(-1)"),
+                                          false);
+  kiln_pack (steps, kiln_icon_button_new (
+                        "go-down-symbolic", _("Next hottest (H)"), "annotate.step(1)"), false);
   kiln_pack (toolbar, kiln_switcher_new ("view.percent-scope", scopes), false);
   kiln_pack (toolbar, kiln_switcher_new ("view.percent-weight", weights), false);
-  kiln_pack (toolbar, kiln_icon_button_new ("document-edit-symbolic", _("Open in editor (E)"), "annotate.edit"), false);
-  kiln_pack (toolbar, kiln_menu_button_new ("view-more-symbolic", _("Annotate options"), "annotate-menu"), false);
+  kiln_pack (toolbar, kiln_icon_button_new ("document-edit-symbolic",
+                                            _("Open in editor (E)"), "annotate.edit"),
+                                            false);
+  kiln_pack (toolbar, kiln_menu_button_new (
+                          "view-more-symbolic", _("Annotate options"), "annotate-menu"), false);
 }
 
-static void build (KilnView *view)
+static void
+build (KilnView *view)
 {
   KilnAnnotateView *self = KILN_ANNOTATE_VIEW (view);
   GtkWidget *paned = kiln_styled (gtk_paned_new (GTK_ORIENTATION_HORIZONTAL), NULL);
 
   add_actions (self);
   build_toolbar (self);
-  self->warning = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-warning kiln-banner"), false);
-  kiln_pack (self->warning, kiln_styled (gtk_image_new_from_icon_name ("dialog-warning-symbolic", GTK_ICON_SIZE_MENU), NULL), false);
+  self->warning = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-warning kiln-banner"),
+      false);
+  kiln_pack (
+      self->warning,
+      kiln_styled (gtk_image_new_from_icon_name ("dialog-warning-symbolic", GTK_ICON_SIZE_MENU),
+                   NULL),
+      false);
   self->warning_label = kiln_pack (self->warning, kiln_paragraph_new (NULL, NULL), true);
-  kiln_pack (self->warning, g_object_new (GTK_TYPE_BUTTON, "label", _("Locate…"), "action-name", "annotate.locate", "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL), false);
+  kiln_pack (self->warning, g_object_new (GTK_TYPE_BUTTON, "label",
+                                          _("Locate…"), "action-name", "annotate.locate", "valign",
+                                             GTK_ALIGN_CENTER, "visible", TRUE, NULL),
+                                          false);
   gtk_widget_hide (self->warning);
 
   for (int i = 0; i < N_PANELS; i++)
     {
       self->listings[i] = kiln_listing_new (i == SOURCE);
       self->scrollers[i] = kiln_listing_wrap (self->listings[i]);
-      (i == SOURCE ? gtk_paned_pack1 : gtk_paned_pack2) (GTK_PANED (paned), self->scrollers[i], TRUE, FALSE);
-      g_signal_connect_object (self->listings[i], "cursor-changed", G_CALLBACK (on_cursor_changed), self, 0);
+      (i == SOURCE ? gtk_paned_pack1 : gtk_paned_pack2) (GTK_PANED (paned), self->scrollers[i],
+                                                         TRUE, FALSE);
+      g_signal_connect_object (self->listings[i], "cursor-changed", G_CALLBACK (on_cursor_changed),
+                               self, 0);
       g_signal_connect (self->listings[i], "row-activated", G_CALLBACK (on_row_activated), self);
     }
   /* The panels share the room in proportion to these. */
-  gtk_widget_set_size_request (self->scrollers[SOURCE], kiln_document_get_profile (kiln_view_get_document (view))->n_branches ? 90 : 220, -1);
+  gtk_widget_set_size_request (
+      self->scrollers[SOURCE],
+      kiln_document_get_profile (kiln_view_get_document (view))->n_branches ? 90 : 220, -1);
   gtk_widget_set_size_request (self->scrollers[ASSEMBLY], 200, -1);
   self->notice = kiln_paragraph_new (NULL, "dim-label");
-  g_object_set (self->notice, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", 60, NULL);
+  g_object_set (self->notice, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "justify",
+                GTK_JUSTIFY_CENTER, "max-width-chars", 60, NULL);
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), "view"), true);
   gtk_stack_add_named (GTK_STACK (self->stack), paned, "code");
   gtk_stack_add_named (GTK_STACK (self->stack), self->notice, "notice");
-  self->hint = kiln_pack (kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false), kiln_paragraph_new (NULL, "dim-label kiln-small"), true);
+  self->hint = kiln_pack (
+      kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false),
+      kiln_paragraph_new (NULL, "dim-label kiln-small"), true);
   apply_options (self);
   g_signal_connect_after (self, "map", G_CALLBACK (on_map), NULL);
 }
 
-static void destroy (GtkWidget *widget)
+static void
+destroy (GtkWidget *widget)
 {
   KilnAnnotateView *self = KILN_ANNOTATE_VIEW (widget);
 
@@ -342,14 +441,24 @@ static void destroy (GtkWidget *widget)
   g_clear_object (&self->settings);
 }
 
-static void kiln_annotate_view_class_init (KilnAnnotateViewClass *klass)
+static void
+kiln_annotate_view_class_init (KilnAnnotateViewClass *klass)
 {
   GTK_WIDGET_CLASS (klass)->destroy = destroy;
   GTK_WIDGET_CLASS (klass)->key_press_event = key_press_event;
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request, NULL, step };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request,
+                                                    NULL,
+                                                    step };
 }
 
-static void kiln_annotate_view_init (KilnAnnotateView *self)
+static void
+kiln_annotate_view_init (KilnAnnotateView *self)
 {
   self->function = KILN_NONE;
 }

@@ -14,13 +14,15 @@ typedef struct
   uint64_t goal;
 } Shared;
 
-static void shared_free (gpointer data)
+static void
+shared_free (gpointer data)
 {
   kiln_codebase_unref (((Shared *) data)->codebase);
   g_free (data);
 }
 
-static Shared *get_shared (gpointer view)
+static Shared *
+get_shared (gpointer view)
 {
   KilnDocument *document = kiln_view_get_document (view);
   Shared *shared = g_object_get_data (G_OBJECT (document), "kiln-code");
@@ -28,32 +30,39 @@ static Shared *get_shared (gpointer view)
   if (!shared)
     {
       shared = g_new0 (Shared, 1);
-      shared->codebase = kiln_codebase_new (kiln_document_get_profile (document), kiln_document_get_search_paths (document));
+      shared->codebase = kiln_codebase_new (kiln_document_get_profile (document),
+                                            kiln_document_get_search_paths (document));
       g_object_set_data_full (G_OBJECT (document), "kiln-code", shared, shared_free);
     }
   return shared;
 }
 
-KilnCodebase *kiln_view_ref_codebase (gpointer view)
+KilnCodebase *
+kiln_view_ref_codebase (gpointer view)
 {
   return kiln_codebase_ref (get_shared (view)->codebase);
 }
 
-GStrv kiln_settings_dup_source_maps (GSettings *settings)
+GStrv
+kiln_settings_dup_source_maps (GSettings *settings)
 {
   g_autoptr (GVariant) maps = g_settings_get_value (settings, "source-maps");
 
   return g_variant_dup_bytestring_array (maps, NULL);
 }
 
-void kiln_view_annotate (gpointer view, uint32_t function, uint64_t address)
+void
+kiln_view_annotate (gpointer view, uint32_t function, uint64_t address)
 {
   kiln_view_select (view, function);
   get_shared (view)->goal = address;
-  g_action_group_activate_action (G_ACTION_GROUP (kiln_document_get_options (kiln_view_get_document (view))), "page", g_variant_new_string ("annotate"));
+  g_action_group_activate_action (
+      G_ACTION_GROUP (kiln_document_get_options (kiln_view_get_document (view))), "page",
+      g_variant_new_string ("annotate"));
 }
 
-uint64_t kiln_view_take_goal (gpointer view)
+uint64_t
+kiln_view_take_goal (gpointer view)
 {
   uint64_t goal = get_shared (view)->goal;
 
@@ -61,12 +70,14 @@ uint64_t kiln_view_take_goal (gpointer view)
   return goal;
 }
 
-static void on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
+static void
+on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
 {
   GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (table));
   KilnSheet *sheet = kiln_table_get_sheet (table);
   GtkTreeIter iter;
-  uint32_t row = gtk_tree_model_get_iter (model, &iter, path) ? kiln_table_rows_get (model, &iter) : KILN_NONE;
+  uint32_t row =
+      gtk_tree_model_get_iter (model, &iter, path) ? kiln_table_rows_get (model, &iter) : KILN_NONE;
   uint64_t address = row == KILN_NONE ? 0 : ((KilnCodeSheet *) sheet)->get_address (sheet, row);
 
   if (address == 0)
@@ -75,7 +86,8 @@ static void on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewCo
   kiln_view_annotate (view, sheet->funcs->get_function (sheet, row), address);
 }
 
-KilnTable *kiln_code_table_new (gpointer view, const char *accessible_name)
+KilnTable *
+kiln_code_table_new (gpointer view, const char *accessible_name)
 {
   KilnTable *table = kiln_table_new (view, accessible_name, false);
 
@@ -83,10 +95,13 @@ KilnTable *kiln_code_table_new (gpointer view, const char *accessible_name)
   return table;
 }
 
-void kiln_code_column_set_chars (GtkTreeViewColumn *column, int n_chars)
+void
+kiln_code_column_set_chars (GtkTreeViewColumn *column, int n_chars)
 {
-  g_autofree char *markup = g_strdup_printf ("<span face='monospace' size='%d%%'>%0*d</span>", (int) (100 * CODE_SCALE), n_chars, 0);
-  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (gtk_tree_view_column_get_tree_view (column), NULL);
+  g_autofree char *markup = g_strdup_printf ("<span face='monospace' size='%d%%'>%0*d</span>",
+                                             (int) (100 * CODE_SCALE), n_chars, 0);
+  g_autoptr (PangoLayout) layout =
+      gtk_widget_create_pango_layout (gtk_tree_view_column_get_tree_view (column), NULL);
   int width, title_width;
 
   gtk_widget_get_preferred_width (gtk_tree_view_column_get_button (column), NULL, &title_width);
@@ -95,13 +110,21 @@ void kiln_code_column_set_chars (GtkTreeViewColumn *column, int n_chars)
   gtk_tree_view_column_set_fixed_width (column, MAX (width + 3 * PADDING + 2, title_width));
 }
 
-GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view, const char *title, int n_chars, bool is_number, GtkTreeCellDataFunc set_cell)
+GtkTreeViewColumn *
+kiln_add_code_column (GtkTreeView *tree_view,
+                      const char *title,
+                      int n_chars,
+                      bool is_number,
+                      GtkTreeCellDataFunc set_cell)
 {
-  GtkCellRenderer *cell = g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "family", "monospace", "scale", CODE_SCALE, "xalign", is_number ? 1.0 : 0.0, "xpad", PADDING, "ypad", 0,
-                                        "single-paragraph-mode", TRUE, "ellipsize", is_number ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, NULL);
-  GtkTreeViewColumn *column = g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "title", title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "resizable", !is_number, "expand", n_chars == 0, NULL);
+  GtkCellRenderer *cell = g_object_new (
+      GTK_TYPE_CELL_RENDERER_TEXT, "family", "monospace", "scale", CODE_SCALE, "xalign",
+      is_number ? 1.0 : 0.0, "xpad", PADDING, "ypad", 0, "single-paragraph-mode", TRUE, "ellipsize",
+      is_number ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END, NULL);
+  GtkTreeViewColumn *column =
+      g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "title", title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
+                    "resizable", !is_number, "expand", n_chars == 0, NULL);
 
-  
   gtk_tree_view_column_pack_end (column, cell, TRUE);
   gtk_tree_view_column_set_cell_data_func (column, cell, set_cell, tree_view, NULL);
   gtk_tree_view_append_column (tree_view, column);
@@ -110,9 +133,12 @@ GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view, const char *tit
 }
 
 /* Cool and quiet, since the warm colours are for heat. Returns: (transfer full) (nullable). */
-static PangoAttribute *new_token_attribute (const KilnPalette *palette, KilnToken token, bool selected)
+static PangoAttribute *
+new_token_attribute (const KilnPalette *palette, KilnToken token, bool selected)
 {
-  static const KilnColor hues[] = { [KILN_TOKEN_KEYWORD] = { 0.15, 0.45, 0.95 }, [KILN_TOKEN_REGISTER] = { 0.05, 0.6, 0.55 }, [KILN_TOKEN_LITERAL] = { 0.65, 0.35, 0.85 } };
+  static const KilnColor hues[] = { [KILN_TOKEN_KEYWORD] = { 0.15, 0.45, 0.95 },
+                                    [KILN_TOKEN_REGISTER] = { 0.05, 0.6, 0.55 },
+                                    [KILN_TOKEN_LITERAL] = { 0.65, 0.35, 0.85 } };
 
   if (token == KILN_TOKEN_COMMENT)
     return pango_attr_foreground_alpha_new (DIM_ALPHA);
@@ -120,16 +146,25 @@ static PangoAttribute *new_token_attribute (const KilnPalette *palette, KilnToke
     return NULL;
 
   KilnColor color = kiln_color_mix (hues[token], palette->foreground, 0.4);
-  return pango_attr_foreground_new ((guint16) (color.red * G_MAXUINT16), (guint16) (color.green * G_MAXUINT16), (guint16) (color.blue * G_MAXUINT16));
+  return pango_attr_foreground_new ((guint16) (color.red * G_MAXUINT16),
+                                    (guint16) (color.green * G_MAXUINT16),
+                                    (guint16) (color.blue * G_MAXUINT16));
 }
 
-void kiln_code_cell_set (GtkCellRenderer *cell, GtkWidget *widget, bool selected, KilnLexer lexer, const char *text, size_t end)
+void
+kiln_code_cell_set (GtkCellRenderer *cell,
+                    GtkWidget *widget,
+                    bool selected,
+                    KilnLexer lexer,
+                    const char *text,
+                    size_t end)
 {
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   KilnPalette palette = kiln_get_palette (widget);
   KilnToken token;
 
-  for (size_t offset = 0, length; offset < end && (length = kiln_read_token (lexer, text, offset, &token)); offset += length)
+  for (size_t offset = 0, length;
+       offset < end && (length = kiln_read_token (lexer, text, offset, &token)); offset += length)
     {
       PangoAttribute *attribute = new_token_attribute (&palette, token, selected);
 
@@ -142,14 +177,21 @@ void kiln_code_cell_set (GtkCellRenderer *cell, GtkWidget *widget, bool selected
   g_object_set (cell, "text", text, "attributes", attributes, NULL);
 }
 
-void kiln_code_cell_set_instruction (GtkCellRenderer *cell, GtkWidget *widget, bool selected, const char *text, const char *target_name)
+void
+kiln_code_cell_set_instruction (GtkCellRenderer *cell,
+                                GtkWidget *widget,
+                                bool selected,
+                                const char *text,
+                                const char *target_name)
 {
   g_autofree char *named = kiln_format_instruction (text, target_name);
 
-  kiln_code_cell_set (cell, widget, selected, KILN_LEXER_ASSEMBLY, named, target_name ? (size_t) (strrchr (text, ' ') - text) : SIZE_MAX);
+  kiln_code_cell_set (cell, widget, selected, KILN_LEXER_ASSEMBLY, named,
+                      target_name ? (size_t) (strrchr (text, ' ') - text) : SIZE_MAX);
 }
 
-void kiln_code_cell_set_note (GtkCellRenderer *cell, const char *text)
+void
+kiln_code_cell_set_note (GtkCellRenderer *cell, const char *text)
 {
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 

@@ -19,11 +19,24 @@ KilnTable *kiln_code_table_new (gpointer view, const char *accessible_name);
 
 /* Appends a column of small text of fixed pitch, @n_chars wide; with 0 it takes the spare room.
  * @set_cell gets @tree_view as its data. */
-GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view, const char *title, int n_chars, bool is_number, GtkTreeCellDataFunc set_cell);
+GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view,
+                                         const char *title,
+                                         int n_chars,
+                                         bool is_number,
+                                         GtkTreeCellDataFunc set_cell);
 void kiln_code_column_set_chars (GtkTreeViewColumn *column, int n_chars);
 /* Shows @text in syntax colours up to the byte @end, and plain from there on. */
-void kiln_code_cell_set (GtkCellRenderer *cell, GtkWidget *widget, bool selected, KilnLexer lexer, const char *text, size_t end);
+void kiln_code_cell_set (GtkCellRenderer *cell,
+                         GtkWidget *widget,
+                         bool selected,
+                         KilnLexer lexer,
+                         const char *text,
+                         size_t end);
 /* The same for an instruction, with its @target_name (nullable). */
-void kiln_code_cell_set_instruction (GtkCellRenderer *cell, GtkWidget *widget, bool selected, const char *text, const char *target_name);
+void kiln_code_cell_set_instruction (GtkCellRenderer *cell,
+                                     GtkWidget *widget,
+                                     bool selected,
+                                     const char *text,
+                                     const char *target_name);
 /* Shows @text (nullable) dim. */
 void kiln_code_cell_set_note (GtkCellRenderer *cell, const char *text);

@@ -14,18 +14,26 @@ struct _KilnLanesRenderer
 
 G_DEFINE_FINAL_TYPE (KilnLanesRenderer, kiln_lanes_renderer, GTK_TYPE_CELL_RENDERER)
 
-void kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnLanes lanes, uint8_t stressed)
+void
+kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnLanes lanes, uint8_t stressed)
 {
   self->lanes = lanes;
   self->stressed = stressed;
 }
 
-int kiln_lanes_get_width (uint32_t n_lanes)
+int
+kiln_lanes_get_width (uint32_t n_lanes)
 {
   return (int) MAX (n_lanes, MIN_LANES) * LANE_WIDTH + 2 * HEAD_SIZE;
 }
 
-static void render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget, const GdkRectangle *background, const GdkRectangle *area, GtkCellRendererState flags)
+static void
+render (GtkCellRenderer *cell,
+        cairo_t *cr,
+        GtkWidget *widget,
+        const GdkRectangle *background,
+        const GdkRectangle *area,
+        GtkCellRendererState flags)
 {
   const KilnLanesRenderer *self = KILN_LANES_RENDERER (cell);
   GtkStyleContext *style = gtk_widget_get_style_context (widget);
@@ -39,9 +47,11 @@ static void render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget, const
     {
       double x = right - HEAD_SIZE - (lane + 1) * LANE_WIDTH - 0.5;
 
-      cairo_set_source_rgba (cr, color.red, color.green, color.blue, self->stressed >> lane & 1 ? 1 : 0.45);
+      cairo_set_source_rgba (cr, color.red, color.green, color.blue,
+                             self->stressed >> lane & 1 ? 1 : 0.45);
       cairo_move_to (cr, x, self->lanes.up >> lane & 1 ? background->y : middle);
-      cairo_line_to (cr, x, self->lanes.down >> lane & 1 ? background->y + background->height : middle);
+      cairo_line_to (cr, x,
+                     self->lanes.down >> lane & 1 ? background->y + background->height : middle);
       if (self->lanes.turns >> lane & 1)
         {
           cairo_move_to (cr, x, middle);
@@ -51,7 +61,8 @@ static void render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget, const
     }
   if (self->lanes.is_target)
     {
-      cairo_set_source_rgba (cr, color.red, color.green, color.blue, self->stressed & self->lanes.turns ? 1 : 0.6);
+      cairo_set_source_rgba (cr, color.red, color.green, color.blue,
+                             self->stressed & self->lanes.turns ? 1 : 0.6);
       cairo_move_to (cr, right, middle);
       cairo_rel_line_to (cr, -HEAD_SIZE, -3);
       cairo_rel_line_to (cr, 0, 6);
@@ -59,11 +70,13 @@ static void render (GtkCellRenderer *cell, cairo_t *cr, GtkWidget *widget, const
     }
 }
 
-static void kiln_lanes_renderer_class_init (KilnLanesRendererClass *klass)
+static void
+kiln_lanes_renderer_class_init (KilnLanesRendererClass *klass)
 {
   GTK_CELL_RENDERER_CLASS (klass)->render = render;
 }
 
-static void kiln_lanes_renderer_init (KilnLanesRenderer *self)
+static void
+kiln_lanes_renderer_init (KilnLanesRenderer *self)
 {
 }

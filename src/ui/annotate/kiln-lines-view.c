@@ -7,8 +7,6 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
-
-
 typedef struct
 {
   KilnRequest base;
@@ -28,7 +26,8 @@ struct _KilnLinesView
 
 G_DEFINE_FINAL_TYPE (KilnLinesView, kiln_lines_view, KILN_TYPE_VIEW)
 
-static void ask (KilnView *view, gpointer data)
+static void
+ask (KilnView *view, gpointer data)
 {
   g_autoptr (GSettings) settings = kiln_settings_new ();
   Request *request = data;
@@ -38,21 +37,25 @@ static void ask (KilnView *view, gpointer data)
   request->order = kiln_table_get_order (KILN_LINES_VIEW (view)->table);
 }
 
-static void answer (gpointer data, GCancellable *cancellable)
+static void
+answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
   if (request->base.function == KILN_NONE)
     return;
 
-  g_autoptr (KilnAnnotation) annotation = kiln_annotation_new (request->codebase, request->base.analysis, request->base.function, KILN_SYNTAX_ATT, (const char *const *) request->maps, NULL);
+  g_autoptr (KilnAnnotation) annotation =
+      kiln_annotation_new (request->codebase, request->base.analysis, request->base.function,
+                           KILN_SYNTAX_ATT, (const char *const *) request->maps, NULL);
   if (!annotation || annotation->n_lines == 0)
     return;
   request->sheet = kiln_line_sheet_new (annotation);
   kiln_sheet_sort (request->sheet, request->order);
 }
 
-static void clear_request (gpointer data)
+static void
+clear_request (gpointer data)
 {
   Request *request = data;
 
@@ -61,29 +64,44 @@ static void clear_request (gpointer data)
   kiln_codebase_unref (request->codebase);
 }
 
-static void show (KilnView *view, gpointer data)
+static void
+show (KilnView *view, gpointer data)
 {
   Request *request = data;
-  const char *empty_text = request->base.function == KILN_NONE ? _("Select a function to see its lines.") : request->sheet ? _("No selected sample fell in its lines.") : _("Its lines are not known.");
+  const char *empty_text =
+      request->base.function == KILN_NONE ? _("Select a function to see its lines.")
+                                          : request->sheet
+      ? _("No selected sample fell in its lines.")
+      : _("Its lines are not known.");
 
-  kiln_table_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet), empty_text);
+  kiln_table_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet),
+                        empty_text);
 }
 
-static void build (KilnView *view)
+static void
+build (KilnView *view)
 {
   KilnLinesView *self = KILN_LINES_VIEW (view);
 
   self->table = kiln_code_table_new (self, _("Hottest lines"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
-  
- kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
+
+  kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
 }
 
-static void kiln_lines_view_class_init (KilnLinesViewClass *klass)
+static void
+kiln_lines_view_class_init (KilnLinesViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request };
 }
 
-static void kiln_lines_view_init (KilnLinesView *self)
+static void
+kiln_lines_view_init (KilnLinesView *self)
 {
 }

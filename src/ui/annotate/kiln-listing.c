@@ -14,20 +14,25 @@ typedef struct
 
 G_DEFINE_FINAL_TYPE (KilnListing, kiln_listing, GTK_TYPE_TREE_VIEW)
 
-static GtkTreePath *get_path (KilnListing *self, uint32_t row)
+static GtkTreePath *
+get_path (KilnListing *self, uint32_t row)
 {
   return gtk_tree_model_get_path (GTK_TREE_MODEL (self->rows->store), &self->rows->iters[row]);
 }
 
-static uint32_t get_row (KilnListing *self, GtkTreePath *path)
+static uint32_t
+get_row (KilnListing *self, GtkTreePath *path)
 {
   GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (self));
   GtkTreeIter iter;
 
-  return path && model && gtk_tree_model_get_iter (model, &iter, path) ? kiln_listing_rows_get (model, &iter, NULL) : KILN_NONE;
+  return path && model && gtk_tree_model_get_iter (model, &iter, path)
+             ? kiln_listing_rows_get (model, &iter, NULL)
+             : KILN_NONE;
 }
 
-static void forget_marks (KilnListing *self)
+static void
+forget_marks (KilnListing *self)
 {
   GtkWidget *parent = gtk_widget_get_parent (GTK_WIDGET (self));
 
@@ -36,13 +41,15 @@ static void forget_marks (KilnListing *self)
     gtk_widget_queue_draw (parent);
 }
 
-static void place_marks (KilnListing *self, double height)
+static void
+place_marks (KilnListing *self, double height)
 {
   self->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
   for (uint32_t i = MIN (self->rows->ranking->len, MAX_MARKS); i-- > 0;)
     {
       uint32_t row = g_array_index (self->rows->ranking, uint32_t, i);
-      Mark mark = { (row + 0.5) / self->rows->annotation->n_instructions, kiln_listing_get_heat_color (self, kiln_listing_get_heat (self, row)) };
+      Mark mark = { (row + 0.5) / self->rows->annotation->n_instructions,
+                    kiln_listing_get_heat_color (self, kiln_listing_get_heat (self, row)) };
 
       if (self->lines)
         {
@@ -50,7 +57,8 @@ static void place_marks (KilnListing *self, double height)
           GdkRectangle area;
 
           gtk_tree_view_get_background_area (GTK_TREE_VIEW (self), path, NULL, &area);
-          gtk_tree_view_convert_bin_window_to_tree_coords (GTK_TREE_VIEW (self), 0, area.y, &area.x, &area.y);
+          gtk_tree_view_convert_bin_window_to_tree_coords (GTK_TREE_VIEW (self), 0, area.y, &area.x,
+                                                           &area.y);
           mark.position = (area.y + area.height / 2.0) / height;
         }
       mark.color.alpha += 0.3;
@@ -58,7 +66,8 @@ static void place_marks (KilnListing *self, double height)
     }
 }
 
-static gboolean draw_marks (GtkWidget *bar, cairo_t *cr, KilnListing *self)
+static gboolean
+draw_marks (GtkWidget *bar, cairo_t *cr, KilnListing *self)
 {
   if (!self->rows)
     return GDK_EVENT_PROPAGATE;
@@ -69,23 +78,29 @@ static gboolean draw_marks (GtkWidget *bar, cairo_t *cr, KilnListing *self)
       const Mark *mark = &g_array_index (self->marks, Mark, i);
 
       gdk_cairo_set_source_rgba (cr, &mark->color);
-      cairo_rectangle (cr, 1, (int) (mark->position * (gtk_widget_get_allocated_height (bar) - 3)), gtk_widget_get_allocated_width (bar) - 1, 3);
+      cairo_rectangle (cr, 1, (int) (mark->position * (gtk_widget_get_allocated_height (bar) - 3)),
+                       gtk_widget_get_allocated_width (bar) - 1, 3);
       cairo_fill (cr);
     }
   return GDK_EVENT_PROPAGATE;
 }
 
-GtkWidget *kiln_listing_wrap (KilnListing *self)
+GtkWidget *
+kiln_listing_wrap (KilnListing *self)
 {
-  GtkScrolledWindow *scrolled = GTK_SCROLLED_WINDOW (kiln_scrolled_new (GTK_WIDGET (self), GTK_POLICY_AUTOMATIC));
+  GtkScrolledWindow *scrolled =
+      GTK_SCROLLED_WINDOW (kiln_scrolled_new (GTK_WIDGET (self), GTK_POLICY_AUTOMATIC));
 
   gtk_scrolled_window_set_overlay_scrolling (scrolled, FALSE);
-  g_signal_connect_object (gtk_scrolled_window_get_vscrollbar (scrolled), "draw", G_CALLBACK (draw_marks), self, G_CONNECT_AFTER);
-  g_signal_connect_object (gtk_scrolled_window_get_vadjustment (scrolled), "changed", G_CALLBACK (forget_marks), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_scrolled_window_get_vscrollbar (scrolled), "draw",
+                           G_CALLBACK (draw_marks), self, G_CONNECT_AFTER);
+  g_signal_connect_object (gtk_scrolled_window_get_vadjustment (scrolled), "changed",
+                           G_CALLBACK (forget_marks), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (scrolled);
 }
 
-void kiln_listing_set_rows (KilnListing *self, KilnListingRows *rows)
+void
+kiln_listing_set_rows (KilnListing *self, KilnListingRows *rows)
 {
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), NULL);
   g_clear_pointer (&self->rows, kiln_listing_rows_free);
@@ -98,7 +113,8 @@ void kiln_listing_set_rows (KilnListing *self, KilnListingRows *rows)
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), GTK_TREE_MODEL (rows->store));
 }
 
-void kiln_listing_set_percent_type (KilnListing *self, KilnPercentType type)
+void
+kiln_listing_set_percent_type (KilnListing *self, KilnPercentType type)
 {
   self->type = type;
   if (self->rows)
@@ -106,12 +122,14 @@ void kiln_listing_set_percent_type (KilnListing *self, KilnPercentType type)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-uint32_t kiln_listing_get_cursor (KilnListing *self)
+uint32_t
+kiln_listing_get_cursor (KilnListing *self)
 {
   return self->cursor;
 }
 
-void kiln_listing_go_to (KilnListing *self, uint32_t row)
+void
+kiln_listing_go_to (KilnListing *self, uint32_t row)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   g_autoptr (GtkTreePath) first = NULL;
@@ -119,7 +137,8 @@ void kiln_listing_go_to (KilnListing *self, uint32_t row)
 
   if (!self->rows || row == KILN_NONE)
     return;
-  for (uint32_t i = self->lines ? self->rows->annotation->lines[row].parent : KILN_NONE; i != KILN_NONE; i = self->rows->annotation->lines[i].parent)
+  for (uint32_t i = self->lines ? self->rows->annotation->lines[row].parent : KILN_NONE;
+       i != KILN_NONE; i = self->rows->annotation->lines[i].parent)
     {
       g_autoptr (GtkTreePath) parent = get_path (self, i);
 
@@ -128,13 +147,16 @@ void kiln_listing_go_to (KilnListing *self, uint32_t row)
     }
 
   g_autoptr (GtkTreePath) path = get_path (self, row);
-  bool in_sight = self->cursor != KILN_NONE && gtk_tree_view_get_visible_range (tree_view, &first, &last) && gtk_tree_path_compare (first, path) < 0 && gtk_tree_path_compare (path, last) < 0;
+  bool in_sight =
+      self->cursor != KILN_NONE && gtk_tree_view_get_visible_range (tree_view, &first, &last)
+      && gtk_tree_path_compare (first, path) < 0 && gtk_tree_path_compare (path, last) < 0;
   gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
   if (!in_sight)
     gtk_tree_view_scroll_to_cell (tree_view, path, NULL, TRUE, 0.4F, 0);
 }
 
-void kiln_listing_step (KilnListing *self, int direction)
+void
+kiln_listing_step (KilnListing *self, int direction)
 {
   const GArray *ranking = self->rows ? self->rows->ranking : NULL;
   uint32_t row = direction ? self->cursor : KILN_NONE;
@@ -144,16 +166,19 @@ void kiln_listing_step (KilnListing *self, int direction)
   while (self->lines && row != KILN_NONE && self->rows->annotation->lines[row].parent != KILN_NONE)
     row = self->rows->annotation->lines[row].parent;
   if (ranking->len > 0)
-    kiln_listing_go_to (self, kiln_step_among ((uint32_t *) ranking->data, ranking->len, row, direction ? direction : 1));
+    kiln_listing_go_to (self, kiln_step_among ((uint32_t *) ranking->data, ranking->len, row,
+                                               direction ? direction : 1));
 }
 
-void kiln_listing_mark_line (KilnListing *self, uint32_t line)
+void
+kiln_listing_mark_line (KilnListing *self, uint32_t line)
 {
   self->marked_line = line;
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-static void on_cursor_changed (KilnListing *self)
+static void
+on_cursor_changed (KilnListing *self)
 {
   g_autoptr (GtkTreePath) path = NULL;
 
@@ -162,28 +187,35 @@ static void on_cursor_changed (KilnListing *self)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-static gboolean query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+static gboolean
+query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   g_autoptr (GtkTreePath) path = NULL;
 
-  if (!gtk_tree_view_get_tooltip_context (GTK_TREE_VIEW (widget), &x, &y, by_keyboard, NULL, &path, NULL))
+  if (!gtk_tree_view_get_tooltip_context (GTK_TREE_VIEW (widget), &x, &y, by_keyboard, NULL, &path,
+                                          NULL))
     return FALSE;
 
-  g_autofree char *text = kiln_listing_describe_row (KILN_LISTING (widget), get_row (KILN_LISTING (widget), path));
+  g_autofree char *text =
+      kiln_listing_describe_row (KILN_LISTING (widget), get_row (KILN_LISTING (widget), path));
   gtk_tooltip_set_text (tooltip, text);
   gtk_tree_view_set_tooltip_row (GTK_TREE_VIEW (widget), tooltip, path);
   return TRUE;
 }
 
-static gboolean key_press_event (GtkWidget *widget, GdkEventKey *event)
+static gboolean
+key_press_event (GtkWidget *widget, GdkEventKey *event)
 {
   KilnListing *self = KILN_LISTING (widget);
   GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
   g_autoptr (GtkTreePath) path = self->cursor == KILN_NONE ? NULL : get_path (self, self->cursor);
-  g_autofree char *text = NULL;
 
   if (path && event->keyval == GDK_KEY_c && modifiers == GDK_CONTROL_MASK)
-    kiln_copy_text (widget, text = kiln_listing_format_row (self, self->cursor));
+    {
+      g_autofree char *text = kiln_listing_format_row (self, self->cursor);
+
+      kiln_copy_text (widget, text);
+    }
   else if (path && self->lines && !modifiers && event->keyval == GDK_KEY_Right)
     gtk_tree_view_expand_row (GTK_TREE_VIEW (self), path, FALSE);
   else if (path && self->lines && !modifiers && event->keyval == GDK_KEY_Left)
@@ -196,9 +228,11 @@ static gboolean key_press_event (GtkWidget *widget, GdkEventKey *event)
   return GDK_EVENT_STOP;
 }
 
-static gboolean button_press_event (GtkWidget *widget, GdkEventButton *event)
+static gboolean
+button_press_event (GtkWidget *widget, GdkEventButton *event)
 {
-  gboolean handled = GTK_WIDGET_CLASS (kiln_listing_parent_class)->button_press_event (widget, event);
+  gboolean handled =
+      GTK_WIDGET_CLASS (kiln_listing_parent_class)->button_press_event (widget, event);
 
   if (!gdk_event_triggers_context_menu ((GdkEvent *) event))
     return handled;
@@ -206,13 +240,15 @@ static gboolean button_press_event (GtkWidget *widget, GdkEventButton *event)
   return GDK_EVENT_STOP;
 }
 
-static gboolean popup_menu (GtkWidget *widget)
+static gboolean
+popup_menu (GtkWidget *widget)
 {
   kiln_popup_function_menu (widget, gtk_widget_get_window (widget), &(GdkRectangle){ 0 });
   return TRUE;
 }
 
-static void destroy (GtkWidget *widget)
+static void
+destroy (GtkWidget *widget)
 {
   KilnListing *self = KILN_LISTING (widget);
 
@@ -221,9 +257,12 @@ static void destroy (GtkWidget *widget)
   g_clear_pointer (&self->marks, g_array_unref);
 }
 
-KilnListing *kiln_listing_new (bool lines)
+KilnListing *
+kiln_listing_new (bool lines)
 {
-  KilnListing *self = g_object_new (KILN_TYPE_LISTING, "fixed-height-mode", TRUE, "enable-search", FALSE, "has-tooltip", TRUE, "show-expanders", lines, "visible", TRUE, NULL);
+  KilnListing *self =
+      g_object_new (KILN_TYPE_LISTING, "fixed-height-mode", TRUE, "enable-search", FALSE,
+                    "has-tooltip", TRUE, "show-expanders", lines, "visible", TRUE, NULL);
 
   self->lines = lines;
   kiln_listing_add_columns (self);
@@ -231,7 +270,8 @@ KilnListing *kiln_listing_new (bool lines)
   return self;
 }
 
-static void kiln_listing_class_init (KilnListingClass *klass)
+static void
+kiln_listing_class_init (KilnListingClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
@@ -242,7 +282,8 @@ static void kiln_listing_class_init (KilnListingClass *klass)
   widget_class->query_tooltip = query_tooltip;
 }
 
-static void kiln_listing_init (KilnListing *self)
+static void
+kiln_listing_init (KilnListing *self)
 {
   self->cursor = self->marked_line = KILN_NONE;
   g_signal_connect (self, "cursor-changed", G_CALLBACK (on_cursor_changed), NULL);

@@ -13,7 +13,7 @@ typedef struct
   GtkTreeStore *store;
   GtkTreeIter *iters; /* per row */
   GArray *ranking;    /* as from kiln_annotation_rank() */
-  int longest_line; /* of the function's own, in characters */
+  int longest_line;   /* of the function's own, in characters */
 } KilnListingRows;
 
 /* Returns: (transfer full): the rows of the @lines, or else of the instructions. */

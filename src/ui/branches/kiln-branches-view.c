@@ -7,7 +7,13 @@
 #include "ui/branches/kiln-trace-view.h"
 #include "ui/common/kiln-widgets.h"
 
-enum { HOT, HISTORY, N_TABLES, TRACE = N_TABLES };
+enum
+{
+  HOT,
+  HISTORY,
+  N_TABLES,
+  TRACE = N_TABLES
+};
 
 static const char *const modes[] = { [HOT] = "hot", [HISTORY] = "history", [TRACE] = "trace" };
 
@@ -34,7 +40,8 @@ struct _KilnBranchesView
 
 G_DEFINE_FINAL_TYPE (KilnBranchesView, kiln_branches_view, KILN_TYPE_VIEW)
 
-static void ask (KilnView *view, gpointer data)
+static void
+ask (KilnView *view, gpointer data)
 {
   KilnBranchesView *self = KILN_BRANCHES_VIEW (view);
   Request *request = data;
@@ -42,21 +49,25 @@ static void ask (KilnView *view, gpointer data)
   while (request->mode < TRACE && !kiln_option_is (self->mode, modes[request->mode]))
     request->mode++;
   request->codebase = kiln_view_ref_codebase (view);
-  request->function = kiln_option_is (self->only_selected, NULL) ? request->base.function : KILN_NONE;
+  request->function =
+      kiln_option_is (self->only_selected, NULL) ? request->base.function : KILN_NONE;
   request->order = kiln_table_get_order (self->tables[HOT]);
 }
 
-static void answer (gpointer data, GCancellable *cancellable)
+static void
+answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
   if (request->mode != TRACE)
-    request->sheet = (request->mode == HOT ? kiln_branch_sheet_new : kiln_history_sheet_new) (request->codebase, request->base.analysis, request->function, KILN_CANCEL (cancellable));
+    request->sheet = (request->mode == HOT ? kiln_branch_sheet_new : kiln_history_sheet_new) (
+        request->codebase, request->base.analysis, request->function, KILN_CANCEL (cancellable));
   if (request->sheet && request->mode == HOT)
     kiln_sheet_sort (request->sheet, request->order);
 }
 
-static void clear_request (gpointer data)
+static void
+clear_request (gpointer data)
 {
   Request *request = data;
 
@@ -64,58 +75,94 @@ static void clear_request (gpointer data)
   kiln_codebase_unref (request->codebase);
 }
 
-static void show (KilnView *view, gpointer data)
+static void
+show (KilnView *view, gpointer data)
 {
   KilnBranchesView *self = KILN_BRANCHES_VIEW (view);
   Request *request = data;
   const KilnAnalysis *analysis = request->base.analysis;
-  g_autofree char *name = request->base.function == KILN_NONE ? NULL : kiln_format_short_name (analysis->profile->functions[request->base.function].name);
-  g_autofree char *label = name ? g_strdup_printf (_("Only %s"), name) : g_strdup (_("Only the selected function"));
+  g_autofree char *name =
+      request->base.function == KILN_NONE
+          ? NULL
+          : kiln_format_short_name (analysis->profile->functions[request->base.function].name);
+  g_autofree char *label =
+      name ? g_strdup_printf (_("Only %s"), name) : g_strdup (_("Only the selected function"));
 
   gtk_label_set_text (GTK_LABEL (gtk_bin_get_child (GTK_BIN (self->only_button))), label);
   gtk_widget_set_sensitive (self->only_button, name != NULL);
-  bool switches = gtk_container_get_focus_child (GTK_CONTAINER (self->stack)) && !g_str_equal (gtk_stack_get_visible_child_name (GTK_STACK (self->stack)), modes[request->mode]);
+  bool switches = gtk_container_get_focus_child (GTK_CONTAINER (self->stack))
+                  && !g_str_equal (gtk_stack_get_visible_child_name (GTK_STACK (self->stack)),
+                                   modes[request->mode]);
   gtk_stack_set_visible_child_name (GTK_STACK (self->stack), modes[request->mode]);
-  kiln_view_set_focus_child (self, request->mode == TRACE ? self->trace : GTK_WIDGET (self->tables[request->mode]));
+  kiln_view_set_focus_child (
+      self, request->mode == TRACE ? self->trace : GTK_WIDGET (self->tables[request->mode]));
   if (switches)
- gtk_widget_grab_focus (GTK_WIDGET (self));
- if (request->mode != TRACE)
- kiln_table_set_sheet (self->tables[request->mode], g_steal_pointer (&request->sheet),
-                          analysis->measure->event->n_branch_entries == 0 ? _("This event has no branch stacks. Choose another event.") : _("No branch is left. Look at all functions, or remove a filter."));
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+  if (request->mode != TRACE)
+    kiln_table_set_sheet (self->tables[request->mode], g_steal_pointer (&request->sheet),
+                          analysis->measure->event->n_branch_entries == 0
+                          ? _("This event has no branch stacks. Choose another event.")
+                          : _("No branch is left. Look at all functions, or remove a filter."));
 }
 
-static void build (KilnView *view)
+static void
+build (KilnView *view)
 {
   KilnBranchesView *self = KILN_BRANCHES_VIEW (view);
-  const char *choices[] = {
-    modes[HOT], _("Hot Branches"), _("The branches that were taken most often"),
-    modes[HISTORY], _("History"), _("The paths of branches that led to the samples"),
-    modes[TRACE], _("Trace"), _("Every instruction that ran before one sample"),
-    NULL,
-  };
-  GtkWidget *toolbar = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
+  const char
+      *
+          choices
+              [] = {
+                modes[HOT],
+                _("Hot Branches"),
+                   _("The branches that were taken most often"),
+                      modes[HISTORY],
+                      _("History"),
+                         _("The paths of branches that led to the samples"),
+                            modes[TRACE],
+                            _("Trace"),
+                               _("Every instruction that ran before one sample"),
+                                  NULL,
+                            };
+  GtkWidget *toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
 
   self->mode = kiln_view_add_option (self, "branches-mode", g_variant_new_string (modes[HOT]));
-  self->only_selected = kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
+  self->only_selected =
+      kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
   kiln_pack (toolbar, kiln_switcher_new ("view.branches-mode", choices), false);
-  self->only_button = kiln_pack (toolbar, g_object_new (GTK_TYPE_CHECK_BUTTON, "child", kiln_label_new (NULL, NULL), "action-name", "view." KILN_OPTION_ONLY_SELECTED, "visible", TRUE, NULL), false);
+  self->only_button = kiln_pack (
+      toolbar,
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "child", kiln_label_new (NULL, NULL), "action-name",
+                    "view." KILN_OPTION_ONLY_SELECTED, "visible", TRUE, NULL),
+      false);
   kiln_pack_end (toolbar, kiln_label_new (_("Double-click a row to see its code"), "dim-label"));
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (size_t i = 0; i < N_TABLES; i++)
     {
       self->tables[i] = kiln_code_table_new (self, choices[3 * i + 1]);
-      gtk_stack_add_named (GTK_STACK (self->stack), kiln_scrolled_new (GTK_WIDGET (self->tables[i]), GTK_POLICY_AUTOMATIC), modes[i]);
+      gtk_stack_add_named (GTK_STACK (self->stack),
+                           kiln_scrolled_new (GTK_WIDGET (self->tables[i]), GTK_POLICY_AUTOMATIC),
+                           modes[i]);
     }
   self->trace = kiln_view_new (KILN_TYPE_TRACE_VIEW, kiln_view_get_document (view));
   gtk_stack_add_named (GTK_STACK (self->stack), self->trace, modes[TRACE]);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->tables[HOT]));
 }
 
-static void kiln_branches_view_class_init (KilnBranchesViewClass *klass)
+static void
+kiln_branches_view_class_init (KilnBranchesViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request };
 }
 
-static void kiln_branches_view_init (KilnBranchesView *self)
+static void
+kiln_branches_view_init (KilnBranchesView *self)
 {
 }

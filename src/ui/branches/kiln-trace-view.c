@@ -10,7 +10,17 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
-enum { FUNCTION, ADDRESS, CODE, FLAGS, CYCLES, TOTAL, IPC, N_COLUMNS };
+enum
+{
+  FUNCTION,
+  ADDRESS,
+  CODE,
+  FLAGS,
+  CYCLES,
+  TOTAL,
+  IPC,
+  N_COLUMNS
+};
 
 typedef struct
 {
@@ -44,22 +54,26 @@ typedef struct
   bool is_first, is_last;                   /* in its block */
 } Row;
 
-static void ask (KilnView *view, gpointer data)
+static void
+ask (KilnView *view, gpointer data)
 {
   KilnTraceView *self = KILN_TRACE_VIEW (view);
   g_autoptr (GSettings) settings = kiln_settings_new ();
   Request *request = data;
 
   request->codebase = kiln_view_ref_codebase (view);
-  request->syntax = g_settings_get_boolean (settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
+  request->syntax =
+      g_settings_get_boolean (settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
   request->only_selected = kiln_option_is (self->only_selected, NULL);
   request->number = gtk_spin_button_get_value_as_int (self->number);
 }
 
-static void answer (gpointer data, GCancellable *cancellable)
+static void
+answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
-  g_autoptr (GArray) samples = kiln_trace_list_samples (request->base.analysis, request->only_selected ? request->base.function : KILN_NONE);
+  g_autoptr (GArray) samples = kiln_trace_list_samples (
+      request->base.analysis, request->only_selected ? request->base.function : KILN_NONE);
 
   request->n_samples = samples->len;
   if (samples->len == 0)
@@ -69,7 +83,8 @@ static void answer (gpointer data, GCancellable *cancellable)
   request->trace = kiln_trace_new (request->codebase, request->sample, 0, request->syntax);
 }
 
-static void clear_request (gpointer data)
+static void
+clear_request (gpointer data)
 {
   Request *request = data;
 
@@ -77,7 +92,8 @@ static void clear_request (gpointer data)
   kiln_codebase_unref (request->codebase);
 }
 
-static Row get_row (GtkTreeModel *model, GtkTreeIter *iter)
+static Row
+get_row (GtkTreeModel *model, GtkTreeIter *iter)
 {
   Row row;
   guint index;
@@ -88,7 +104,8 @@ static Row get_row (GtkTreeModel *model, GtkTreeIter *iter)
   return row;
 }
 
-static Row get_row_at (GtkTreeView *rows, GtkTreePath *path)
+static Row
+get_row_at (GtkTreeView *rows, GtkTreePath *path)
 {
   GtkTreeIter iter;
 
@@ -96,39 +113,62 @@ static Row get_row_at (GtkTreeView *rows, GtkTreePath *path)
   return get_row (gtk_tree_view_get_model (rows), &iter);
 }
 
-static char *format_cell (const KilnProfile *profile, Row row, int column)
+static char *
+format_cell (const KilnProfile *profile, Row row, int column)
 {
   const KilnAddress *start = &profile->addresses[row.block->start];
   bool timed = row.is_last && row.block->branch && row.block->branch->cycles;
 
   switch (column)
     {
-    case FUNCTION: return row.is_first ? kiln_format_short_name (profile->functions[start->symbol].name) : NULL;
-    case ADDRESS: return g_strdup_printf ("%" PRIx64, row.instruction ? row.instruction->address : start->address);
-    case CODE: return row.instruction ? kiln_format_instruction (row.instruction->text, row.instruction->target_name) : g_strconcat ("⋮ ", row.block->gap, NULL);
-    case FLAGS: return row.is_last ? kiln_block_format_flags (row.block) : NULL;
-    case CYCLES: return timed ? kiln_format_count (row.block->branch->cycles) : NULL;
-    case TOTAL: return timed ? kiln_format_count (row.block->total_cycles) : NULL;
-    default: return timed && !isnan (row.block->ipc) ? g_strdup_printf ("%.2f", row.block->ipc) : NULL;
+    case FUNCTION:
+      return row.is_first ? kiln_format_short_name (profile->functions[start->symbol].name) : NULL;
+    case ADDRESS:
+      return g_strdup_printf ("%" PRIx64,
+                              row.instruction ? row.instruction->address : start->address);
+    case CODE:
+      return row.instruction
+                 ? kiln_format_instruction (row.instruction->text, row.instruction->target_name)
+                 : g_strconcat ("⋮ ", row.block->gap, NULL);
+    case FLAGS:
+      return row.is_last ? kiln_block_format_flags (row.block) : NULL;
+    case CYCLES:
+      return timed ? kiln_format_count (row.block->branch->cycles) : NULL;
+    case TOTAL:
+      return timed ? kiln_format_count (row.block->total_cycles) : NULL;
+    default:
+      return timed && !isnan (row.block->ipc) ? g_strdup_printf ("%.2f", row.block->ipc) : NULL;
     }
 }
 
-static const KilnProfile *get_profile (gpointer rows)
+static const KilnProfile *
+get_profile (gpointer rows)
 {
-  return kiln_document_get_profile (kiln_view_get_document (gtk_widget_get_ancestor (rows, KILN_TYPE_VIEW)));
+  return kiln_document_get_profile (
+      kiln_view_get_document (gtk_widget_get_ancestor (rows, KILN_TYPE_VIEW)));
 }
 
-static void set_cell (GtkTreeViewColumn *view_column, GtkCellRenderer *cell, GtkTreeModel *model, GtkTreeIter *iter, gpointer rows)
+static void
+set_cell (GtkTreeViewColumn *view_column,
+          GtkCellRenderer *cell,
+          GtkTreeModel *model,
+          GtkTreeIter *iter,
+          gpointer rows)
 {
   int column = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (view_column), "kiln-column"));
   Row row = get_row (model, iter);
   g_autofree char *text = format_cell (get_profile (rows), row, column);
-  bool went_wrong = row.block->branch && row.block->branch->flags & (KILN_BRANCH_MISPREDICTED | KILN_BRANCH_ABORTED);
+  bool went_wrong = row.block->branch
+                    && row.block->branch->flags & (KILN_BRANCH_MISPREDICTED | KILN_BRANCH_ABORTED);
   bool is_odd = (row.block - (KilnBlock *) g_object_get_data (G_OBJECT (model), "kiln-blocks")) % 2;
-  GdkRGBA background = column == FLAGS && row.is_last && went_wrong ? (GdkRGBA){ 0.96, 0.42, 0.1, 0.45 } : (GdkRGBA){ 0.5, 0.5, 0.5, is_odd ? 0.09 : 0 };
+  GdkRGBA background = column == FLAGS && row.is_last && went_wrong
+                           ? (GdkRGBA){ 0.96, 0.42, 0.1, 0.45 }
+                           : (GdkRGBA){ 0.5, 0.5, 0.5, is_odd ? 0.09 : 0 };
 
   if (column == CODE && row.instruction)
-    kiln_code_cell_set_instruction (cell, rows, gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (rows), iter), row.instruction->text, row.instruction->target_name);
+    kiln_code_cell_set_instruction (
+        cell, rows, gtk_tree_selection_iter_is_selected (gtk_tree_view_get_selection (rows), iter),
+        row.instruction->text, row.instruction->target_name);
   else if (column == CODE || column == ADDRESS)
     kiln_code_cell_set_note (cell, text);
   else
@@ -136,7 +176,8 @@ static void set_cell (GtkTreeViewColumn *view_column, GtkCellRenderer *cell, Gtk
   g_object_set (cell, "cell-background-rgba", &background, NULL);
 }
 
-static GtkTreeStore *new_store (const KilnTrace *trace)
+static GtkTreeStore *
+new_store (const KilnTrace *trace)
 {
   GtkTreeStore *store = gtk_tree_store_new (3, G_TYPE_POINTER, G_TYPE_POINTER, G_TYPE_UINT);
 
@@ -146,41 +187,57 @@ static GtkTreeStore *new_store (const KilnTrace *trace)
       const KilnBlock *block = &g_array_index (trace->blocks, KilnBlock, i);
 
       for (uint32_t j = MAX (block->instructions.count, 1); j-- > 0;)
-        gtk_tree_store_insert_with_values (store, NULL, NULL, 0, 0, block, 1, block->gap ? NULL : &g_array_index (trace->instructions, KilnTracedInstruction, block->instructions.first + j), 2, j, -1);
+        gtk_tree_store_insert_with_values (
+            store, NULL, NULL, 0, 0, block, 1,
+            block->gap ? NULL
+                       : &g_array_index (trace->instructions, KilnTracedInstruction,
+                                         block->instructions.first + j),
+            2, j, -1);
     }
   return store;
 }
 
 /* Cycles are known only at branches, so a row inside a block counts as the branch before it. */
-static uint64_t get_time (Row row)
+static uint64_t
+get_time (Row row)
 {
-  return row.block->total_cycles - (row.is_last || !row.block->branch ? 0 : row.block->branch->cycles);
+  return row.block->total_cycles
+         - (row.is_last || !row.block->branch ? 0 : row.block->branch->cycles);
 }
 
-static void show_distance (KilnTraceView *self)
+static void
+show_distance (KilnTraceView *self)
 {
   const Request *shown = kiln_view_get_shown (self);
-  g_autolist (GtkTreePath) paths = gtk_tree_selection_get_selected_rows (gtk_tree_view_get_selection (self->rows), NULL);
+  g_autolist (GtkTreePath) paths =
+      gtk_tree_selection_get_selected_rows (gtk_tree_view_get_selection (self->rows), NULL);
   const GArray *blocks = shown && shown->trace ? shown->trace->blocks : NULL;
   g_autofree char *text = NULL;
 
-  if (!blocks || blocks->len == 0 || g_array_index (blocks, KilnBlock, blocks->len - 1).total_cycles == 0)
+  if (!blocks || blocks->len == 0
+      || g_array_index (blocks, KilnBlock, blocks->len - 1).total_cycles == 0)
     text = g_strdup ("");
   else if (!paths || !paths->next)
     text = g_strdup (_("Select two rows to see the cycles between them"));
   else
     {
-      Row first = get_row_at (self->rows, paths->data), last = get_row_at (self->rows, g_list_last (paths)->data);
+      Row first = get_row_at (self->rows, paths->data),
+          last = get_row_at (self->rows, g_list_last (paths)->data);
       uint64_t cycles = get_time (last) - get_time (first);
       g_autofree char *count = kiln_format_count (cycles);
 
-      text = g_strdup_printf (first.is_last && last.is_last && last.block->branch ? ngettext ("%s cycle between the rows", "%s cycles between the rows", cycles)
-                              : ngettext ("%s cycle between the last branches up to the rows", "%s cycles between the last branches up to the rows", cycles), count);
+      text = g_strdup_printf (
+          first.is_last && last.is_last && last.block->branch
+              ? ngettext ("%s cycle between the rows", "%s cycles between the rows", cycles)
+              : ngettext ("%s cycle between the last branches up to the rows",
+                          "%s cycles between the last branches up to the rows", cycles),
+          count);
     }
   gtk_label_set_text (GTK_LABEL (self->distance), text);
 }
 
-static char *describe_sample (const Request *request)
+static char *
+describe_sample (const Request *request)
 {
   const KilnAnalysis *analysis = request->base.analysis;
   const KilnProfile *profile = analysis->profile;
@@ -190,11 +247,18 @@ static char *describe_sample (const Request *request)
 
   const KilnSample *sample = &profile->samples[request->sample];
   g_autofree char *count = kiln_format_count (request->n_samples);
-  g_autofree char *name = kiln_format_short_name (profile->functions[kiln_analysis_get_function_at (analysis, profile->stacks[sample->stack].address)].name);
-  return g_strdup_printf (request->trace->blocks->len ? _("of %s, taken in %s") : _("of %s, taken in %s, has no branches"), count, name);
+  g_autofree char *name =
+      kiln_format_short_name (profile
+                                  ->functions[kiln_analysis_get_function_at (
+                                      analysis, profile->stacks[sample->stack].address)]
+                                  .name);
+  return g_strdup_printf (request->trace->blocks->len
+                          ? _("of %s, taken in %s")
+                          : _("of %s, taken in %s, has no branches"), count, name);
 }
 
-static void show (KilnView *view, gpointer data)
+static void
+show (KilnView *view, gpointer data)
 {
   KilnTraceView *self = KILN_TRACE_VIEW (view);
   const Request *request = data;
@@ -212,22 +276,31 @@ static void show (KilnView *view, gpointer data)
   if (n_rows == 0)
     return;
   for (uint32_t i = 0; i < request->trace->blocks->len; i++)
-    highest |= request->base.analysis->profile->addresses[g_array_index (request->trace->blocks, KilnBlock, i).start].address;
-  kiln_code_column_set_chars (gtk_tree_view_get_column (self->rows, ADDRESS), (int) (g_bit_storage (highest) + 3) / 4);
+    highest |= request->base.analysis->profile
+                   ->addresses[g_array_index (request->trace->blocks, KilnBlock, i).start]
+                   .address;
+  kiln_code_column_set_chars (gtk_tree_view_get_column (self->rows, ADDRESS),
+                              (int) (g_bit_storage (highest) + 3) / 4);
 
   g_autoptr (GtkTreePath) last = gtk_tree_path_new_from_indices (n_rows - 1, -1);
   gtk_tree_view_set_cursor (self->rows, last, NULL, FALSE);
 }
 
-static void on_row_activated (KilnTraceView *self, GtkTreePath *path)
+static void
+on_row_activated (KilnTraceView *self, GtkTreePath *path)
 {
   Row row = get_row_at (self->rows, path);
 
   if (row.instruction)
-    kiln_view_annotate (self, kiln_analysis_get_called_function (((Request *) kiln_view_get_shown (self))->base.analysis, row.block->start), row.instruction->address);
+    kiln_view_annotate (
+        self,
+        kiln_analysis_get_called_function (((Request *) kiln_view_get_shown (self))->base.analysis,
+                                           row.block->start),
+        row.instruction->address);
 }
 
-static void append_row (GtkTreeModel *model, GtkTreePath *path, GtkTreeIter *iter, gpointer data)
+static void
+append_row (GtkTreeModel *model, GtkTreePath *path, GtkTreeIter *iter, gpointer data)
 {
   gpointer *pair = data;
 
@@ -235,43 +308,64 @@ static void append_row (GtkTreeModel *model, GtkTreePath *path, GtkTreeIter *ite
     {
       g_autofree char *text = format_cell (pair[1], get_row (model, iter), column);
 
-      g_string_append_printf (pair[0], "%s%c", text ? text : "", column + 1 < N_COLUMNS ? '\t' : '\n');
+      g_string_append_printf (pair[0], "%s%c", text ? text : "",
+                              column + 1 < N_COLUMNS ? '\t' : '\n');
     }
 }
 
-static gboolean on_key_press (GtkWidget *rows, GdkEventKey *event)
+static gboolean
+on_key_press (GtkWidget *rows, GdkEventKey *event)
 {
   if (event->keyval != GDK_KEY_c || !(event->state & GDK_CONTROL_MASK))
     return GDK_EVENT_PROPAGATE;
 
   g_autoptr (GString) text = g_string_new (NULL);
-  gtk_tree_selection_selected_foreach (gtk_tree_view_get_selection (GTK_TREE_VIEW (rows)), append_row, (gpointer[]){ text, (gpointer) get_profile (rows) });
+  gtk_tree_selection_selected_foreach (gtk_tree_view_get_selection (GTK_TREE_VIEW (rows)),
+                                       append_row,
+                                       (gpointer[]){ text, (gpointer) get_profile (rows) });
   kiln_copy_text (rows, text->str);
   return GDK_EVENT_STOP;
 }
 
-static void build (KilnView *view)
+static void
+build (KilnView *view)
 {
   KilnTraceView *self = KILN_TRACE_VIEW (view);
-  const struct { const char *title, *tooltip; int n_chars; } columns[N_COLUMNS] = {
-    { _("Function"), NULL, 24 }, { _("Address"), NULL, 8 }, { _("Assembly"), _("The oldest instruction is at the top, the sampled one at the bottom"), 0 },
-    { _("Branch"), _("PRED: predicted. MISPRED: mispredicted. INTX: in a transaction. ABORT: the transaction was aborted."), 13 },
-    { _("Cycles"), _("The time that this block of instructions took"), 6 }, { _("Total"), _("The cycles so far"), 7 }, { _("IPC"), _("Instructions per cycle in this block"), 6 },
-  };
-  GtkWidget *toolbar = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
+  const struct
+  {
+    const char *title, *tooltip;
+    int n_chars;
+  } columns[N_COLUMNS] = {
+    { _("Function"), NULL, 24 },
+      { _("Address"), NULL, 8 },
+        { _("Assembly"),
+             _("The oldest instruction is at the top, the sampled one at the bottom"), 0 },
+          { _("Branch"),
+               _("PRED: predicted. MISPRED: mispredicted. INTX: in a transaction. ABORT: the transaction was aborted."),
+                  13 },
+            { _("Cycles"), _("The time that this block of instructions took"), 6 },
+              { _("Total"), _("The cycles so far"), 7 },
+                { _("IPC"), _("Instructions per cycle in this block"), 6 },
+              };
+  GtkWidget *toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
-  self->only_selected = kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
+  self->only_selected =
+      kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
   kiln_pack (toolbar, kiln_label_new (_("Sample"), NULL), false);
-  self->number = GTK_SPIN_BUTTON (kiln_pack (toolbar, kiln_styled (gtk_spin_button_new_with_range (0, 1, 1), NULL), false));
+  self->number = GTK_SPIN_BUTTON (
+      kiln_pack (toolbar, kiln_styled (gtk_spin_button_new_with_range (0, 1, 1), NULL), false));
   kiln_set_accessible_name (GTK_WIDGET (self->number), _("Sample"));
   self->about = kiln_pack (toolbar, kiln_label_new (NULL, NULL), true);
   self->distance = kiln_pack (toolbar, kiln_label_new (NULL, NULL), false);
-  self->rows = g_object_new (GTK_TYPE_TREE_VIEW, "fixed-height-mode", TRUE, "enable-search", FALSE, "show-expanders", FALSE, "visible", TRUE, NULL);
+  self->rows = g_object_new (GTK_TYPE_TREE_VIEW, "fixed-height-mode", TRUE, "enable-search", FALSE,
+                             "show-expanders", FALSE, "visible", TRUE, NULL);
   kiln_set_accessible_name (GTK_WIDGET (self->rows), _("Trace"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->rows), GTK_POLICY_AUTOMATIC), true);
   for (int i = 0; i < N_COLUMNS; i++)
     {
-      GtkTreeViewColumn *column = kiln_add_code_column (self->rows, columns[i].title, columns[i].n_chars, i == ADDRESS || i >= CYCLES, set_cell);
+      GtkTreeViewColumn *column = kiln_add_code_column (
+          self->rows, columns[i].title, columns[i].n_chars, i == ADDRESS || i >= CYCLES, set_cell);
 
       g_object_set_data (G_OBJECT (column), "kiln-column", GINT_TO_POINTER (i));
       gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (column), columns[i].tooltip);
@@ -281,24 +375,35 @@ static void build (KilnView *view)
   g_signal_connect_swapped (self->number, "value-changed", G_CALLBACK (kiln_view_refresh), self);
   g_signal_connect_swapped (self->rows, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect (self->rows, "key-press-event", G_CALLBACK (on_key_press), NULL);
-  g_signal_connect_swapped (gtk_tree_view_get_selection (self->rows), "changed", G_CALLBACK (show_distance), self);
+  g_signal_connect_swapped (gtk_tree_view_get_selection (self->rows), "changed",
+                            G_CALLBACK (show_distance), self);
 }
 
-static void destroy (GtkWidget *widget)
+static void
+destroy (GtkWidget *widget)
 {
   KilnTraceView *self = KILN_TRACE_VIEW (widget);
 
   if (self->rows)
-    g_signal_handlers_disconnect_by_data (gtk_tree_view_get_selection (g_steal_pointer (&self->rows)), self);
+    g_signal_handlers_disconnect_by_data (
+        gtk_tree_view_get_selection (g_steal_pointer (&self->rows)), self);
   GTK_WIDGET_CLASS (kiln_trace_view_parent_class)->destroy (widget);
 }
 
-static void kiln_trace_view_class_init (KilnTraceViewClass *klass)
+static void
+kiln_trace_view_class_init (KilnTraceViewClass *klass)
 {
   GTK_WIDGET_CLASS (klass)->destroy = destroy;
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+                                                    sizeof (Request),
+                                                    build,
+                                                    show,
+                                                    ask,
+                                                    answer,
+                                                    clear_request };
 }
 
-static void kiln_trace_view_init (KilnTraceView *self)
+static void
+kiln_trace_view_init (KilnTraceView *self)
 {
 }
