@@ -29,6 +29,9 @@ install_man('kiln.1', 'kiln-cli.1')
 foreach program : ['kiln', 'kiln-cli']
   install_data('kiln.bash', install_dir: datadir / 'bash-completion/completions', rename: program)
 endforeach
+install_data('example/example.tar.zst', install_dir: datadir / 'kiln')
+# An uninstalled kiln finds the example here.
+configure_file(input: 'example/example.tar.zst', output: 'example.tar.zst', copy: true)
 
 # An uninstalled kiln finds its schema here.
 compiled_schemas = gnome.compile_schemas(

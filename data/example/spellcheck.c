@@ -1,0 +1,109 @@
+/* A toy spelling checker: the program behind Kiln's example recording.
+ *
+ * It makes up a dictionary and pages of text, and counts the words that are not in the dictionary.
+ * It uses no library, so that the recording holds nothing but this file.
+ */
+#include <stdint.h>
+
+#define N_ENTRIES 275
+#define N_PAGES 12000
+#define PAGE_SIZE 8000
+
+/* Keeps a function out of its callers, as if it were in a source file of its own. */
+#define CALLED __attribute__ ((noipa))
+#define INLINED inline __attribute__ ((always_inline))
+
+static uint64_t dictionary[N_ENTRIES];
+static char page[PAGE_SIZE];
+static uint32_t seed = 1;
+
+static INLINED uint32_t
+next_random (void)
+{
+  seed = seed * 1664525 + 1013904223;
+  return seed >> 16;
+}
+
+static INLINED uint64_t
+hash_word (const char *letters, int length)
+{
+  uint64_t hash = 0;
+
+  for (int i = 0; i < length; i++)
+    hash = (hash * 31 + (letters[i] | ' ')) % 1000003;
+  return hash;
+}
+
+static CALLED void
+load_dictionary (void)
+{
+  for (int i = 0; i < N_ENTRIES; i++)
+    dictionary[i] = next_random ();
+}
+
+static CALLED void
+read_page (void)
+{
+  for (int i = 0; i < PAGE_SIZE; i++)
+    {
+      uint32_t choice = next_random () % 31;
+      char first = next_random () % 16 ? 'a' : 'A';
+
+      page[i] = (char) (choice < 26 ? first + choice : ' ');
+    }
+}
+
+static CALLED int
+find_word (uint64_t word)
+{
+  /* Every word is compared with every entry. A hash table would need about one comparison. */
+  for (int i = 0; i < N_ENTRIES; i++)
+    if (dictionary[i] == word)
+      return i;
+  return -1;
+}
+
+static CALLED int
+check_page (void)
+{
+  int mistakes = 0;
+  int start = 0;
+
+  for (int end = 0; end < PAGE_SIZE; end++)
+    {
+      if (page[end] != ' ')
+        continue;
+      if (end > start && find_word (hash_word (page + start, end - start)) < 0)
+        mistakes++;
+      start = end + 1;
+    }
+  return mistakes;
+}
+
+CALLED int
+main (void)
+{
+  int mistakes = 0;
+
+  load_dictionary ();
+  for (int i = 0; i < N_PAGES; i++)
+    {
+      read_page ();
+      mistakes += check_page ();
+    }
+  return mistakes == 0;
+}
+
+/* What the C library would do on x86-64: call main, and exit with its result. */
+__asm__ (".text\n"
+         ".globl _start\n"
+         ".type _start, @function\n"
+         "_start:\n"
+         "  .cfi_startproc\n"
+         "  .cfi_undefined rip\n"
+         "  call main\n"
+         "  mov %eax, %edi\n"
+         "  mov $60, %eax\n"
+         "  syscall\n"
+         "  .cfi_endproc\n"
+         ".size _start, . - _start\n");
