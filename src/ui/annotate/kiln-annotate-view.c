@@ -416,7 +416,7 @@ build (KilnView *view)
   /* The panels share the room in proportion to these. */
   gtk_widget_set_size_request (
       self->scrollers[SOURCE],
-      kiln_document_get_profile (kiln_view_get_document (view))->n_branches ? 90 : 220, -1);
+      kiln_document_get_profile (kiln_view_get_document (view))->n_branches ? 135 : 220, -1);
   gtk_widget_set_size_request (self->scrollers[ASSEMBLY], 200, -1);
   self->notice = kiln_paragraph_new (NULL, "dim-label");
   g_object_set (self->notice, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "justify",
