@@ -12,10 +12,6 @@ test('window', with_display,
   suite: 'ui',
   timeout: 180,
 )
-benchmark('window', with_display,
-  args: executable('bench-window', 'bench-window.c', link_with: ui_test_lib, dependencies: ui_test_deps),
-  timeout: 300,
-)
 
 test('code-views', with_display,
   args: executable('test-code-views', 'test-code-views.c',
