@@ -15,6 +15,14 @@ typedef struct
   KilnObject *jit_dump;     /* or NULL */
 } KilnView;
 
+/* Returns: a number that is the same for as long as each user address keeps its meaning; or 0 if
+ * there is none, because what a jitdump says changes without any mapping. */
+static inline uint64_t
+kiln_view_get_user_version (const KilnView *view)
+{
+  return view->jit_dump ? 0 : kiln_address_space_get_serial (view->user);
+}
+
 typedef enum
 {
   KILN_JOB_SAMPLE,

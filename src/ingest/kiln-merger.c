@@ -1,8 +1,6 @@
 #include "ingest/kiln-merger.h"
 
-#include "ingest/kiln-stack-interner.h"
-
-#define BRANCH_TYPE_SEE_NEW 15
+#include "ingest/kiln-branch-interner.h"
 
 /* Well under what row numbers of 32 bits and a GArray can count. */
 #define MAX_ROWS (UINT32_C (1) << 28)
@@ -37,6 +35,7 @@ struct _KilnMerger
 {
   KilnProfileBuilder *builder;
   KilnStackInterner *interner;
+  KilnBranchInterner *branches;
   GArray *threads;       /* ThreadState */
   GArray *branch_counts; /* uint64_t for each event */
   GArray *waits;
@@ -59,6 +58,7 @@ kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
 
   merger->builder = builder;
   merger->interner = kiln_stack_interner_new (builder, objects);
+  merger->branches = kiln_branch_interner_new (builder, merger->interner);
   merger->threads = g_array_new (FALSE, TRUE, sizeof (ThreadState));
   g_array_set_clear_func (merger->threads, clear_thread);
   merger->branch_counts = g_array_new (FALSE, TRUE, sizeof (uint64_t));
@@ -69,6 +69,7 @@ kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
 void
 kiln_merger_free (KilnMerger *merger)
 {
+  kiln_branch_interner_free (merger->branches);
   kiln_stack_interner_free (merger->interner);
   g_array_unref (merger->threads);
   g_array_unref (merger->branch_counts);
@@ -111,53 +112,15 @@ append_sample (KilnMerger *merger,
   g_array_append_val (merger->builder->samples, row);
 }
 
-static uint32_t
-add_branch_end (KilnMerger *merger, const KilnJob *job, uint64_t address)
-{
-  bool in_kernel = address > INT64_MAX && !kiln_address_space_find (job->view.user, address);
-
-  return kiln_stack_interner_add_address (merger->interner, &job->view, address, in_kernel,
-                                          job->jit_time);
-}
-
 static void
 add_branches (KilnMerger *merger, const KilnJob *job, const PdSample *sample)
 {
   KilnProfileBuilder *builder = merger->builder;
-  uint32_t count = sample->branches.count / 3;
-  KilnSpan span = { builder->branch_entries->len, 0 };
 
-  *(uint64_t *) reach (merger->branch_counts, job->event) += count;
-  if (job->record.event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK)
-    return;
-
-  g_array_set_size (builder->branch_entries, span.first + count);
-  for (uint32_t i = 0; i < count; i++)
-    {
-      PdBranch entry = pd_sample_get_branch (sample, i);
-
-      if (entry.from == 0 && entry.to == 0)
-        continue; /* a slot that the hardware never filled */
-
-      KilnBranch branch = {
-        .cycles = entry.cycles,
-        .type = entry.type == BRANCH_TYPE_SEE_NEW ? KILN_BRANCH_TYPE_EXTENDED + entry.new_type
-                                                  : entry.type,
-        .flags = (entry.mispredicted ? KILN_BRANCH_MISPREDICTED : 0)
-                 | (entry.predicted ? KILN_BRANCH_PREDICTED : 0)
-                 | (entry.in_transaction ? KILN_BRANCH_IN_TRANSACTION : 0)
-                 | (entry.aborted ? KILN_BRANCH_ABORTED : 0),
-        .forward = entry.to > entry.from,
-        .crosses_4k = (entry.from ^ entry.to) >> 12 != 0,
-        .crosses_2m = (entry.from ^ entry.to) >> 21 != 0,
-      };
-      branch.from = add_branch_end (merger, job, entry.from);
-      branch.to = add_branch_end (merger, job, entry.to);
-      g_array_index (builder->branch_entries, uint32_t, span.first + span.count++) =
-          kiln_profile_builder_intern_branch (builder, &branch);
-    }
-  g_array_set_size (builder->branch_entries, span.first + span.count);
-  *(KilnSpan *) reach (builder->sample_branches, builder->samples->len - 1) = span;
+  *(uint64_t *) reach (merger->branch_counts, job->event) += sample->branches.count / 3;
+  if (!(job->record.event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK))
+    *(KilnSpan *) reach (builder->sample_branches, builder->samples->len - 1) =
+        kiln_branch_interner_add (merger->branches, job, sample);
 }
 
 static void

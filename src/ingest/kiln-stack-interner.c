@@ -3,19 +3,14 @@
 #define N_RECENT 64
 #define KNOWN_BITS 14
 
-typedef struct
-{
-  uint64_t address;
-  uint32_t stack;
-} Level;
-
 /* A thread's last user stack, root first. The next one nearly always shares most of it. */
 typedef struct
 {
   uint64_t version;
   uint32_t root;
   uint32_t count, capacity;
-  Level *levels;
+  uint64_t *addresses;
+  uint32_t *stacks;
 } Recent;
 
 /* Remembers the row of a run-time address, for as long as the mappings stay the same. */
@@ -51,7 +46,10 @@ void
 kiln_stack_interner_free (KilnStackInterner *interner)
 {
   for (size_t i = 0; i < N_RECENT; i++)
-    g_free (interner->recent[i].levels);
+    {
+      g_free (interner->recent[i].addresses);
+      g_free (interner->recent[i].stacks);
+    }
   g_ptr_array_unref (interner->objects);
   g_free (interner);
 }
@@ -122,13 +120,12 @@ kiln_stack_interner_add_address (KilnStackInterner *interner,
 }
 
 static inline uint32_t
-add_level (KilnStackInterner *interner,
-           const KilnView *view,
-           uint32_t parent,
-           uint64_t address,
-           bool in_kernel,
-           uint64_t version,
-           uint64_t jit_time)
+recall_address (KilnStackInterner *interner,
+                const KilnView *view,
+                uint64_t address,
+                bool in_kernel,
+                uint64_t version,
+                uint64_t jit_time)
 {
   Known *known = &interner->known[address * UINT64_C (0x9e3779b97f4a7c15) >> (64 - KNOWN_BITS)];
 
@@ -136,13 +133,7 @@ add_level (KilnStackInterner *interner,
     *known =
         (Known){ address, version,
                  kiln_stack_interner_add_address (interner, view, address, in_kernel, jit_time) };
-  return kiln_profile_builder_intern_stack (interner->builder, parent, known->row);
-}
-
-static uint64_t
-get_version (const KilnAddressSpace *space)
-{
-  return space ? space->serial : 0;
+  return known->row;
 }
 
 uint32_t
@@ -159,27 +150,30 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
   uint32_t n_user = chain->count - chain->n_kernel, depth = 0;
   const uint64_t *root = chain->addresses + chain->count - 1;
 
-  /* What a jitdump says changes without any mapping, so nothing is remembered of it. */
-  uint64_t version = view->jit_dump ? 0 : get_version (view->user);
+  uint64_t version = kiln_view_get_user_version (view);
   if (version != 0 && recent->version == version && recent->root == stack)
     for (uint32_t limit = MIN (n_user, recent->count);
-         depth < limit && recent->levels[depth].address == *(root - depth);)
+         depth < limit && recent->addresses[depth] == *(root - depth);)
       depth++;
-  if (recent->capacity < n_user)
-    recent->levels = g_renew (Level, recent->levels, recent->capacity = 2 * n_user);
+  if (recent->capacity < chain->count)
+    {
+      recent->capacity = 2 * chain->count;
+      recent->addresses = g_renew (uint64_t, recent->addresses, recent->capacity);
+      recent->stacks = g_renew (uint32_t, recent->stacks, recent->capacity);
+    }
   recent->version = version;
   recent->root = stack;
   recent->count = n_user;
 
-  if (depth > 0)
-    stack = recent->levels[depth - 1].stack;
-  for (; depth < n_user; depth++)
+  for (uint32_t i = depth; i < chain->count; i++)
     {
-      stack = add_level (interner, view, stack, *(root - depth), false, version, jit_time);
-      recent->levels[depth] = (Level){ *(root - depth), stack };
+      recent->addresses[i] = *(root - i);
+      recent->stacks[i] = recall_address (
+          interner, view, *(root - i), i >= n_user,
+          i < n_user ? version : kiln_address_space_get_serial (view->kernel), jit_time);
     }
-  for (; depth < chain->count; depth++)
-    stack = add_level (interner, view, stack, *(root - depth), true, get_version (view->kernel),
-                       jit_time);
-  return stack;
+  kiln_stack_index_intern (interner->builder->stack_index,
+                           depth > 0 ? recent->stacks[depth - 1] : stack, recent->stacks + depth,
+                           chain->count - depth);
+  return recent->stacks[chain->count - 1];
 }

@@ -1,5 +1,6 @@
 ingest_lib = static_library('kiln-ingest',
   'kiln-batch.c',
+  'kiln-branch-interner.c',
   'kiln-call-chain.c',
   'kiln-code-kind.c',
   'kiln-events.c',

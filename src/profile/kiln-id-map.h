@@ -19,6 +19,9 @@ typedef struct
   size_t used;
 } KilnIdMap;
 
+/* Returns: (transfer full): @size bytes of KILN_NONE for a hash table, for g_aligned_free(). */
+gpointer kiln_slots_new (size_t size);
+
 void kiln_id_map_clear (KilnIdMap *map);
 void kiln_id_map_grow (KilnIdMap *map);
 

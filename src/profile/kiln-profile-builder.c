@@ -8,12 +8,6 @@ typedef struct
   GDestroyNotify destroy;
 } Kept;
 
-typedef struct
-{
-  uint32_t address;
-  uint32_t stack;
-} FirstChild;
-
 static void
 kept_clear (gpointer data)
 {
@@ -57,7 +51,7 @@ kiln_profile_builder_new (void)
   builder->losses = new_table (builder, sizeof (KilnLoss));
   builder->sample_branches = new_table (builder, sizeof (KilnSpan));
   builder->branch_entries = new_table (builder, sizeof (uint32_t));
-  builder->first_children = g_array_new (FALSE, FALSE, sizeof (FirstChild));
+  builder->stack_index = kiln_stack_index_new (builder->stacks);
   builder->comms = g_ptr_array_new_with_free_func (g_free);
   builder->comm_ids = g_hash_table_new (g_str_hash, g_str_equal);
   builder->strings = g_string_chunk_new (1 << 16);
@@ -68,10 +62,9 @@ static void
 drop_indexes (KilnProfileBuilder *builder)
 {
   kiln_id_map_clear (&builder->address_ids);
-  kiln_id_map_clear (&builder->stack_ids);
   kiln_id_map_clear (&builder->frame_ids);
   kiln_id_map_clear (&builder->branch_ids);
-  g_clear_pointer (&builder->first_children, g_array_unref);
+  g_clear_pointer (&builder->stack_index, kiln_stack_index_free);
   g_clear_pointer (&builder->comm_ids, g_hash_table_unref);
 }
 
@@ -139,22 +132,8 @@ kiln_profile_builder_intern_address (KilnProfileBuilder *builder, uint32_t binar
 uint32_t
 kiln_profile_builder_intern_stack (KilnProfileBuilder *builder, uint32_t parent, uint32_t address)
 {
-  FirstChild *first =
-      parent == KILN_NONE ? NULL : &g_array_index (builder->first_children, FirstChild, parent);
-  uint32_t next = builder->stacks->len;
-
-  if (first && first->address == KILN_NONE)
-    *first = (FirstChild){ address, next };
-
-  uint32_t id = first && first->address == address
-                    ? first->stack
-                    : kiln_id_map_intern (&builder->stack_ids, parent, address, next);
-  if (id == next)
-    {
-      g_array_append_vals (builder->stacks, &(KilnStack){ parent, address }, 1);
-      g_array_append_vals (builder->first_children, &(FirstChild){ KILN_NONE, KILN_NONE }, 1);
-    }
-  return id;
+  kiln_stack_index_intern (builder->stack_index, parent, &address, 1);
+  return address;
 }
 
 uint32_t

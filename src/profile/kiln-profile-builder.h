@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/kiln-id-map.h"
+#include "profile/kiln-stack-index.h"
 
 typedef struct
 {
@@ -20,13 +21,14 @@ typedef struct
   GArray *sample_branches; /* KilnSpan; may be shorter than samples */
   GArray *branch_entries;  /* uint32_t */
 
+  KilnStackIndex *stack_index; /* fills stacks */
+
   /*< private >*/
   GPtrArray *comms;
   GHashTable *comm_ids;
   GStringChunk *strings;
   GArray *kept;
-  GArray *first_children; /* per stack; most have one child, which then needs no hashing */
-  KilnIdMap address_ids, stack_ids, frame_ids, branch_ids;
+  KilnIdMap address_ids, frame_ids, branch_ids;
 } KilnProfileBuilder;
 
 KilnProfileBuilder *kiln_profile_builder_new (void);

@@ -2,6 +2,7 @@ profile_lib = static_library('kiln-profile',
   'kiln-id-map.c',
   'kiln-profile-builder.c',
   'kiln-profile.c',
+  'kiln-stack-index.c',
   include_directories: src_inc,
   dependencies: glib_dep,
 )

@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -162,7 +163,29 @@ read_headers (KilnElf *elf, GError **error)
     }
   read_sections (elf);
   read_segments (elf);
+  elf->unwind_handle = elf->handle;
   return elf;
+}
+
+/* libdw overlooks the sorted table of unwind entries if its section follows the entries, as gold
+ * has it, and then reads all of them. It finds the table in a file that has only segments. */
+static void
+hide_sections_from_libdw (KilnElf *elf, int fd)
+{
+  const KilnSection *entries = kiln_elf_find_section (elf, ".eh_frame"),
+                    *table = kiln_elf_find_section (elf, ".eh_frame_hdr");
+
+  if (!entries || !table || table < entries || !elf->eh_frame_header.p_filesz
+      || elf->header.e_ident[EI_CLASS] != ELFCLASS64)
+    return;
+
+  Elf64_Ehdr *copy =
+      mmap (NULL, elf->file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+  if (copy == MAP_FAILED)
+    return;
+  copy->e_shoff = copy->e_shnum = copy->e_shstrndx = 0;
+  elf->sectionless = copy;
+  elf->unwind_handle = elf_memory (elf->sectionless, elf->file.size);
 }
 
 KilnElf *
@@ -181,7 +204,10 @@ kiln_elf_open (const char *path, GError **error)
   elf->handle = elf_begin (fd, ELF_C_READ_MMAP, NULL);
   elf = read_headers (elf, error);
   if (elf)
-    elf_cntl (elf->handle, ELF_C_FDDONE);
+    {
+      elf_cntl (elf->handle, ELF_C_FDDONE);
+      hide_sections_from_libdw (elf, fd);
+    }
   close (fd);
   return elf;
 }
@@ -203,6 +229,11 @@ kiln_elf_free (KilnElf *elf)
     g_free ((gpointer) elf->sections[i].unpacked.data);
   g_free (elf->sections);
   g_array_unref (elf->segments);
+  if (elf->sectionless)
+    {
+      elf_end (elf->unwind_handle);
+      munmap (elf->sectionless, elf->file.size);
+    }
   elf_end (elf->handle);
   g_clear_pointer (&elf->memory, g_bytes_unref);
   g_mutex_clear (&elf->lock);

@@ -33,9 +33,11 @@ typedef struct
   size_t n_sections;
   GArray *segments; /* GElf_Phdr, the loadable ones */
   GElf_Phdr eh_frame_header;
+  Elf *unwind_handle; /* the one to give dwarf_getcfi_elf() */
 
   /*< private >*/
   GBytes *memory;
+  void *sectionless;
   GMutex lock;
 } KilnElf;
 

@@ -29,6 +29,12 @@ void kiln_address_space_unref (KilnAddressSpace *space);
  * an owner, @mapping just leaves a hole. */
 void kiln_address_space_map (KilnAddressSpace **space, const KilnMapping *mapping, uint64_t serial);
 
+static inline uint64_t
+kiln_address_space_get_serial (const KilnAddressSpace *space)
+{
+  return space ? space->serial : 0;
+}
+
 /* Returns: the index of the first mapping that ends after @address. */
 static inline uint32_t
 kiln_address_space_search (const KilnAddressSpace *space, uint64_t address)

@@ -61,7 +61,7 @@ kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
       if (file && (tables->arch = kiln_arch_for_machine (file->header.e_machine)))
         {
           tables->file = file;
-          tables->eh_frame = dwarf_getcfi_elf (file->handle);
+          tables->eh_frame = dwarf_getcfi_elf (file->unwind_handle);
         }
       g_once_init_leave (&tables->opened, 1);
     }

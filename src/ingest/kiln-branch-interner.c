@@ -1,0 +1,106 @@
+#include "ingest/kiln-branch-interner.h"
+
+#define BRANCH_TYPE_SEE_NEW 15
+#define KNOWN_BITS 14
+
+/* Remembers the row of an entry as the file has it, for as long as the mappings stay the same. */
+typedef struct
+{
+  uint64_t words[3];
+  uint32_t version;
+  uint32_t row;
+} Known;
+
+struct _KilnBranchInterner
+{
+  KilnProfileBuilder *builder;
+  KilnStackInterner *addresses;
+  uint64_t kernel_version;
+  Known known[1 << KNOWN_BITS];
+};
+
+KilnBranchInterner *
+kiln_branch_interner_new (KilnProfileBuilder *builder, KilnStackInterner *addresses)
+{
+  KilnBranchInterner *interner = g_new0 (KilnBranchInterner, 1);
+
+  interner->builder = builder;
+  interner->addresses = addresses;
+  return interner;
+}
+
+void
+kiln_branch_interner_free (KilnBranchInterner *interner)
+{
+  g_free (interner);
+}
+
+static uint32_t
+add_end (const KilnBranchInterner *interner, const KilnJob *job, uint64_t address)
+{
+  const KilnObject *kernel = job->view.kernel_image;
+  bool is_high =
+      address > INT64_MAX
+      || (kernel && kernel->identity.map_start > 0 && address >= kernel->identity.map_start);
+
+  return kiln_stack_interner_add_address (
+      interner->addresses, &job->view, address,
+      is_high && !kiln_address_space_find (job->view.user, address), job->jit_time);
+}
+
+static uint32_t
+add_entry (const KilnBranchInterner *interner, const KilnJob *job, PdBranch entry)
+{
+  KilnBranch branch = {
+    .cycles = entry.cycles,
+    .type =
+        entry.type == BRANCH_TYPE_SEE_NEW ? KILN_BRANCH_TYPE_EXTENDED + entry.new_type : entry.type,
+    .flags = (entry.mispredicted ? KILN_BRANCH_MISPREDICTED : 0)
+             | (entry.predicted ? KILN_BRANCH_PREDICTED : 0)
+             | (entry.in_transaction ? KILN_BRANCH_IN_TRANSACTION : 0)
+             | (entry.aborted ? KILN_BRANCH_ABORTED : 0),
+    .forward = entry.to > entry.from,
+    .crosses_4k = (entry.from ^ entry.to) >> 12 != 0,
+    .crosses_2m = (entry.from ^ entry.to) >> 21 != 0,
+  };
+
+  branch.from = add_end (interner, job, entry.from);
+  branch.to = add_end (interner, job, entry.to);
+  return kiln_profile_builder_intern_branch (interner->builder, &branch);
+}
+
+KilnSpan
+kiln_branch_interner_add (KilnBranchInterner *interner, const KilnJob *job, const PdSample *sample)
+{
+  GArray *entries = interner->builder->branch_entries;
+  uint32_t count = sample->branches.count / 3;
+  uint64_t user_version = kiln_view_get_user_version (&job->view);
+  KilnSpan span = { entries->len, 0 };
+
+  if (interner->kernel_version != kiln_address_space_get_serial (job->view.kernel))
+    {
+      interner->kernel_version = kiln_address_space_get_serial (job->view.kernel);
+      memset (interner->known, 0, sizeof interner->known);
+    }
+  g_array_set_size (entries, span.first + count);
+  for (uint32_t i = 0; i < count; i++)
+    {
+      uint64_t words[3];
+
+      memcpy (words, sample->branches.data + i * sizeof words, sizeof words);
+      if (words[0] == 0 && words[1] == 0)
+        continue; /* a slot that the hardware never filled */
+
+      Known *known = &interner->known[(words[0] + (words[1] << 13) + (words[2] << 29))
+                                          * UINT64_C (0x9e3779b97f4a7c15)
+                                      >> (64 - KNOWN_BITS)];
+      if (known->version != user_version || user_version == 0
+          || memcmp (known->words, words, sizeof words) != 0)
+        *known = (Known){ { words[0], words[1], words[2] },
+                          user_version,
+                          add_entry (interner, job, pd_sample_get_branch (sample, i)) };
+      g_array_index (entries, uint32_t, span.first + span.count++) = known->row;
+    }
+  g_array_set_size (entries, span.first + span.count);
+  return span;
+}
