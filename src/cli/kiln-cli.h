@@ -112,6 +112,7 @@ bool kiln_command_explain (KilnCli *cli, GError **error);
 bool kiln_command_export (KilnCli *cli, GError **error);
 bool kiln_command_info (KilnCli *cli, GError **error);
 bool kiln_command_pack (KilnCli *cli, GError **error);
+bool kiln_command_record (KilnCli *cli, GError **error);
 bool kiln_command_report (KilnCli *cli, GError **error);
 bool kiln_command_trace (KilnCli *cli, GError **error);
 bool kiln_command_tree (KilnCli *cli, GError **error);

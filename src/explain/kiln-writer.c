@@ -5,6 +5,7 @@
 
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
+#include "explain/kiln-command-line.h"
 
 void
 kiln_text_free (KilnText *text)
@@ -64,29 +65,18 @@ kiln_writer_share (KilnWriter *writer, KilnCost part, KilnCost whole)
 const char *
 kiln_writer_argument (KilnWriter *writer, const char *argument)
 {
-  const char *printable = kiln_writer_name (writer, argument);
-
-  if (g_regex_match_simple ("^[A-Za-z0-9_./,:=+@%-]+$", printable, 0, 0))
-    return printable;
-  return kiln_writer_keep (writer, g_shell_quote (printable));
+  return kiln_writer_keep (writer, kiln_command_line_quote ((const char *[]){ argument, NULL }));
 }
 
 const char *
 kiln_writer_program (KilnWriter *writer)
 {
-  const char *const *argument = writer->profile->recording.command_line;
+  const char *const *program = kiln_command_line_find_program (writer->profile);
 
-  while (argument && *argument && !g_str_equal (*argument, "--"))
-    argument++;
-  if (!argument || !argument[0] || !argument[1])
-    /* Translators: stands for the user's program in a shell command; no spaces. */
-    return _("./your-program");
-
-  GString *command = g_string_new (NULL);
-  while (*++argument)
-    g_string_append_printf (command, "%s%s", command->len ? " " : "",
-                            kiln_writer_argument (writer, *argument));
-  return kiln_writer_keep (writer, g_string_free (command, FALSE));
+  if (program)
+    return kiln_writer_keep (writer, kiln_command_line_quote (program));
+  /* Translators: stands for the user's program in a shell command; no spaces. */
+  return _("./your-program");
 }
 
 void

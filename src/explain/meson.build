@@ -1,5 +1,6 @@
 explain_deps = [analysis_dep]
 explain_lib = static_library('kiln-explain',
+  'kiln-command-line.c',
   'kiln-explain-function.c',
   'kiln-explain-overview.c',
   'kiln-glossary.c',

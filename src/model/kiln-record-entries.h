@@ -1,0 +1,12 @@
+/* Finds where a function begins, in a program that is about to be recorded. */
+#pragma once
+
+#include "model/kiln-record-plan.h"
+
+/* Looks for @typed, NAME or NAME@BINARY, in the program and then in its shared libraries. Appends
+ * to @offsets (uint64_t) the place in the file of each overload and clone.
+ * Returns: (transfer full) (nullable): the path of that file. */
+char *kiln_record_find_entries (const KilnRecordPlan *plan,
+                                const char *typed,
+                                GArray *offsets,
+                                GError **error);

@@ -1,0 +1,162 @@
+#include "model/kiln-record-host.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "explain/kiln-command-line.h"
+
+#define PERF_BUFFER_KIB 512
+#define MAX_BUFFER_KIB 8192
+#define MAX_LOCKED_KIB (256 * UINT64_C (1024))
+
+static int
+read_setting (const char *name, int fallback)
+{
+  g_autofree char *path = g_strconcat ("/proc/sys/kernel/perf_event_", name, NULL);
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? (int) g_ascii_strtoll (text, NULL, 10)
+                                                       : fallback;
+}
+
+/* Returns: 0 if this process may sample itself so, else an errno. */
+static int
+try_event (uint32_t type, bool kernel, bool branches)
+{
+  /* Event 0 is cycles in hardware, and cpu-clock in software. */
+  struct perf_event_attr attr = {
+    .type = type,
+    .size = sizeof attr,
+    .sample_period = 1000000,
+    .disabled = 1,
+    .exclude_kernel = !kernel,
+    .sample_type = branches ? PERF_SAMPLE_BRANCH_STACK : PERF_SAMPLE_IP,
+    .branch_sample_type = branches ? PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER : 0,
+  };
+  int fd = (int) syscall (SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+  return fd < 0 ? errno : close (fd);
+}
+
+static bool
+is_unsupported (int code)
+{
+  return code != 0 && code != EACCES && code != EPERM;
+}
+
+/* Copied stacks soon fill perf's usual buffer. Half the limit is left to the user's programs. */
+static uint32_t
+choose_buffer (void)
+{
+  uint64_t n_cpus = MAX (sysconf (_SC_NPROCESSORS_ONLN), 1);
+  uint32_t size = MAX_BUFFER_KIB;
+  struct rlimit limit = { 0 };
+
+  getrlimit (RLIMIT_MEMLOCK, &limit);
+  uint64_t spare = MIN (limit.rlim_cur / 1024 / 2, MAX_LOCKED_KIB) / n_cpus;
+  while (size > PERF_BUFFER_KIB && size > spare)
+    size /= 2;
+  return size > PERF_BUFFER_KIB ? size : 0;
+}
+
+KilnRecordHost
+kiln_record_host_inspect (void)
+{
+  g_autofree char *perf = g_find_program_in_path ("perf");
+
+  return (KilnRecordHost){
+    .has_perf = perf != NULL,
+    .may_sample = try_event (PERF_TYPE_SOFTWARE, false, false) == 0,
+    .may_sample_kernel = try_event (PERF_TYPE_SOFTWARE, true, false) == 0,
+    .lacks_counters = is_unsupported (try_event (PERF_TYPE_HARDWARE, false, false)),
+    .lacks_branches = is_unsupported (try_event (PERF_TYPE_HARDWARE, false, true)),
+    .paranoid = read_setting ("paranoid", 2),
+    .max_frequency = MAX (read_setting ("max_sample_rate", G_MAXINT), 1),
+    .buffer_kib = choose_buffer (),
+  };
+}
+
+static const char *
+find_install_command (void)
+{
+  static const char *const commands[][2] = {
+    { "ubuntu", "sudo apt install linux-tools-generic" },
+    { "debian", "sudo apt install linux-perf" },
+    { "fedora", "sudo dnf install perf" },
+    { "suse", "sudo zypper install perf" },
+    { "arch", "sudo pacman -S perf" },
+  };
+  g_autofree char *id = g_get_os_info (G_OS_INFO_KEY_ID);
+  g_autofree char *like = g_get_os_info ("ID_LIKE");
+
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_strcmp0 (id, commands[i][0]) == 0 || (like && strstr (like, commands[i][0])))
+      return commands[i][1];
+  return NULL;
+}
+
+char *
+kiln_record_host_explain (const KilnRecordHost *host, const char **fix)
+{
+  *fix = NULL;
+  if (!host->has_perf)
+    {
+      *fix = find_install_command ();
+      return g_strdup (_("Recording needs the perf program, which is not installed. Opening a recording does not need it."));
+    }
+  if (host->may_sample)
+    return NULL;
+  if (host->paranoid <= 2)
+    return g_strdup (_("The system does not let programs take samples here, as is usual in a container. Record outside it, or give it the PERFMON capability."));
+  *fix = "sudo sysctl kernel.perf_event_paranoid=2";
+  return g_strdup_printf (
+      _("Only an administrator may record here, because kernel.perf_event_paranoid is %d. At 2, users may record their own programs. Kiln never changes it; this command does, until the next restart."),
+         host->paranoid);
+}
+
+static void
+process_clear (gpointer process)
+{
+  g_free (((KilnProcess *) process)->command);
+}
+
+static int
+compare_processes (gconstpointer a, gconstpointer b)
+{
+  return (int) ((const KilnProcess *) b)->pid - (int) ((const KilnProcess *) a)->pid;
+}
+
+GArray *
+kiln_record_host_list_processes (void)
+{
+  GArray *processes = g_array_new (FALSE, FALSE, sizeof (KilnProcess));
+  g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
+
+  g_array_set_clear_func (processes, process_clear);
+  for (const char *name; folder && (name = g_dir_read_name (folder));)
+    {
+      g_autofree char *path = g_build_filename ("/proc", name, "cmdline", NULL);
+      g_autofree char *text = NULL;
+      struct stat status;
+      guint64 pid;
+      gsize length;
+
+      if (!g_ascii_string_to_unsigned (name, 10, 1, G_MAXINT, &pid, NULL)
+          || (pid_t) pid == getpid () || stat (path, &status) != 0 || status.st_uid != geteuid ()
+          || !g_file_get_contents (path, &text, &length, NULL) || length == 0)
+        continue;
+
+      g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+      for (char *word = text; word < text + length; word += strlen (word) + 1)
+        g_ptr_array_add (words, word);
+      KilnProcess process = { pid, kiln_command_line_quote ((const char *const *) words->pdata) };
+      g_array_append_val (processes, process);
+    }
+  g_array_sort (processes, compare_processes);
+  return processes;
+}

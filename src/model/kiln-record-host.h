@@ -1,0 +1,34 @@
+/* What this computer lets the user record. Finding out runs nothing and changes nothing. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct
+{
+  bool has_perf;
+  /* A perf with capabilities of its own may do more than these two say. */
+  bool may_sample;
+  bool may_sample_kernel;
+  bool lacks_counters;
+  bool lacks_branches;
+  int paranoid;
+  uint32_t max_frequency;
+  uint32_t buffer_kib; /* for each CPU; 0 leaves it to perf */
+} KilnRecordHost;
+
+KilnRecordHost kiln_record_host_inspect (void);
+
+/* Says what stands in the way of recording. *@fix is set to a command for the user to run, or NULL.
+ * Returns: (transfer full) (nullable): NULL if nothing does. */
+char *kiln_record_host_explain (const KilnRecordHost *host, const char **fix);
+
+typedef struct
+{
+  uint32_t pid;
+  char *command; /* printable */
+} KilnProcess;
+
+/* Returns: (transfer full) (element-type KilnProcess): the user's other processes, newest first. */
+GArray *kiln_record_host_list_processes (void);
