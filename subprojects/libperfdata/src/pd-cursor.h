@@ -92,8 +92,9 @@ pd_cursor_bytes (PdCursor *cursor, uint64_t size)
 static inline const char *
 pd_cursor_string (PdCursor *cursor)
 {
-  const uint8_t *text =
-      pd_cursor_take (cursor, strnlen ((const char *) cursor->next, pd_cursor_left (cursor)) + 1);
+  size_t left = pd_cursor_left (cursor);
+  const uint8_t *text = pd_cursor_take (
+      cursor, left && cursor->next ? strnlen ((const char *) cursor->next, left) + 1 : 1);
 
   return text ? (const char *) text : "";
 }

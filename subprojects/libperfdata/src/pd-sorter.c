@@ -59,7 +59,7 @@ close_run (PdSorter *sorter)
 {
   Run *open = &sorter->open;
 
-  if (open->next == open->end)
+  if (!open->chunk || open->next == open->end)
     return;
   open->time = open->chunk->records[open->next].time;
   g_array_append_val (sorter->heap, *open);

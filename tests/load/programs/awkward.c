@@ -65,7 +65,7 @@ handler (int number)
 KEEP static void
 signalled (void)
 {
-  signal (SIGUSR1, handler);
+  sigaction (SIGUSR1, &(struct sigaction){ .sa_handler = handler }, NULL);
   raise (SIGUSR1);
   NO_TAIL_CALL ();
 }
