@@ -66,6 +66,9 @@ get_traits (const KilnProfile *profile, uint32_t index)
   switch (binary->kind)
     {
     case KILN_BINARY_USER:
+      /* The page where the kernel runs a probed instruction is no file. */
+      if (g_str_equal (binary->path, "[uprobes]"))
+        return 0;
       traits |= TRAIT_USER | (is_thread_start (function, binary) ? TRAIT_START : 0);
       if (binary->found == KILN_FOUND_NOTHING || binary->found == KILN_FOUND_CHANGED)
         return traits | 1 << (binary->found == KILN_FOUND_NOTHING ? FAULT_MISSING : FAULT_CHANGED);

@@ -6,6 +6,7 @@ explain_lib = static_library('kiln-explain',
   'kiln-glossary.c',
   'kiln-health-stacks.c',
   'kiln-health.c',
+  'kiln-tour.c',
   'kiln-writer.c',
   dependencies: explain_deps,
 )

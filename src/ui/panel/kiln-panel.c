@@ -153,7 +153,12 @@ show_function (KilnPanel *self, const Request *request)
   add_heading (self, _("How Often Was It Called?"));
   add_text (self, request->calls);
   if (request->count_command)
-    kiln_pack (self->content, kiln_command_new (request->count_command), false);
+    {
+      kiln_pack (self->content,
+                 kiln_button_new (_("Record and Count Its Calls…"), "win.count-calls", NULL),
+                                  false);
+      kiln_pack (self->content, kiln_command_new (request->count_command), false);
+    }
 }
 
 static void

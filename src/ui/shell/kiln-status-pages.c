@@ -48,7 +48,7 @@ static void
 add_recording_hint (GtkWidget *page, const char *text)
 {
   kiln_pack (page, kiln_paragraph_new (text, "kiln-heading"), false);
-  kiln_pack (page, kiln_command_new ("perf record --call-graph dwarf ./program"), false);
+  kiln_pack (page, kiln_command_new ("kiln-cli record -- ./program"), false);
 }
 
 GtkWidget *
@@ -59,14 +59,17 @@ kiln_welcome_page_new (void)
                                         _("Open a recording made with perf, or drop one here."));
   GtkWidget *recent = kiln_recent_list_new ();
 
-  kiln_pack (add_buttons (page),
-             kiln_button_new (_("Open a _Recording…"), "win.open", "suggested-action"), false);
+  GtkWidget *buttons = add_buttons (page);
+  kiln_pack (buttons, kiln_button_new (_("Open a _Recording…"), "win.open", "suggested-action"),
+                                       true);
+  kiln_pack (buttons, kiln_button_new (_("Record a _Program…"), "win.record", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_("Try the _Example"), "win.example", NULL), true);
   if (recent)
     {
       kiln_pack (page, kiln_label_new (_("Recent"), "kiln-heading"), false);
       kiln_pack (page, kiln_styled (recent, "kiln-card"), false);
     }
-  add_recording_hint (page, _("To make a recording"));
+  add_recording_hint (page, _("To record in a terminal"));
   return kiln_scrolled_new (page, GTK_POLICY_NEVER);
 }
 

@@ -6,11 +6,13 @@
 #include "ui/binaries/kiln-binaries-dialog.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/record/kiln-record-dialog.h"
 #include "ui/shell/kiln-application.h"
 #include "ui/shell/kiln-notices.h"
 #include "ui/shell/kiln-opening.h"
 #include "ui/shell/kiln-shortcuts.h"
 #include "ui/shell/kiln-status-pages.h"
+#include "ui/tour/kiln-tour-bar.h"
 
 struct _KilnWindow
 {
@@ -116,6 +118,7 @@ on_loaded (KilnWindow *self, const KilnProfile *profile)
                                                     kiln_workspace_get_document (self->workspace))
                       : kiln_document_new (profile, paths, query);
   set_content (self, GTK_WIDGET (kiln_workspace_new (document)));
+  kiln_tour_offer (self);
   kiln_notices_fetch (self->notices, self->loader, profile);
 }
 
@@ -331,6 +334,8 @@ build_header (KilnWindow *self)
   gtk_widget_add_accelerator (menu, "clicked", accelerators, GDK_KEY_F10, 0, 0);
 
   gtk_header_bar_pack_start (header, kiln_open_button_new (self));
+  gtk_header_bar_pack_start (
+      header, kiln_icon_button_new ("media-record-symbolic", _("Record a Program"), "win.record"));
   gtk_header_bar_pack_start (header, with_workspace (self, history));
   gtk_header_bar_pack_start (header, self->title);
   gtk_header_bar_set_custom_title (header, self->switcher);
@@ -366,6 +371,8 @@ kiln_window_new (GtkApplication *application)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   kiln_opening_install (self);
+  kiln_record_install (self);
+  kiln_tour_install (self);
   gtk_window_set_titlebar (GTK_WINDOW (self), build_header (self));
   self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (), false));
   self->content = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);

@@ -1,0 +1,18 @@
+/* The settings of a recording, with the command that they make.
+ *
+ * Signal: changed ()
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "model/kiln-record-plan.h"
+
+#define KILN_TYPE_RECORD_FORM (kiln_record_form_get_type ())
+G_DECLARE_FINAL_TYPE (KilnRecordForm, kiln_record_form, KILN, RECORD_FORM, GtkBox)
+
+/* Each argument is what a field starts with, and (nullable). Returns: (transfer floating). */
+KilnRecordForm *kiln_record_form_new (const char *command, const char *folder, const char *counted);
+
+/* Returns: (transfer full) (nullable): NULL while the settings are incomplete or wrong. */
+KilnRecordPlan *kiln_record_form_get_plan (KilnRecordForm *self);
