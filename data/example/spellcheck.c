@@ -5,7 +5,7 @@
  */
 #include <stdint.h>
 
-#define N_ENTRIES 275
+#define N_ENTRIES 240
 #define N_PAGES 12000
 #define PAGE_SIZE 8000
 
@@ -30,7 +30,7 @@ hash_word (const char *letters, int length)
   uint64_t hash = 0;
 
   for (int i = 0; i < length; i++)
-    hash = (hash * 31 + (letters[i] | ' ')) % 1000003;
+    hash = (hash * 31 + letters[i]) % 1000003;
   return hash;
 }
 
@@ -47,16 +47,15 @@ read_page (void)
   for (int i = 0; i < PAGE_SIZE; i++)
     {
       uint32_t choice = next_random () % 31;
-      char first = next_random () % 16 ? 'a' : 'A';
 
-      page[i] = (char) (choice < 26 ? first + choice : ' ');
+      page[i] = (char) (choice < 26 ? 'a' + choice : ' ');
     }
 }
 
 static CALLED int
 find_word (uint64_t word)
 {
-  /* Every word is compared with every entry. A hash table would need about one comparison. */
+  /* Compares the word with every entry. */
   for (int i = 0; i < N_ENTRIES; i++)
     if (dictionary[i] == word)
       return i;
@@ -95,15 +94,15 @@ main (void)
 }
 
 /* What the C library would do on x86-64: call main, and exit with its result. */
-__asm__ (".text\n"
-         ".globl _start\n"
-         ".type _start, @function\n"
-         "_start:\n"
-         "  .cfi_startproc\n"
-         "  .cfi_undefined rip\n"
-         "  call main\n"
-         "  mov %eax, %edi\n"
-         "  mov $60, %eax\n"
-         "  syscall\n"
-         "  .cfi_endproc\n"
-         ".size _start, . - _start\n");
+__asm__(".text\n"
+        ".globl _start\n"
+        ".type _start, @function\n"
+        "_start:\n"
+        "  .cfi_startproc\n"
+        "  .cfi_undefined rip\n"
+        "  call main\n"
+        "  mov %eax, %edi\n"
+        "  mov $60, %eax\n"
+        "  syscall\n"
+        "  .cfi_endproc\n"
+        ".size _start, . - _start\n");

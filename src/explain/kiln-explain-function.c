@@ -160,7 +160,7 @@ say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t 
         count);
   if (each > 0)
     kiln_writer_say (writer,
-                     _("That makes %s per call on average, with all that it calls. Counting itself slows each call a little."),
+                     _("That makes %s per call on average, with all that it calls. Counting itself slows each call a little, and misses calls that were inlined."),
                         kiln_writer_keep (writer, kiln_format_amount (each, analysis->unit)));
 }
 

@@ -194,11 +194,10 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
       writer, _("The samples cover about %s of running, in a recording of %s."),
                  kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
                  kiln_writer_keep (writer, kiln_format_duration (length)));
-  kiln_writer_say (
-      writer, "%s",
-      event->excludes_kernel
-      ? _("For the rest, the threads waited or were in the kernel, which this event does not see.")
-      : _("For the rest, the threads waited, which this event does not see."));
+  kiln_writer_say (writer, "%s",
+                   event->excludes_kernel
+                   ? _("For the rest, the threads waited, were crowded out by other programs or were in the kernel, which this event does not see.")
+                   : _("For the rest, the threads waited or were crowded out by other programs, which this event does not see."));
   kiln_writer_say (writer, "%s",
                    waits ? _("The off-cpu event shows where they waited.")
                          : _("Record the waits as well."));
@@ -209,10 +208,8 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
                       "kiln-cli report --event off-cpu %s",
                       kiln_writer_argument (writer, recording->path));
   else
-    kiln_checkup_add (
-        checkup, "mostly-waiting", title, 0, 100 - busy,
-        "perf record -e cpu-clock -e sched:sched_switch --switch-events --call-graph dwarf -- %s",
-        kiln_writer_program (writer));
+    kiln_checkup_add (checkup, "mostly-waiting", title, 0, 100 - busy,
+                      "kiln-cli record --waits -- %s", kiln_writer_program (writer));
 }
 
 /* Returns: (nullable): the first sampled event, summed over core types; else the first of any. */

@@ -24,3 +24,10 @@ test('code-views', with_display,
   suite: 'ui',
   timeout: 180,
 )
+
+test('record-and-tour', with_display,
+  args: executable('test-newcomer', 'test-newcomer.c', link_with: ui_test_lib, dependencies: ui_test_deps),
+  env: test_env,
+  suite: 'ui',
+  timeout: 180,
+)

@@ -107,9 +107,9 @@ add_text (KilnPanel *self, const KilnText *text)
 }
 
 static void
-add_paragraphs (KilnPanel *self, const GPtrArray *paragraphs)
+add_paragraphs (KilnPanel *self, const GPtrArray *paragraphs, uint32_t first)
 {
-  for (uint32_t i = 0; i < paragraphs->len; i++)
+  for (uint32_t i = first; i < paragraphs->len; i++)
     add_text (self, paragraphs->pdata[i]);
 }
 
@@ -144,7 +144,7 @@ show_function (KilnPanel *self, const Request *request)
                  GTK_ALIGN_START);
 
   kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
-  add_paragraphs (self, request->paragraphs);
+  add_text (self, request->paragraphs->pdata[0]);
   kiln_pack (buttons, kiln_button_new (_("Callers"), "view.page::functions", NULL), true);
   kiln_pack (buttons, kiln_button_new (_("Annotate"), "view.page::annotate", NULL), true);
   kiln_pack (buttons, kiln_button_new (_("Focus"), "doc.focus", NULL), true);
@@ -159,6 +159,10 @@ show_function (KilnPanel *self, const Request *request)
                                   false);
       kiln_pack (self->content, kiln_command_new (request->count_command), false);
     }
+
+  if (request->paragraphs->len > 1)
+    add_heading (self, _("Good to Know"));
+  add_paragraphs (self, request->paragraphs, 1);
 }
 
 static void
@@ -201,7 +205,7 @@ show_overview (KilnPanel *self, const Request *request)
   if (n_leading)
     add_diagnostic (self, diagnostics->pdata[0]);
   add_heading (self, _("Where to Look"));
-  add_paragraphs (self, request->paragraphs);
+  add_paragraphs (self, request->paragraphs, 0);
   kiln_pack (
       self->content,
       kiln_paragraph_new (_("In the flame graph, a wider box costs more, and stands on the function that called it. Select one to have its numbers explained."),

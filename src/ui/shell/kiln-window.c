@@ -334,8 +334,7 @@ build_header (KilnWindow *self)
   gtk_widget_add_accelerator (menu, "clicked", accelerators, GDK_KEY_F10, 0, 0);
 
   gtk_header_bar_pack_start (header, kiln_open_button_new (self));
-  gtk_header_bar_pack_start (
-      header, kiln_icon_button_new ("media-record-symbolic", _("Record a Program"), "win.record"));
+  gtk_header_bar_pack_start (header, kiln_button_new (_("Record"), "win.record", NULL));
   gtk_header_bar_pack_start (header, with_workspace (self, history));
   gtk_header_bar_pack_start (header, self->title);
   gtk_header_bar_set_custom_title (header, self->switcher);

@@ -14,6 +14,7 @@ typedef struct
   KilnDocument *document;
   KilnTour *tour;
   int step;
+  const KilnTourStep *shown;
   GtkWidget *title, *text, *choices, *count, *back, *next;
 } Bar;
 
@@ -30,6 +31,7 @@ bar_free (gpointer data)
 static void
 present (Bar *bar, const KilnTourStep *step)
 {
+  bar->shown = step;
   gtk_label_set_text (GTK_LABEL (bar->title), step->title);
   gtk_label_set_text (GTK_LABEL (bar->text), step->text);
   kiln_document_select (bar->document, step->function);
@@ -73,10 +75,24 @@ on_chosen (GtkWidget *button, Bar *bar)
   gtk_widget_grab_focus (button);
 }
 
+/* The side panel takes the mark away whenever the pointer is not on one of its figures. */
+static void
+keep_mark (GtkWidget *widget)
+{
+  Bar *bar = g_object_get_data (G_OBJECT (widget), "bar");
+
+  if (bar->shown && bar->shown->mark && !kiln_document_get_mark (bar->document)
+      && kiln_document_get_selection (bar->document) == bar->shown->function)
+    kiln_document_set_mark (bar->document, bar->shown->mark);
+}
+
 static void
 on_closed (GtkWidget *widget)
 {
-  kiln_document_set_mark (((Bar *) g_object_get_data (G_OBJECT (widget), "bar"))->document, 0);
+  Bar *bar = g_object_get_data (G_OBJECT (widget), "bar");
+
+  bar->shown = NULL;
+  kiln_document_set_mark (bar->document, 0);
   gtk_widget_destroy (widget);
 }
 
@@ -96,6 +112,8 @@ build (Bar *bar)
       kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
 
   g_object_set_data_full (G_OBJECT (widget), "bar", bar, bar_free);
+  g_signal_connect_object (bar->document, "changed", G_CALLBACK (keep_mark), widget,
+                           G_CONNECT_SWAPPED);
   gtk_widget_set_valign (buttons, GTK_ALIGN_START);
   bar->title = kiln_pack (words, kiln_label_new (_("New to Profiling?"), "kiln-heading"), false);
   bar->text = kiln_pack (

@@ -1,0 +1,222 @@
+/* kiln-cli record, with the real perf, and the health of live recordings. */
+#include "test-workspace.h"
+
+#define BUILD "cc -O2 -g \"$TESTS/record/workload.c\" -o w"
+#define AWAIT(condition) "for i in $(seq 600); do " condition " && break; sleep .05; done; "
+
+/* Runs a script in which kiln-cli is on the PATH, and whose output must match @pattern. */
+static void
+expect (const TestWorkspace *workspace, const char *script, const char *pattern)
+{
+  g_autofree char *output = test_workspace_output (
+      workspace, "PATH=%s:$PATH; { %s; } 2>&1 </dev/null", KILN_CLI_DIR, script);
+
+  if (!g_regex_match_simple (pattern, output, G_REGEX_MULTILINE, 0))
+    g_error ("%s\ndoes not give /%s/ but:\n%s", script, pattern, output);
+}
+
+static bool
+prepare (const TestWorkspace *workspace, bool probes)
+{
+  test_workspace_run (workspace, BUILD);
+  return test_workspace_require_perf (workspace)
+         && (!probes
+             || test_workspace_require (
+                 workspace, "the right to probe",
+                 "perf probe -x w -a test_$$:may=main; perf probe -d test_$$:may"));
+}
+
+static void
+assert_no_probes (const TestWorkspace *workspace)
+{
+  expect (workspace, "grep -c \"$PWD\" /sys/kernel/tracing/uprobe_events || true", "^0$");
+}
+
+static void
+test_refusals (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  expect (workspace, "kiln-cli record -n echo 'a b' '$(c)' -o",
+          " -o perf.data -- echo 'a b' '\\$\\(c\\)' -o$");
+  expect (workspace, "kiln-cli record || echo status $?", "status 2");
+  expect (workspace, "kiln-cli record --stack-size 70000 true || echo status $?",
+          "65528(.|\n)*status 2");
+  expect (workspace, "kiln-cli record ./absent || echo status $?", "no program.*\nstatus 1");
+  expect (workspace, "PATH=" KILN_CLI_DIR " kiln-cli record /bin/true || echo status $?",
+          "not installed(.|\n)*status 1");
+  expect (workspace, "ls | wc -l", "^0$");
+}
+
+static void
+test_keeps_files (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+  test_workspace_run (workspace, "echo first >perf.data; echo second >perf.data.old");
+  expect (workspace, "kiln-cli record -o perf.data ./w || echo status $?", "--force.*\nstatus 1");
+  expect (workspace, "kiln-cli record -f -e no-such-event ./w || cat perf.data", "^first$");
+  expect (workspace, "kiln-cli record ./w; kiln-cli report perf-2.data", " work$");
+  expect (workspace, "cat perf.data", "^first$");
+  expect (workspace, "kiln-cli record -f sh -c 'echo said; exit 3'", "^said$(.|\n)*exit status 3");
+  expect (workspace, "head -c8 perf.data; cat perf.data.old; echo perf*",
+          "^PERFILE2second\nperf-2.data perf.data perf.data.old$");
+}
+
+static void
+test_attach (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (prepare (workspace, false))
+    expect (workspace,
+            "./w endless & kiln-cli record --pid $! --duration 1.5; kill $!; kiln-cli report",
+            " counted$");
+}
+
+static void
+test_count_calls (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, true))
+    return;
+  expect (workspace, "kiln-cli record --count-calls counted ./w; kiln-cli report",
+          " 1,?234 .* counted$");
+  expect (workspace, "perf evlist -F", "^cpu-clock: sample_freq=999$");
+  expect (workspace, "kiln-cli info | grep -c 'Binaries are missing' || true", "^0$");
+  expect (workspace, "kiln-cli record --count-calls always_inlined ./w || echo status $?",
+          "inlined it everywhere.*\nstatus 1");
+
+  test_workspace_write (workspace, "lib.c", "int in_library (int x) { return x; }");
+  test_workspace_write (workspace, "main.cpp",
+                        "extern \"C\" int in_library (int);\n"
+                        "namespace geo { int area (int x) { return in_library (x); } int area "
+                        "(double x) { return 0; } }\n"
+                        "int main () { for (int i = 0; i < 1234; i++) geo::area (i); for (int i = "
+                        "0; i < 56; i++) geo::area (.5); }");
+  test_workspace_run (workspace, "cc -shared -fPIC lib.c -o libw.so; c++ -no-pie main.cpp -L. -lw "
+                                 "-Wl,-rpath,'$ORIGIN' -o cxx");
+  expect (workspace,
+          "kiln-cli record -f --count-calls area --count-calls in_library ./cxx; kiln-cli explain "
+          "perf.data in_library",
+          "called 1,?234 times");
+  expect (workspace, "kiln-cli explain perf.data 'geo::area(int)'", "called 1,?234 times");
+  expect (workspace, "kiln-cli explain perf.data 'geo::area(double)'", "called 56 times");
+  assert_no_probes (workspace);
+}
+
+/* Another's probe is counted, and is left alone. */
+static void
+test_foreign_probe (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, true))
+    return;
+  expect (workspace,
+          "cp w w$$; perf probe -x w$$ counted; trap \"perf probe -d 'probe_w$$:*'\" EXIT;"
+          "kiln-cli record -o ours.data --count-calls counted ./w$$;"
+          "perf record -N --no-bpf-event -o perf.data -e cpu-clock -e probe_w$$:counted ./w$$; "
+          "kiln-cli report",
+          " 1,?234 .* counted$");
+  assert_no_probes (workspace);
+}
+
+static void
+test_signals (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, true))
+    return;
+#define INTERRUPT(signal)                                                                          \
+  "rm -f running; kiln-cli record -f --count-calls counted ./w endless & " AWAIT (                 \
+      "test -e running") "grep \"$PWD\" /sys/kernel/tracing/uprobe_events; kill -" signal " $!; "
+  expect (workspace, INTERRUPT ("INT") "wait $!", "^Recorded");
+  assert_no_probes (workspace);
+  expect (workspace, INTERRUPT ("TERM") "wait $!", "^Recorded");
+  assert_no_probes (workspace);
+  expect (workspace,
+          INTERRUPT ("KILL") AWAIT ("! grep -q \"$PWD\" /sys/kernel/tracing/uprobe_events") "true",
+          "^p:kiln_");
+  assert_no_probes (workspace);
+}
+
+typedef struct
+{
+  const char *kind;
+  const char *spoil; /* makes a perf.data that has the fault */
+  const char *mend;  /* then one without; $FIX is the fix that Kiln gave */
+} Fault;
+
+#define RECORD "perf record -N --no-bpf-event -e cpu-clock -o perf.data "
+#define SOUND RECORD "-F 999 --call-graph dwarf ./w"
+#define APPLY "eval \"$FIX\""
+/* For a fix that opens the same file with more options. */
+#define REOPEN "echo \"$FIX\" | sed 's/^kiln //; s/perf.data$//' >options"
+
+static const Fault faults[] = {
+  { "truncated-file", SOUND "; truncate -s 1000000 perf.data; ln -s w your-program", APPLY },
+  { "few-samples", SOUND " brief", APPLY },
+  { "no-call-stacks", RECORD "./w", APPLY },
+  { "truncated-stacks", RECORD "--call-graph dwarf,1024 ./w", APPLY },
+  { "broken-frame-pointers", BUILD " -fomit-frame-pointer; " RECORD "-g ./w", APPLY },
+  { "lost-samples",
+    RECORD "-m 16 --call-graph dwarf -- sh -c 'kill -STOP $PPID; ./w; kill -CONT $PPID; ./w'",
+    RECORD "-m 16 ./w" },
+  { "missing-binary", SOUND "; mkdir -p \"DIR$PWD\"; mv w \"DIR$PWD\"; ln -s /usr /lib* DIR",
+    REOPEN },
+  { "binary-changed", SOUND "; " BUILD " -O1", APPLY },
+  { "missing-symbols",
+    "mkdir DIR; objcopy --only-keep-debug w DIR/w.debug; strip w; objcopy "
+    "--add-gnu-debuglink=DIR/w.debug w; " SOUND,
+    REOPEN },
+  { "missing-debug-info", "strip -g w; " SOUND,
+    "rm w; cp \"$TESTS/record/workload.c\" w.c; eval \"$FIX w\"; " SOUND },
+  { "mostly-waiting", SOUND " sleepy",
+    APPLY "; kiln-cli report perf-2.data --event off-cpu; " RECORD "./w brief" },
+#ifdef __x86_64__
+  { "missing-jit-map", SOUND " generated", SOUND },
+#endif
+};
+
+static void
+test_fault (gconstpointer data)
+{
+  const Fault *fault = data;
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+  test_workspace_write (workspace, "fix.py",
+                        "import json, sys\n"
+                        "print([d['fix'] for d in json.load(sys.stdin)['diagnostics'] if d['kind'] "
+                        "== sys.argv[1]][0])");
+
+  g_autofree char *script = g_strdup_printf (
+      ": >options; %s; FIX=$(kiln-cli info --format json | python3 fix.py %s); { %s; } >/dev/null;"
+      "kiln-cli info $(cat options) --format json >after; grep -q '\"%s\"' after || echo mended",
+      fault->spoil, fault->kind, fault->mend, fault->kind);
+  expect (workspace, script, "^mended$");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/record/refusals", test_refusals);
+  g_test_add_func ("/record/keeps-files", test_keeps_files);
+  g_test_add_func ("/record/attach", test_attach);
+  g_test_add_func ("/record/count-calls", test_count_calls);
+  g_test_add_func ("/record/foreign-probe", test_foreign_probe);
+  g_test_add_func ("/record/signals", test_signals);
+  for (size_t i = 0; i < G_N_ELEMENTS (faults); i++)
+    {
+      g_autofree char *path = g_strconcat ("/health/", faults[i].kind, NULL);
+      g_test_add_data_func (path, &faults[i], test_fault);
+    }
+  return g_test_run ();
+}

@@ -1,0 +1,75 @@
+/* A program to record. Its argument chooses what it does. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define N_CALLS 1234
+
+static volatile unsigned sink;
+
+static inline __attribute__ ((always_inline)) void
+always_inlined (unsigned rounds)
+{
+  for (unsigned i = 0; i < rounds; i++)
+    sink += i;
+}
+
+__attribute__ ((noinline)) static void
+counted (void)
+{
+  always_inlined (100000);
+}
+
+__attribute__ ((noinline)) static void
+work (void)
+{
+  volatile char frame[4096];
+
+  frame[0] = 0;
+  for (int i = frame[0]; i < N_CALLS; i++)
+    counted ();
+  while (clock () < CLOCKS_PER_SEC / 5)
+    always_inlined (1000000);
+}
+
+static void
+run_generated_code (void)
+{
+  /* mov $0x20000000, %ecx; 1: dec %ecx; jnz 1b; ret */
+  static const unsigned char loop[] = { 0xb9, 0, 0, 0, 0x20, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+  void *code = mmap (NULL, sizeof loop, PROT_READ | PROT_WRITE | PROT_EXEC,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  memcpy (code, loop, sizeof loop);
+  ((void (*) (void)) code) ();
+}
+
+int
+main (int argc, char **argv)
+{
+  const char *mode = argc > 1 ? argv[1] : "";
+
+  if (strcmp (mode, "brief") == 0)
+    while (clock () < CLOCKS_PER_SEC / 30)
+      counted ();
+  else if (strcmp (mode, "generated") == 0)
+    run_generated_code ();
+  else if (strcmp (mode, "sleepy") == 0)
+    for (int i = 0; i < 20; i++)
+      {
+        always_inlined (2000000);
+        usleep (30000);
+      }
+  else if (strcmp (mode, "endless") == 0)
+    {
+      alarm (60);
+      fclose (fopen ("running", "w"));
+      for (;;)
+        counted ();
+    }
+  else
+    work ();
+  return 0;
+}
