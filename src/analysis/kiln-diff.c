@@ -223,6 +223,27 @@ check_alike (const GPtrArray *measures,
   return false;
 }
 
+/* Another run has other process and thread ids. Adds to @ids: (nullable), which are those of
+ * processes if @pids, the ones in @before that bear the same name as one that only @after has. */
+static void
+add_namesakes (GArray *ids, bool pids, const KilnProfile *before, const KilnProfile *after)
+{
+  g_autoptr (GHashTable) foreign = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  const KilnThread *thread;
+
+  for (uint32_t i = 0; ids && i < ids->len; i++)
+    g_hash_table_add (foreign, GUINT_TO_POINTER (g_array_index (ids, uint32_t, i)));
+  for (thread = before->threads; thread < before->threads + before->n_threads; thread++)
+    g_hash_table_remove (foreign, GUINT_TO_POINTER (pids ? thread->pid : thread->tid));
+  for (thread = after->threads; thread < after->threads + after->n_threads; thread++)
+    if (g_hash_table_contains (foreign, GUINT_TO_POINTER (pids ? thread->pid : thread->tid)))
+      g_hash_table_add (names, (gpointer) (pids ? thread->process_name : thread->name));
+  for (thread = before->threads; ids && thread < before->threads + before->n_threads; thread++)
+    if (g_hash_table_contains (names, pids ? thread->process_name : thread->name))
+      g_array_append_vals (ids, pids ? &thread->pid : &thread->tid, 1);
+}
+
 KilnDiff *
 kiln_diff_new (const KilnProfile *before,
                const KilnProfile *after,
@@ -246,6 +267,8 @@ kiln_diff_new (const KilnProfile *before,
     return NULL;
   g_free (before_query->event);
   before_query->event = g_strdup (like->name);
+  add_namesakes (before_query->pids, true, before, after);
+  add_namesakes (before_query->tids, false, before, after);
   diff->before = self->sides[BEFORE].analysis = kiln_analysis_new (before, before_query, cancel);
   if (!diff->before)
     return NULL;

@@ -63,12 +63,11 @@ write_node (FILE *stream, const KilnFlame *flame, const KilnFlameShape *shape)
   write_box (stream, shape);
   if (shape->width >= KILN_MIN_LABELLED_WIDTH)
     {
-      g_autofree char *whole = kiln_flame_get_label (flame, shape->node);
+      g_autofree char *label = kiln_flame_get_label (flame, shape->node);
       long room = (long) ((shape->width - 2 * KILN_LABEL_PADDING) / CHARACTER_WIDTH);
-      const char *label = whole;
-      /* Outer scopes say the least, so they go first. */
-      while (g_utf8_strlen (label, -1) > room && strstr (label, "::"))
-        label = strstr (label, "::") + 2;
+
+      while (g_utf8_strlen (label, -1) > room && kiln_flame_label_drop_scope (label))
+        continue;
       g_autofree char *cut =
           g_utf8_strlen (label, -1) > room ? g_strdup_printf (
               "%.*s…", (int) (g_utf8_offset_to_pointer (label, room - 1) - label), label)

@@ -59,7 +59,9 @@ kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error)
     .palette = kiln_paper_palette,
     .width = width - 2 * KILN_PAGE_MARGIN,
     .row_height = ROW_HEIGHT,
-    .to = 1,
+    .from = picture->from,
+    .to = picture->to > 0 ? picture->to : 1,
+    .matches = picture->matches,
     .icicle = picture->icicle,
   };
 

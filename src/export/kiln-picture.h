@@ -19,6 +19,8 @@ typedef struct
   const char *title;
   uint32_t width; /* in pixels; 0 for 1200. The height follows from the depth. */
   bool icicle;
+  double from, to;     /* the fractions of the flame's width to draw; both 0 for all */
+  const bool *matches; /* (nullable): per node; the others are dimmed */
 } KilnPicture;
 
 bool kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error);

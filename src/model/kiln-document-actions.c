@@ -177,7 +177,8 @@ update (GActionMap *actions, KilnAspects aspects, KilnDocument *document)
       g_simple_action_set_state (
           ACTION (transform_actions[kind]),
           g_variant_new_boolean (find_transform (query, kind, NULL) != KILN_NONE));
-  g_simple_action_set_enabled (ACTION ("deselect"), has_function);
+  g_simple_action_set_enabled (ACTION ("deselect"),
+                               has_function || kiln_document_get_selected_change (document));
   g_simple_action_set_enabled (ACTION ("back"), kiln_document_can_go (document, -1));
   g_simple_action_set_enabled (ACTION ("forward"), kiln_document_can_go (document, 1));
   g_simple_action_set_state (ACTION ("inlines"), g_variant_new_boolean (!query->no_inline));

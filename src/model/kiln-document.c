@@ -17,7 +17,10 @@ typedef struct
 {
   KilnProfile *profile;
   KilnQuery *query;
+  KilnProfile *base;
   KilnAnalysis *analysis;
+  KilnDiff *diff;
+  GError *refusal;
 } Request;
 
 struct _KilnDocument
@@ -32,8 +35,9 @@ struct _KilnDocument
   char *search;
   uint32_t mark;
   GActionMap *options;
+  KilnProfile *base;
   KilnJob *job;
-  KilnAnalysis *analysis;
+  Request *answered; /* NULL while the current query is being answered */
   GPtrArray *watched_jobs;
 };
 
@@ -66,6 +70,9 @@ request_free (gpointer data)
   Request *request = data;
 
   g_clear_pointer (&request->analysis, kiln_analysis_unref);
+  g_clear_pointer (&request->diff, kiln_diff_unref);
+  g_clear_pointer (&request->base, kiln_profile_unref);
+  g_clear_error (&request->refusal);
   kiln_query_free (request->query);
   kiln_profile_unref (request->profile);
   g_free (request);
@@ -76,8 +83,12 @@ request_run (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  request->analysis =
-      kiln_analysis_new (request->profile, request->query, KILN_CANCEL (cancellable));
+  if (request->base)
+    request->diff = kiln_diff_new (request->base, request->profile, request->query,
+                                   KILN_CANCEL (cancellable), &request->refusal);
+  request->analysis = request->diff ? kiln_analysis_ref (request->diff->after)
+                                    : kiln_analysis_new (request->profile, request->query,
+                                                         KILN_CANCEL (cancellable));
 }
 
 static void
@@ -89,7 +100,8 @@ announce (KilnDocument *self, KilnAspects aspects)
 
       request->profile = kiln_profile_ref (self->profile);
       request->query = kiln_query_copy (get_step (self)->query);
-      g_clear_pointer (&self->analysis, kiln_analysis_unref);
+      request->base = self->base ? kiln_profile_ref (self->base) : NULL;
+      g_clear_pointer (&self->answered, request_free);
       kiln_job_submit (self->job, request);
     }
   if ((aspects & KILN_ASPECT_SELECTION) && self->mark)
@@ -103,8 +115,7 @@ announce (KilnDocument *self, KilnAspects aspects)
 static void
 request_deliver (gpointer owner, gpointer data)
 {
-  KILN_DOCUMENT (owner)->analysis = g_steal_pointer (&((Request *) data)->analysis);
-  request_free (data);
+  KILN_DOCUMENT (owner)->answered = data;
   announce (owner, KILN_ASPECT_ANALYSIS);
 }
 
@@ -150,7 +161,7 @@ kiln_document_new_reloaded (const KilnProfile *profile,
   KilnDocument *self = kiln_document_new (profile, paths, query);
   Step *step = get_step (self);
 
-  if (before->function != KILN_NONE)
+  if (kiln_document_get_selection (previous) != KILN_NONE)
     step->function = kiln_function_find_again (previous->profile, before->function, profile);
   g_array_unref (step->zoom);
   step->zoom = kiln_path_find_again (previous->profile, before->zoom, profile);
@@ -215,13 +226,55 @@ kiln_document_set_query (KilnDocument *self, KilnQuery *query)
 const KilnAnalysis *
 kiln_document_get_analysis (KilnDocument *self)
 {
-  return self->analysis;
+  return self->answered ? self->answered->analysis : NULL;
+}
+
+void
+kiln_document_set_base (KilnDocument *self, const KilnProfile *base)
+{
+  if (base == self->base)
+    return;
+  g_clear_pointer (&self->base, kiln_profile_unref);
+  self->base = base ? kiln_profile_ref (base) : NULL;
+  for (uint32_t i = 0; i < self->steps->len; i++)
+    if (g_array_index (self->steps, Step, i).function >= self->profile->n_functions)
+      g_array_index (self->steps, Step, i).function = KILN_NONE;
+  announce (self, KILN_ASPECT_QUERY);
+}
+
+const KilnDiff *
+kiln_document_get_diff (KilnDocument *self)
+{
+  return self->answered ? self->answered->diff : NULL;
+}
+
+const GError *
+kiln_document_get_refusal (KilnDocument *self)
+{
+  return self->answered ? self->answered->refusal : NULL;
+}
+
+const KilnDiffRow *
+kiln_document_get_selected_change (KilnDocument *self)
+{
+  const KilnDiff *diff = kiln_document_get_diff (self);
+  uint32_t id = get_step (self)->function;
+
+  if (!diff || id == KILN_NONE)
+    return NULL;
+  if (id < self->profile->n_functions)
+    return kiln_diff_find_row (diff, id);
+  for (uint32_t i = 0; i < diff->n_rows; i++)
+    if (kiln_diff_row_get_id (diff, &diff->rows[i]) == id)
+      return &diff->rows[i];
+  return NULL;
 }
 
 uint32_t
 kiln_document_get_selection (KilnDocument *self)
 {
-  return get_step (self)->function;
+  return get_step (self)->function < self->profile->n_functions ? get_step (self)->function
+                                                                : KILN_NONE;
 }
 
 void
@@ -380,7 +433,8 @@ kiln_document_finalize (GObject *object)
   kiln_job_free (self->job);
   g_ptr_array_unref (self->watched_jobs);
   g_object_unref (self->options);
-  g_clear_pointer (&self->analysis, kiln_analysis_unref);
+  g_clear_pointer (&self->answered, request_free);
+  g_clear_pointer (&self->base, kiln_profile_unref);
   g_array_unref (self->steps);
   g_free (self->search);
   kiln_search_paths_clear (&self->paths);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/kiln-analysis.h"
+#include "analysis/kiln-diff.h"
 #include "model/kiln-job.h"
 #include "symbols/kiln-search-paths.h"
 
@@ -43,7 +43,26 @@ const KilnAnalysis *kiln_document_get_analysis (KilnDocument *self);
 
 /* The selected function, or KILN_NONE. */
 uint32_t kiln_document_get_selection (KilnDocument *self);
+/* @function may also be from kiln_diff_row_get_id(). */
 void kiln_document_select (KilnDocument *self, uint32_t function);
+
+/* Compares the profile with an earlier one, @base: (nullable), from now on. */
+void kiln_document_set_base (KilnDocument *self, const KilnProfile *base);
+/* Returns: (nullable): the comparison that came with the current analysis; or why there is none. */
+const KilnDiff *kiln_document_get_diff (KilnDocument *self);
+const GError *kiln_document_get_refusal (KilnDocument *self);
+/* Returns: (nullable): the selected row of that comparison. If its function has vanished, the
+ * selection is KILN_NONE. */
+const KilnDiffRow *kiln_document_get_selected_change (KilnDocument *self);
+
+/* Returns: the row's function in the later profile; if it has vanished, a number beyond those. */
+static inline uint32_t
+kiln_diff_row_get_id (const KilnDiff *diff, const KilnDiffRow *row)
+{
+  return row->after_function != KILN_NONE
+             ? row->after_function
+             : diff->after->profile->n_functions + row->before_function;
+}
 
 /* The path, as from kiln_tree_get_path(), to the frame that the flame graph is zoomed to.
  * @path: (transfer full) (nullable). The getter never gives NULL. */

@@ -1,5 +1,6 @@
 #include "model/kiln-sheet.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "analysis/kiln-format.h"
@@ -107,7 +108,7 @@ sort_rows (KilnSheet *sheet, GArray *rows)
 
       keys[i] =
           (SortKey){ row,
-                     column->kind == KILN_COLUMN_COST ? (double) cell.cost.period : cell.number,
+                     kiln_column_has_cost (column->kind) ? (double) cell.cost.period : cell.number,
                      by_text ? kiln_cell_format (&cell, column->kind) : NULL };
     }
   g_qsort_with_data (keys, rows->len, sizeof *keys, compare_keys,
@@ -138,6 +139,22 @@ kiln_sheet_get_children (KilnSheet *sheet, uint32_t row)
   return rows;
 }
 
+static char *
+format_change (const KilnCell *cell)
+{
+  if (cell->number == 0)
+    return g_strdup ("–");
+
+  /* Translators: percentage points. */
+  g_autofree char *size = cell->absolute ? kiln_format_amount (fabs (cell->number), cell->unit)
+                                         : g_strdup_printf (_("%.1f pt"), fabs (cell->number));
+  g_autofree char *change = g_strconcat (cell->number > 0 ? "+" : "−", size, NULL);
+
+  /* Translators: a change that is within sampling noise, as in "noise +0.2 pt". */
+  return cell->is_noise ? g_strdup_printf (_("noise %s"), change)
+                        : g_strconcat (cell->number > 0 ? "▲ " : "▼ ", change, NULL);
+}
+
 char *
 kiln_cell_format (const KilnCell *cell, KilnColumnKind kind)
 {
@@ -146,8 +163,13 @@ kiln_cell_format (const KilnCell *cell, KilnColumnKind kind)
       g_autofree char *shortened = cell->code ? kiln_name_shorten (cell->text) : NULL;
       return kiln_format_printable (shortened ? shortened : cell->text);
     }
-  if (kind == KILN_COLUMN_COST)
-    return cell->cost.samples ? kiln_format_share (cell->cost, cell->whole) : g_strdup ("–");
+  if (kiln_column_has_cost (kind) && !cell->cost.samples)
+    return g_strdup ("–");
+  if (kiln_column_has_cost (kind))
+    return kind == KILN_COLUMN_PERIOD ? kiln_format_cost (cell->cost, cell->unit)
+                                      : kiln_format_share (cell->cost, cell->whole);
+  if (kind == KILN_COLUMN_CHANGE)
+    return format_change (cell);
   if (isnan (cell->number))
     return g_strdup ("");
   if (kind == KILN_COLUMN_AMOUNT)

@@ -16,7 +16,16 @@ typedef enum
   KILN_COLUMN_AMOUNT,  /* number and unit */
   KILN_COLUMN_RATIO,   /* number */
   KILN_COLUMN_PERCENT, /* number, as a fraction */
+  KILN_COLUMN_SHARE,   /* one half of a cost column each */
+  KILN_COLUMN_PERIOD,
+  KILN_COLUMN_CHANGE, /* number: percentage points, or if absolute an amount of unit; is_noise */
 } KilnColumnKind;
+
+static inline bool
+kiln_column_has_cost (KilnColumnKind kind)
+{
+  return kind == KILN_COLUMN_COST || kind == KILN_COLUMN_SHARE || kind == KILN_COLUMN_PERIOD;
+}
 
 typedef struct
 {
@@ -25,6 +34,7 @@ typedef struct
   char *tooltip; /* (nullable) */
   uint32_t role; /* these two are the sheet's own, and identify the column */
   uint32_t index;
+  bool narrow; /* a column of text that starts with less room than usual */
 } KilnColumn;
 
 /* The column's kind says which fields are set. */
@@ -33,7 +43,9 @@ typedef struct
   const char *text;
   const char *note;         /* (nullable) */
   const KilnFunction *code; /* (nullable) */
-  bool matches;             /* the search */
+  const KilnBinary *binary; /* of the code, if that is not of the document's profile */
+  bool absolute, is_noise;
+  bool matches; /* the search */
   KilnCost cost, whole;
   KilnUnit unit;
   double number; /* NAN if unknown */

@@ -70,8 +70,9 @@ get_layout (KilnFlamePainter *painter, const char *text)
 
 /* A label that is too long is clipped between two letters, which spares shaping it again. */
 static void
-paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape, const char *text)
+paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape, const char *label)
 {
+  g_autofree char *text = g_strdup (label);
   PangoLayout *layout = get_layout (painter, text);
   double room = shape->width - KILN_LABEL_PADDING - 2;
   double x = shape->x + KILN_LABEL_PADDING;
@@ -79,10 +80,8 @@ paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape
   int width;
 
   pango_layout_get_pixel_size (layout, &width, NULL);
-  /* The end of a qualified name says most, so its scopes go first. */
-  for (const char *scope; width > room && (scope = strstr (text, "::")) && scope[2];)
+  while (width > room && kiln_flame_label_drop_scope (text))
     {
-      text = scope + 2;
       layout = get_layout (painter, text);
       pango_layout_get_pixel_size (layout, &width, NULL);
     }

@@ -12,6 +12,8 @@
 #define MIN_RUN_WIDTH 0.5
 /* How far what is dimmed fades into the background. */
 #define DIMMING 0.75
+#define RISEN "▲ "
+#define FALLEN "▼ "
 
 static double
 get_scale (const KilnFlameScene *scene)
@@ -223,8 +225,9 @@ kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
 
   if (flame->tree->changes)
     {
-      add_entry (legend, _("Costs more"), kiln_palette_get_change_color (palette, 0.7), false);
-      add_entry (legend, _("Costs less"), kiln_palette_get_change_color (palette, -0.7), false);
+      add_entry (legend, _("▲ Larger share"), kiln_palette_get_change_color (palette, 0.7), false);
+      add_entry (legend, _("▼ Smaller share"), kiln_palette_get_change_color (palette, -0.7),
+                            false);
       add_entry (legend, _("Within noise"), kiln_palette_get_change_color (palette, 0), false);
       return legend;
     }
@@ -263,8 +266,21 @@ kiln_flame_get_label (const KilnFlame *flame, uint32_t node)
       kiln_tree_get_function (tree, node) ? kiln_name_shorten (name) : g_strdup (name);
   g_autofree char *label = kiln_format_printable (shortened);
   if (tree->changes && tree->changes[node].significant)
-    return g_strdup_printf ("%s %s", tree->changes[node].delta > 0 ? "▲" : "▼", label);
+    return g_strconcat (tree->changes[node].delta > 0 ? RISEN : FALLEN, label, NULL);
   return g_steal_pointer (&label);
+}
+
+bool
+kiln_flame_label_drop_scope (char *label)
+{
+  if (g_str_has_prefix (label, RISEN) || g_str_has_prefix (label, FALLEN))
+    label += strlen (RISEN);
+
+  const char *end = strstr (label, "::");
+  if (!end || !end[2])
+    return false;
+  memmove (label, end + 2, strlen (end + 2) + 1);
+  return true;
 }
 
 static char *

@@ -54,6 +54,9 @@ GArray *kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palett
 
 /* Returns: (transfer full): the short, printable text on the box of @node. */
 char *kiln_flame_get_label (const KilnFlame *flame, uint32_t node);
+/* Shortens such a label in place by its outermost scope, which says the least.
+ * Returns: false if it has none. */
+bool kiln_flame_label_drop_scope (char *label);
 /* Returns: (transfer full): a line or two with its costs, for a tooltip. If @zoomed is not the
  * root, another line gives its share of that node. */
 char *kiln_flame_describe (const KilnFlame *flame, uint32_t node, uint32_t zoomed);

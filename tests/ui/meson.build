@@ -31,3 +31,10 @@ test('record-and-tour', with_display,
   suite: 'ui',
   timeout: 180,
 )
+
+test('handing-over', with_display,
+  args: executable('test-handing-over', 'test-handing-over.c', link_with: ui_test_lib, dependencies: ui_test_deps),
+  env: test_env,
+  suite: 'ui',
+  timeout: 180,
+)

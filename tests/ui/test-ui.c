@@ -8,32 +8,8 @@
 #define ROUNDS 400
 #define MANY_ROUNDS 100000
 
-typedef struct
-{
-  TestWorkspace *workspace;
-  KilnWindow *window;
-} Fixture;
-
 static void
-set_up (Fixture *fixture, gconstpointer test)
-{
-  fixture->workspace = test_workspace_new ();
-  fixture->window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
-  g_object_add_weak_pointer (G_OBJECT (fixture->window), (gpointer *) &fixture->window);
-  gtk_widget_show (GTK_WIDGET (fixture->window));
-}
-
-static void
-tear_down (Fixture *fixture, gconstpointer test)
-{
-  if (fixture->window)
-    gtk_widget_destroy (GTK_WIDGET (fixture->window));
-  test_wait_until (!fixture->window);
-  test_workspace_free (fixture->workspace);
-}
-
-static void
-begin_loading (Fixture *fixture, const char *path)
+begin_loading (TestFixture *fixture, const char *path)
 {
   g_autoptr (KilnLoader) loader =
       kiln_loader_new (path, &(KilnLoadOptions){ .paths.symfs = fixture->workspace->dir });
@@ -42,7 +18,7 @@ begin_loading (Fixture *fixture, const char *path)
 }
 
 static void
-begin (Fixture *fixture, const char *name, unsigned n_rounds, unsigned n_rare)
+begin (TestFixture *fixture, const char *name, unsigned n_rounds, unsigned n_rare)
 {
   g_autofree char *path = test_recording_write (fixture->workspace, name, n_rounds, n_rare);
 
@@ -50,7 +26,7 @@ begin (Fixture *fixture, const char *name, unsigned n_rounds, unsigned n_rare)
 }
 
 static KilnWindow *
-open_small (Fixture *fixture)
+open_small (TestFixture *fixture)
 {
   begin (fixture, "small.data", ROUNDS, 0);
   test_window_settle (fixture->window);
@@ -118,18 +94,7 @@ click (KilnWindow *window, const char *name, GdkEventType press)
 }
 
 static void
-assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern)
-{
-  KilnSheet *sheet = kiln_table_get_sheet (test_window_find (window, KILN_TYPE_TABLE, table));
-  g_autofree char *row =
-      kiln_sheet_format_row (sheet, g_array_index (sheet->rows, uint32_t, index));
-
-  if (!g_pattern_match_simple (pattern, row))
-    g_error ("Row %u of %s is “%s”, not “%s”", index, table, row, pattern);
-}
-
-static void
-test_select_and_zoom (Fixture *fixture, gconstpointer unused)
+test_select_and_zoom (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = fixture->window;
 
@@ -156,7 +121,7 @@ test_select_and_zoom (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_close_while_loading (Fixture *fixture, gconstpointer unused)
+test_close_while_loading (TestFixture *fixture, gconstpointer unused)
 {
   KilnLoadStage stage;
 
@@ -171,7 +136,7 @@ test_close_while_loading (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_open_while_loading (Fixture *fixture, gconstpointer unused)
+test_open_while_loading (TestFixture *fixture, gconstpointer unused)
 {
   g_autofree char *second = test_recording_write (fixture->workspace, "second.data", ROUNDS, 0);
 
@@ -186,7 +151,7 @@ test_open_while_loading (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_unusable_files (Fixture *fixture, gconstpointer unused)
+test_unusable_files (TestFixture *fixture, gconstpointer unused)
 {
   g_autofree char *path = test_workspace_path (fixture->workspace, "<b>.data");
 
@@ -202,7 +167,7 @@ test_unusable_files (Fixture *fixture, gconstpointer unused)
 
 /* Whenever the graph is given another flame, that must be the one for the newest query. */
 static void
-test_rapid_changes (Fixture *fixture, gconstpointer unused)
+test_rapid_changes (TestFixture *fixture, gconstpointer unused)
 {
   static const char *const actions[] = { "doc.keep-half(0)",  "doc.keep-half(1)",
                                          "doc.clear-filters", "doc.inlines",
@@ -232,7 +197,7 @@ test_rapid_changes (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_keyboard_alone (Fixture *fixture, gconstpointer unused)
+test_keyboard_alone (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_small (fixture);
 
@@ -245,16 +210,16 @@ test_keyboard_alone (Fixture *fixture, gconstpointer unused)
   g_assert_cmpstr (get_selection (window), ==, "emit");
 
   test_window_type (window, "2");
-  assert_row (window, "Functions", 2, "75%\t*hash<&>*");
-  assert_row (window, "Callers", 0, "25%\t*run");
+  test_window_assert_row (window, "Functions", 2, "75%\t*hash<&>*");
+  test_window_assert_row (window, "Callers", 0, "25%\t*run");
   test_window_type (window, "d");
-  assert_row (window, "Functions", 0, "100%\t*hash<&>*");
+  test_window_assert_row (window, "Functions", 0, "100%\t*hash<&>*");
   test_window_type (window, "3");
-  assert_row (window, "Call tree", 0, "*\t100%\t*main*");
+  test_window_assert_row (window, "Call tree", 0, "*\t100%\t*main*");
 }
 
 static void
-test_timeline (Fixture *fixture, gconstpointer unused)
+test_timeline (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_small (fixture);
   GtkWidget *lanes = test_window_find (window, KILN_TYPE_LANES, "Timeline");
@@ -281,7 +246,7 @@ test_timeline (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_long_table (Fixture *fixture, gconstpointer unused)
+test_long_table (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = fixture->window;
 
@@ -293,6 +258,13 @@ test_long_table (Fixture *fixture, gconstpointer unused)
   KilnTable *table = test_window_find (window, KILN_TYPE_TABLE, "Functions");
   uint32_t last = g_array_index (kiln_table_get_sheet (table)->rows, uint32_t, 3004);
 
+  test_window_type (window, "End");
+  g_assert_cmpuint (kiln_document_get_selection (document), ==, last);
+  test_window_type (window, "Home i");
+  test_wait_until (
+      gtk_tree_model_iter_n_children (gtk_tree_view_get_model (GTK_TREE_VIEW (table)), NULL)
+      == 3005);
+  test_window_type (window, "i");
   kiln_document_select (document, last);
   g_assert_cmpuint (kiln_table_get_cursor_function (table), ==, last);
   test_window_type (window, "3");
@@ -309,7 +281,7 @@ test_long_table (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_reload_keeps_view (Fixture *fixture, gconstpointer unused)
+test_reload_keeps_view (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_small (fixture);
 
@@ -318,7 +290,7 @@ test_reload_keeps_view (Fixture *fixture, gconstpointer unused)
   test_wait_until (kiln_document_get_profile (test_window_get_document (window))->n_samples
                    == 4 * ROUNDS);
   test_window_settle (window);
-  assert_row (window, "Callers", 0, "100%\t*run");
+  test_window_assert_row (window, "Callers", 0, "100%\t*run");
   test_window_type (window, "1");
   g_assert_cmpstr (get_selection (window), ==, "parse");
   g_assert_cmpuint (kiln_document_get_zoom (test_window_get_document (window))->len, ==, 3);
@@ -331,7 +303,7 @@ main (int argc, char **argv)
   static const struct
   {
     const char *path;
-    void (*run) (Fixture *, gconstpointer);
+    void (*run) (TestFixture *, gconstpointer);
   } tests[] = {
     { "/window/select-and-zoom", test_select_and_zoom },
     { "/window/close-while-loading", test_close_while_loading },
@@ -346,7 +318,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS (tests); i++)
-    g_test_add (tests[i].path, Fixture, NULL, set_up, tests[i].run, tear_down);
+    test_window_add (tests[i].path, tests[i].run);
 
   g_autoptr (GtkApplication) application = test_application_start ();
   return g_test_run ();

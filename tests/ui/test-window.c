@@ -1,5 +1,6 @@
 #include "test-window.h"
 
+#include "ui/common/kiln-table.h"
 #include "ui/shell/kiln-application.h"
 
 GtkApplication *
@@ -57,8 +58,9 @@ test_window_get_document (KilnWindow *window)
 static bool
 is_busy (KilnWindow *window)
 {
-  return (kiln_window_get_loader (window)
-          && kiln_loader_is_loading (kiln_window_get_loader (window)))
+  return (kiln_window_get_base (window) && kiln_loader_is_loading (kiln_window_get_base (window)))
+         || (kiln_window_get_loader (window)
+             && kiln_loader_is_loading (kiln_window_get_loader (window)))
          || (kiln_window_get_workspace (window)
              && kiln_document_is_busy (test_window_get_document (window)));
 }
@@ -156,4 +158,39 @@ test_point (gpointer widget, GdkEventType type, double x, double y)
       event->button.button = GDK_BUTTON_PRIMARY;
     }
   gtk_widget_event (widget, event);
+}
+
+void
+test_window_assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern)
+{
+  KilnSheet *sheet = kiln_table_get_sheet (test_window_find (window, KILN_TYPE_TABLE, table));
+  g_autofree char *row =
+      kiln_sheet_format_row (sheet, g_array_index (sheet->rows, uint32_t, index));
+
+  if (!g_pattern_match_simple (pattern, row))
+    g_error ("Row %u of %s is “%s”, not “%s”", index, table, row, pattern);
+}
+
+static void
+set_up (TestFixture *fixture, gconstpointer test)
+{
+  fixture->workspace = test_workspace_new ();
+  fixture->window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
+  g_object_add_weak_pointer (G_OBJECT (fixture->window), (gpointer *) &fixture->window);
+  gtk_widget_show (GTK_WIDGET (fixture->window));
+}
+
+static void
+tear_down (TestFixture *fixture, gconstpointer test)
+{
+  if (fixture->window)
+    gtk_widget_destroy (GTK_WIDGET (fixture->window));
+  test_wait_until (!fixture->window);
+  test_workspace_free (fixture->workspace);
+}
+
+void
+test_window_add (const char *path, void (*run) (TestFixture *fixture, gconstpointer unused))
+{
+  g_test_add (path, TestFixture, NULL, set_up, run, tear_down);
 }

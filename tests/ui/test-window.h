@@ -1,7 +1,17 @@
 /* Drives the real window from a test or a benchmark. */
 #pragma once
 
+#include "test-workspace.h"
 #include "ui/shell/kiln-window.h"
+
+typedef struct
+{
+  TestWorkspace *workspace;
+  KilnWindow *window;
+} TestFixture;
+
+/* Adds a test that gets an empty folder and an empty window. */
+void test_window_add (const char *path, void (*run) (TestFixture *fixture, gconstpointer unused));
 
 /* Starts the application, without animations. Returns: (transfer full). */
 GtkApplication *test_application_start (void);
@@ -28,3 +38,6 @@ void test_window_activate (KilnWindow *window, const char *detailed_action);
 void test_window_type (KilnWindow *window, const char *keys);
 /* Sends an event of the pointer, or of its first button. */
 void test_point (gpointer widget, GdkEventType type, double x, double y);
+/* Checks a row of the @table with this accessible name, as copied, against a glob @pattern. */
+void
+test_window_assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern);

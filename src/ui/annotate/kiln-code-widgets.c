@@ -89,7 +89,7 @@ on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewColumn *column
 KilnTable *
 kiln_code_table_new (gpointer view, const char *accessible_name)
 {
-  KilnTable *table = kiln_table_new (view, accessible_name, false);
+  KilnTable *table = kiln_table_new_for_view (view, accessible_name, false);
 
   g_signal_connect (table, "row-activated", G_CALLBACK (on_row_activated), view);
   return table;

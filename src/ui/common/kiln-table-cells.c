@@ -18,6 +18,7 @@ struct _KilnCellRenderer
 
   double fraction;
   const KilnFunction *code;
+  int change; /* 1 for a rise beyond noise, -1 for a fall */
 };
 
 G_DEFINE_FINAL_TYPE (KilnCellRenderer, kiln_cell_renderer, GTK_TYPE_CELL_RENDERER_TEXT)
@@ -41,6 +42,17 @@ render (GtkCellRenderer *renderer,
       cairo_set_source_rgba (cr, color.red, color.green, color.blue, 0.28);
       cairo_rectangle (cr, area->x, area->y + 2, round (area->width * MIN (self->fraction, 1)),
                        area->height - 4);
+      cairo_fill (cr);
+    }
+  if (self->change && !(flags & GTK_CELL_RENDERER_SELECTED))
+    {
+      KilnPalette palette = kiln_get_palette (widget);
+
+      kiln_color_set_source (kiln_color_mix (palette.background,
+                                             kiln_palette_get_change_color (&palette, self->change),
+                                             0.35),
+                             cr);
+      cairo_rectangle (cr, area->x, area->y + 2, area->width, area->height - 4);
       cairo_fill (cr);
     }
   if (self->code)
@@ -114,9 +126,13 @@ kiln_table_column_new (GtkWidget *table, const KilnColumn *column)
     [KILN_COLUMN_AMOUNT] = "0.00 G cycles",
     [KILN_COLUMN_RATIO] = "00.00",
     [KILN_COLUMN_PERCENT] = "100.0%",
+    [KILN_COLUMN_SHARE] = "100.0%",
+    [KILN_COLUMN_PERIOD] = "00.0 ms",
+    [KILN_COLUMN_CHANGE] = "noise +00.0 ms",
   };
   bool is_text = column->kind == KILN_COLUMN_NAME || column->kind == KILN_COLUMN_TEXT;
-  int width = MAX (measure (table, widest[column->kind]), measure (table, column->title) + 32);
+  int width = MAX (measure (table, widest[column->kind]) / (column->narrow ? 2 : 1),
+                   measure (table, column->title) + 24);
   GtkTreeViewColumn *view_column = g_object_new (
       GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
       "resizable", TRUE, "clickable", TRUE, "expand", column->kind == KILN_COLUMN_NAME,
@@ -148,6 +164,8 @@ kiln_table_column_set_cell (GtkTreeViewColumn *view_column,
   KilnCellRenderer *first = renderers->data;
 
   first->code = cell ? cell->code : NULL;
+  first->change =
+      cell && kind == KILN_COLUMN_CHANGE && !cell->is_noise ? (cell->number > 0 ? 1 : -1) : 0;
   first->fraction = cell ? kiln_cost_percent (cell->cost, cell->whole) / 100 : 0;
   if (kind == KILN_COLUMN_COST)
     {
@@ -167,7 +185,8 @@ kiln_table_column_set_cell (GtkTreeViewColumn *view_column,
   g_autofree char *text = kiln_cell_format (cell, kind);
   g_autofree char *noted =
       kind == KILN_COLUMN_NAME && cell->note ? g_strjoin ("   ", text, cell->note, NULL) : NULL;
-  bool is_dim = kind == KILN_COLUMN_TEXT || (kind == KILN_COLUMN_COST && !cell->cost.samples);
+  bool is_dim = kind == KILN_COLUMN_TEXT || cell->is_noise
+                || (kiln_column_has_cost (kind) && !cell->cost.samples);
 
   set_text (first, noted ? noted : text, is_dim ? 0 : strlen (text), cell->matches);
 }

@@ -1,7 +1,5 @@
 #include "ui/common/kiln-table-rows.h"
 
-#define PAGE_ROWS 300
-
 enum
 {
   COLUMN_ROW,
@@ -59,11 +57,26 @@ insert_rows (GtkTreeStore *store,
 }
 
 GtkTreeStore *
+kiln_table_rows_new_empty (void)
+{
+  return gtk_tree_store_new (N_COLUMNS, G_TYPE_UINT, G_TYPE_UINT);
+}
+
+uint32_t
+kiln_table_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count)
+{
+  for (; end > 0 && count > 0; count--)
+    gtk_tree_store_insert_with_values (store, NULL, NULL, 0, COLUMN_ROW,
+                                       g_array_index (sheet->rows, uint32_t, --end), -1);
+  return end;
+}
+
+GtkTreeStore *
 kiln_table_rows_new (KilnSheet *sheet, uint32_t n_rows)
 {
-  GtkTreeStore *store = gtk_tree_store_new (N_COLUMNS, G_TYPE_UINT, G_TYPE_UINT);
+  GtkTreeStore *store = kiln_table_rows_new_empty ();
 
-  insert_rows (store, sheet, NULL, sheet->rows, 0, (n_rows / PAGE_ROWS + 1) * PAGE_ROWS);
+  insert_rows (store, sheet, NULL, sheet->rows, 0, (n_rows / KILN_PAGE_ROWS + 1) * KILN_PAGE_ROWS);
   return store;
 }
 
@@ -79,6 +92,6 @@ kiln_table_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare)
              : g_array_ref (sheet->rows);
 
   insert_rows (store, sheet, parent, rows, gtk_tree_model_iter_n_children (model, parent) - 1,
-               PAGE_ROWS);
+               KILN_PAGE_ROWS);
   gtk_tree_store_remove (store, spare);
 }

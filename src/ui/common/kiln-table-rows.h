@@ -9,6 +9,15 @@
 
 #include "model/kiln-sheet.h"
 
+#define KILN_PAGE_ROWS 300
+
+/* These two make a store with all rows of a flat sheet, from the last on. The first is (transfer
+ * full). The second puts in front up to @count rows that come before @end, and gives the new end.
+ */
+GtkTreeStore *kiln_table_rows_new_empty (void);
+uint32_t
+kiln_table_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count);
+
 /* Returns: (transfer full): a store with the first page of the sheet's top level, or with as many
  * pages as it takes to hold its first @n_rows. */
 GtkTreeStore *kiln_table_rows_new (KilnSheet *sheet, uint32_t n_rows);

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
+#include "explain/kiln-explain.h"
 #include "ui/common/kiln-table-cells.h"
 #include "ui/common/kiln-table-rows.h"
 #include "ui/common/kiln-widgets.h"
@@ -10,6 +11,9 @@
 /* About a screenful. */
 #define MAX_OPEN_ROWS 40
 #define INDENT_WIDTH 18
+/* A long list gets all its rows once it has stood for this long, so many at a time. */
+#define COMPLETION_DELAY_MS 250
+#define COMPLETION_ROWS 2000
 
 struct _KilnTable
 {
@@ -23,6 +27,9 @@ struct _KilnTable
   KilnOrder order;
   bool updating;
   guint fill_source;
+  GtkTreeStore *whole; /* the store that is to follow a paged one, while it is being filled */
+  uint32_t n_missing;  /* from its start */
+  guint completion_source;
 };
 
 G_DEFINE_FINAL_TYPE (KilnTable, kiln_table, GTK_TYPE_TREE_VIEW)
@@ -140,6 +147,7 @@ add_column (KilnTable *self, uint32_t index)
   g_autoptr (GList) renderers = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (view_column));
 
   g_object_set_data (G_OBJECT (view_column), "kiln-column", GUINT_TO_POINTER (index));
+  g_object_set_data (G_OBJECT (view_column), "kiln-kind", GUINT_TO_POINTER (column->kind));
   gtk_tree_view_column_set_cell_data_func (view_column, renderers->data, set_cell, self, NULL);
   g_signal_connect_swapped (view_column, "clicked", G_CALLBACK (on_header_clicked), self);
   gtk_tree_view_append_column (GTK_TREE_VIEW (self), view_column);
@@ -157,7 +165,10 @@ update_columns (KilnTable *self)
 
   for (uint32_t i = 0; same && i < columns->len; i++)
     same = g_str_equal (gtk_tree_view_column_get_title (gtk_tree_view_get_column (tree_view, i)),
-                        g_array_index (columns, KilnColumn, i).title);
+                        g_array_index (columns, KilnColumn, i).title)
+           && GPOINTER_TO_UINT (g_object_get_data (
+                  G_OBJECT (gtk_tree_view_get_column (tree_view, i)), "kiln-kind"))
+                  == g_array_index (columns, KilnColumn, i).kind;
   while (!same && gtk_tree_view_get_n_columns (tree_view) > 0)
     gtk_tree_view_remove_column (tree_view, gtk_tree_view_get_column (tree_view, 0));
 
@@ -230,6 +241,53 @@ set_store (KilnTable *self, uint32_t n_rows)
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
 }
 
+static void
+stop_completing (KilnTable *self)
+{
+  g_clear_handle_id (&self->completion_source, g_source_remove);
+  g_clear_object (&self->whole);
+}
+
+/* Adds @count rows to the whole store. Once none is missing, it takes the place of the paged one.
+ */
+static void
+complete (KilnTable *self, uint32_t count)
+{
+  GtkTreeView *tree_view = GTK_TREE_VIEW (self);
+  g_autoptr (GtkTreePath) top = NULL;
+
+  self->n_missing = kiln_table_rows_prepend (self->whole, self->sheet, self->n_missing, count);
+  if (self->n_missing > 0)
+    return;
+
+  g_autoptr (GtkTreePath) cursor =
+      kiln_table_get_cursor_function (self) != KILN_NONE ? get_cursor (self) : NULL;
+  gtk_tree_view_get_visible_range (tree_view, &top, NULL);
+  self->updating = true;
+  self->model = GTK_TREE_MODEL (self->whole);
+  gtk_tree_view_set_model (tree_view, self->model);
+  if (cursor)
+    gtk_tree_view_set_cursor (tree_view, cursor, NULL, FALSE);
+  if (top)
+    gtk_tree_view_scroll_to_cell (tree_view, top, NULL, TRUE, 0, 0);
+  self->updating = false;
+  stop_completing (self);
+}
+
+static gboolean
+complete_some (gpointer self)
+{
+  complete (self, COMPLETION_ROWS);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+start_completing (gpointer self)
+{
+  KILN_TABLE (self)->completion_source =
+      g_idle_add_full (G_PRIORITY_LOW, complete_some, self, NULL);
+}
+
 void
 kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
 {
@@ -243,6 +301,7 @@ kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
       && gtk_tree_selection_get_selected (gtk_tree_view_get_selection (tree_view), NULL, &iter))
     cursor = kiln_table_rows_get_identity (self->model, &iter);
   gtk_tree_view_map_expanded_rows (tree_view, note_open_row, open);
+  stop_completing (self);
   self->model = NULL;
   gtk_tree_view_set_model (tree_view, NULL);
   g_clear_pointer (&self->sheet, kiln_sheet_free);
@@ -257,6 +316,13 @@ kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
       set_store (self, 0);
       if (sheet->funcs->has_children)
         restore_rows (self, NULL, true, open, cursor, MAX_OPEN_ROWS);
+      else if (sheet->rows->len > KILN_PAGE_ROWS)
+        {
+          self->whole = kiln_table_rows_new_empty ();
+          self->n_missing = sheet->rows->len;
+          self->completion_source =
+              g_timeout_add_once (COMPLETION_DELAY_MS, start_completing, self);
+        }
     }
   self->updating = false;
 }
@@ -405,6 +471,8 @@ key_press_event (GtkWidget *widget, GdkEventKey *event)
   GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
   bool in_tree = row != KILN_NONE && self->sheet->funcs->has_children && !modifiers;
 
+  if (self->whole && (event->keyval == GDK_KEY_End || event->keyval == GDK_KEY_KP_End))
+    complete (self, self->n_missing);
   if (row != KILN_NONE && event->keyval == GDK_KEY_c && modifiers == GDK_CONTROL_MASK)
     {
       g_autofree char *text = kiln_sheet_format_row (self->sheet, row);
@@ -448,7 +516,12 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
   const KilnProfile *profile = kiln_document_get_profile (kiln_view_get_document (self->view));
 
   gtk_tree_view_set_tooltip_cell (tree_view, tooltip, path, view_column, NULL);
-  if (column->kind == KILN_COLUMN_COST)
+  if (cell.is_noise)
+    {
+      gtk_tooltip_set_text (tooltip, kiln_explain_term (KILN_TERM_NOISE));
+      return TRUE;
+    }
+  if (kiln_column_has_cost (column->kind))
     {
       g_autofree char *amount = kiln_format_cost (cell.cost, cell.unit);
       g_autofree char *part = kiln_format_count (cell.cost.samples);
@@ -460,9 +533,10 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
       gtk_tooltip_set_text (tooltip, text);
       return TRUE;
     }
+  if (cell.code && !cell.binary)
+    cell.binary = &profile->binaries[cell.code->binary];
   if (cell.text[0])
-    kiln_tooltip_set_code (tooltip, cell.text, cell.code,
-                           cell.code ? &profile->binaries[cell.code->binary] : NULL, NULL);
+    kiln_tooltip_set_code (tooltip, cell.text, cell.code, cell.binary, NULL);
   return cell.text[0] != '\0';
 }
 
@@ -486,11 +560,12 @@ destroy (GtkWidget *widget)
   self->model = NULL;
   GTK_WIDGET_CLASS (kiln_table_parent_class)->destroy (widget);
   g_clear_handle_id (&self->fill_source, g_source_remove);
+  stop_completing (self);
   g_clear_pointer (&self->sheet, kiln_sheet_free);
 }
 
 KilnTable *
-kiln_table_new (gpointer view, const char *accessible_name, bool selects)
+kiln_table_new_for_view (gpointer view, const char *accessible_name, bool selects)
 {
   KilnTable *self = g_object_new (KILN_TYPE_TABLE, "fixed-height-mode", TRUE, "enable-search",
                                   FALSE, "has-tooltip", TRUE, "visible", TRUE, NULL);

@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (KilnTable, kiln_table, KILN, TABLE, GtkTreeView)
 /* A click on a header refreshes @view, whose worker is to sort by kiln_table_get_order(). If the
  * table @selects, its cursor sets the document's selection; otherwise activating a row does.
  * Returns: (transfer floating). */
-KilnTable *kiln_table_new (gpointer view, const char *accessible_name, bool selects);
+KilnTable *kiln_table_new_for_view (gpointer view, const char *accessible_name, bool selects);
 
 KilnOrder kiln_table_get_order (KilnTable *self);
 

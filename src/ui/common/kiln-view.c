@@ -12,6 +12,14 @@ typedef struct
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (KilnView, kiln_view, GTK_TYPE_BOX)
 
+const char *
+kiln_request_get_name (const KilnRequest *request)
+{
+  if (request->function != KILN_NONE)
+    return request->analysis->profile->functions[request->function].name;
+  return request->change ? request->change->name : NULL;
+}
+
 static void
 request_run (gpointer data, GCancellable *cancellable)
 {
@@ -29,6 +37,7 @@ request_free (gpointer data)
   if (funcs->clear_request)
     funcs->clear_request (request);
   g_clear_pointer (&request->analysis, kiln_analysis_unref);
+  g_clear_pointer (&request->diff, kiln_diff_unref);
   g_free (request->search);
   g_free (request);
 }
@@ -59,7 +68,12 @@ catch_up (KilnView *self)
   KilnRequest *request = g_malloc0 (MAX (funcs->request_size, sizeof *request));
   *request = (KilnRequest){ needs_analysis ? kiln_analysis_ref (analysis) : NULL,
                             kiln_document_get_selection (priv->document),
-                            g_strdup (kiln_document_get_search (priv->document)), funcs };
+                            g_strdup (kiln_document_get_search (priv->document)), .funcs = funcs };
+  if (needs_analysis && kiln_document_get_diff (priv->document))
+    {
+      request->diff = kiln_diff_ref (kiln_document_get_diff (priv->document));
+      request->change = kiln_document_get_selected_change (priv->document);
+    }
   priv->stale = false;
   if (funcs->ask)
     funcs->ask (self, request);

@@ -16,10 +16,15 @@ typedef struct
   KilnAnalysis *analysis; /* NULL unless the view depends on KILN_ASPECT_ANALYSIS */
   uint32_t function;      /* the selected one */
   char *search;
+  KilnDiff *diff;            /* with the analysis, while two recordings are compared */
+  const KilnDiffRow *change; /* (nullable): its selected row */
 
   /*< private >*/
   gconstpointer funcs;
 } KilnRequest;
+
+/* Returns: (nullable): the full name of the selected function, even one that has vanished. */
+const char *kiln_request_get_name (const KilnRequest *request);
 
 #define KILN_TYPE_VIEW (kiln_view_get_type ())
 G_DECLARE_DERIVABLE_TYPE (KilnView, kiln_view, KILN, VIEW, GtkBox)

@@ -335,3 +335,23 @@ kiln_dialog_new (GtkWindow *parent, const char *title, GtkWidget *content)
   kiln_pack (area, content, true);
   return dialog;
 }
+
+GtkWidget *
+kiln_function_heading_new (const char *name, const char *place)
+{
+  GtkWidget *head = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL);
+  GtkWidget *titles = kiln_pack (head, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
+
+  g_object_set (kiln_pack (titles, kiln_label_new (name, "kiln-title"), false), "ellipsize",
+                PANGO_ELLIPSIZE_START, "tooltip-text", name, NULL);
+  g_object_set (kiln_pack (titles, kiln_label_new (place, "dim-label"), false), "ellipsize",
+                PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", place, NULL);
+  gtk_widget_set_valign (
+      kiln_pack (head,
+                 kiln_styled (kiln_icon_button_new ("window-close-symbolic",
+                                                    _("Back to the Overview"), "doc.deselect"),
+                                                    "flat"),
+                              false),
+                 GTK_ALIGN_START);
+  return head;
+}

@@ -58,6 +58,8 @@ GtkWidget *kiln_button_new (const char *label, const char *action, const char *c
  */
 GtkFileChooser *
 kiln_file_chooser_new (GtkWindow *parent, const char *title, GtkFileChooserAction action);
+/* Returns: the top of the side panel, with a button that selects nothing. */
+GtkWidget *kiln_function_heading_new (const char *name, const char *place);
 /* Returns: a shell command, with a button that copies it. */
 GtkWidget *kiln_command_new (const char *command);
 /* Returns: (transfer none): a modal dialog around @content, not yet shown. Esc closes it. */

@@ -219,6 +219,22 @@ scroll_to_selected (KilnFlameGraph *self)
                          offset + 2 * row_height + get_axis_height (self));
 }
 
+/* Returns: what the document is to select for @node: its function, even one that has vanished. */
+static uint32_t
+get_id (KilnFlameGraph *self, uint32_t node)
+{
+  const KilnTree *tree = self->flame->tree;
+  const KilnFunction *function = kiln_tree_get_function (tree, node);
+  const KilnDiff *diff = kiln_document_get_diff (kiln_view_get_document (self->view));
+
+  if (tree->nodes[node].function != KILN_NONE || !function || !diff
+      || !kiln_view_is_current (self->view))
+    return tree->nodes[node].function;
+  return kiln_diff_row_get_id (
+      diff, &(KilnDiffRow){ .before_function = function - diff->before->profile->functions,
+                            .after_function = KILN_NONE });
+}
+
 void
 kiln_flame_graph_select (KilnFlameGraph *self, uint32_t node)
 {
@@ -226,8 +242,7 @@ kiln_flame_graph_select (KilnFlameGraph *self, uint32_t node)
 
   self->selected = node;
   if (self->leads)
-    kiln_view_select (self->view,
-                      node == KILN_NONE ? KILN_NONE : self->flame->tree->nodes[node].function);
+    kiln_view_select (self->view, node == KILN_NONE ? KILN_NONE : get_id (self, node));
   gtk_widget_queue_draw (GTK_WIDGET (self));
   if (node == KILN_NONE)
     return;

@@ -72,8 +72,12 @@ make_flame (Request *request, const KilnCancel *cancel)
                  : kiln_flame_new_chart (analysis, request->thread, cancel);
     }
 
-  g_autoptr (KilnTree) tree = request->inverted ? kiln_tree_new_bottom_up (analysis, cancel)
-                                                : kiln_tree_new_top_down (analysis, cancel);
+  g_autoptr (KilnTree) tree = NULL;
+  if (request->inverted)
+    tree = kiln_tree_new_bottom_up (analysis, cancel);
+  else
+    tree = request->base.diff ? kiln_tree_new_diff (request->base.diff, cancel)
+                              : kiln_tree_new_top_down (analysis, cancel);
   return tree ? kiln_flame_new (tree, request->order, analysis->query) : NULL;
 }
 
@@ -159,6 +163,8 @@ show (KilnView *view, gpointer data)
   g_autofree char *hint =
       request->flame && request->order == KILN_FLAME_BY_TIME ? describe_chart (request) : NULL;
 
+  if (!hint && request->base.diff && request->inverted)
+    hint = g_strdup (_("The later recording alone. Top-Down shows the changes."));
   kiln_flame_graph_set_flame (self->graph, request->flame, request->search,
                               _("No samples match. Remove a filter, or go back with Alt+Left."));
   gtk_label_set_text (GTK_LABEL (self->hint), hint);
@@ -248,6 +254,13 @@ build (KilnView *view)
                            G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->settings, "changed", G_CALLBACK (on_settings_changed), self);
   on_settings_changed (self);
+}
+
+KilnFlameScene
+kiln_flame_view_get_scene (KilnFlameView *self)
+{
+  return self->graph && kiln_view_is_current (self) ? kiln_flame_graph_get_scene (self->graph)
+                                                    : (KilnFlameScene){ 0 };
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/kiln-change-sheets.h"
 #include "model/kiln-cost-sheets.h"
 #include "ui/common/kiln-table.h"
 #include "ui/common/kiln-widgets.h"
@@ -11,7 +12,7 @@ typedef struct
 {
   KilnRequest base;
   KilnOrder order;
-  bool all_events;
+  bool all_events, absolute;
 
   KilnSheet *sheet;
 } Request;
@@ -21,6 +22,8 @@ struct _KilnFunctionsView
   KilnView parent_instance;
 
   GAction *all_events;
+  GAction *changes;
+  GtkWidget *toolbar; /* of a comparison */
   KilnTable *table;
 };
 
@@ -34,6 +37,7 @@ ask (KilnView *view, gpointer data)
 
   request->order = kiln_table_get_order (self->table);
   request->all_events = kiln_option_is (self->all_events, NULL);
+  request->absolute = kiln_option_is (self->changes, "absolute");
 }
 
 static void
@@ -41,8 +45,12 @@ answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  request->sheet = kiln_function_sheet_new (request->base.analysis, request->all_events,
-                                            request->base.search, KILN_CANCEL (cancellable));
+  if (request->base.diff)
+    request->sheet =
+        kiln_change_sheet_new (request->base.diff, request->absolute, request->base.search);
+  else
+    request->sheet = kiln_function_sheet_new (request->base.analysis, request->all_events,
+                                              request->base.search, KILN_CANCEL (cancellable));
   if (request->sheet)
     kiln_sheet_sort (request->sheet, request->order);
 }
@@ -53,11 +61,21 @@ clear_request (gpointer data)
   g_clear_pointer (&((Request *) data)->sheet, kiln_sheet_free);
 }
 
+static uint32_t
+get_selected_row (KilnView *view)
+{
+  KilnDocument *document = kiln_view_get_document (view);
+  const KilnDiffRow *change = kiln_document_get_selected_change (document);
+
+  return change ? kiln_diff_row_get_id (kiln_document_get_diff (document), change)
+                : kiln_document_get_selection (document);
+}
+
 static void
 follow (KilnView *view, KilnAspects aspects)
 {
   KilnTable *table = KILN_FUNCTIONS_VIEW (view)->table;
-  uint32_t function = kiln_document_get_selection (kiln_view_get_document (view));
+  uint32_t function = get_selected_row (view);
 
   if ((aspects & KILN_ASPECT_SELECTION) && function != kiln_table_get_cursor_function (table))
     kiln_table_reveal (table, &function, 1);
@@ -72,6 +90,7 @@ show (KilnView *view, gpointer data)
                         request->base.search
                         ? _("No function matches the search.")
                         : _("No function is left. Remove a filter, or lower the limit."));
+  gtk_widget_set_visible (KILN_FUNCTIONS_VIEW (view)->toolbar, request->base.diff != NULL);
   follow (view, KILN_ASPECT_SELECTION);
 }
 
@@ -79,11 +98,32 @@ static void
 step (KilnView *view, int direction)
 {
   const KilnSheet *sheet = kiln_table_get_sheet (KILN_FUNCTIONS_VIEW (view)->table);
-  uint32_t function = kiln_document_get_selection (kiln_view_get_document (view));
+  uint32_t function = get_selected_row (view);
 
   if (sheet && sheet->rows->len > 0)
     kiln_view_select (view, kiln_step_among ((uint32_t *) sheet->rows->data, sheet->rows->len,
                                              function, direction));
+}
+
+static void
+build_toolbar (KilnFunctionsView *self)
+{
+  const char *choices[] = {
+    "shares",
+    _("Shares"),
+       _("Compare shares of each recording. When one rises, all others fall."), "absolute",
+          _("Absolute"), _("Compare the costs themselves, if both runs did the same work."), NULL,
+          };
+
+  self->changes = kiln_view_add_option (self, "changes", g_variant_new_string (choices[0]));
+  self->toolbar = kiln_pack (
+      self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
+  kiln_pack (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
+  kiln_pack (self->toolbar,
+             kiln_label_new (_("Greatest changes first. Grey ones are within sampling noise."),
+                                "dim-label kiln-small"),
+                             true);
+  gtk_widget_hide (self->toolbar);
 }
 
 static void
@@ -93,8 +133,9 @@ build (KilnView *view)
   GtkPaned *paned = GTK_PANED (kiln_styled (gtk_paned_new (GTK_ORIENTATION_VERTICAL), NULL));
   GtkWidget *neighbours = kiln_view_new (KILN_TYPE_NEIGHBOURS_VIEW, kiln_view_get_document (view));
 
+  build_toolbar (self);
   self->all_events = kiln_view_add_option (self, "all-events", g_variant_new_boolean (TRUE));
-  self->table = kiln_table_new (self, _("Functions"), true);
+  self->table = kiln_table_new_for_view (self, _("Functions"), true);
   gtk_widget_set_size_request (neighbours, -1, 210);
   gtk_paned_pack1 (paned, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), TRUE,
                    FALSE);

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-call-trees.h"
+#include "model/kiln-change-sheets.h"
 #include "model/kiln-cost-sheets.h"
 #include "ui/annotate/kiln-lines-view.h"
 #include "ui/common/kiln-table.h"
@@ -20,7 +21,7 @@ typedef struct
 {
   KilnRequest base;
   KilnOrder orders[N_SIDES];
-  bool as_flames;
+  bool as_flames, absolute;
 
   KilnSheet *sheets[N_SIDES];
   KilnFlame *flames[N_SIDES];
@@ -31,6 +32,8 @@ struct _KilnNeighboursView
   KilnView parent_instance;
 
   GAction *form;
+  GAction *changes;
+  GtkWidget *switcher;
   GtkWidget *title;
   GtkWidget *stack;
   KilnTable *tables[N_SIDES];
@@ -45,7 +48,8 @@ ask (KilnView *view, gpointer data)
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
   Request *request = data;
 
-  request->as_flames = kiln_option_is (self->form, "flames");
+  request->as_flames = !request->base.diff && kiln_option_is (self->form, "flames");
+  request->absolute = kiln_option_is (self->changes, "absolute");
   for (int side = 0; side < N_SIDES; side++)
     request->orders[side] = kiln_table_get_order (self->tables[side]);
 }
@@ -57,7 +61,13 @@ answer (gpointer data, GCancellable *cancellable)
   const KilnAnalysis *analysis = request->base.analysis;
   uint32_t function = request->base.function;
 
-  if (function == KILN_NONE)
+  for (int side = 0; request->base.change && side < N_SIDES; side++)
+    {
+      request->sheets[side] = kiln_change_sheet_new_edges (request->base.diff, request->absolute,
+                                                           request->base.change, side == CALLERS);
+      kiln_sheet_sort (request->sheets[side], request->orders[side]);
+    }
+  if (function == KILN_NONE || request->base.diff)
     return;
 
   g_autoptr (KilnNeighbours) neighbours =
@@ -95,23 +105,25 @@ show (KilnView *view, gpointer data)
 {
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
   Request *request = data;
-  bool as_lines = kiln_option_is (self->form, "lines");
-  bool has_function = request->base.function != KILN_NONE;
+  bool as_lines = !request->base.diff && kiln_option_is (self->form, "lines");
+  const char *full_name = kiln_request_get_name (&request->base);
+  bool has_function = full_name != NULL;
   const char *empty_texts[] = { has_function
                                 ? _("No caller was seen.")
                                 : _("Select a function to see who called it."), has_function
                                      ? _("No call from this function was seen.")
                                      : _("Select a function to see what it called.") };
-  g_autofree char *name =
-      has_function ? kiln_format_short_name (
-          request->base.analysis->profile->functions[request->base.function].name)
-                   : NULL;
-  g_autofree char *title = name ? g_strdup_printf (as_lines ? _("Hottest Lines of %s") : _("Callers and Callees of %s"), name)
-                                : g_strdup (as_lines ? _("Hottest Lines") : _("Callers and Callees"));
+  g_autofree char *name = has_function ? kiln_format_short_name (full_name) : NULL;
+  g_autofree char *title =
+      name ? g_strdup_printf (as_lines ? _("Hottest Lines of %s")
+                                       : _("Callers and Callees of %s"), name)
+           : g_strdup (as_lines ? _("Hottest Lines") : _("Callers and Callees"));
 
   gtk_label_set_text (GTK_LABEL (self->title), title);
-  gtk_stack_set_visible_child_name (GTK_STACK (self->stack),
-                                    as_lines ? "lines" : request->as_flames ? "flames" : "tables");
+  gtk_widget_set_visible (self->switcher, !request->base.diff);
+  gtk_stack_set_visible_child_name (GTK_STACK (self->stack), as_lines             ? "lines"
+                                                             : request->as_flames ? "flames"
+                                                                                  : "tables");
   for (int side = 0; side < N_SIDES; side++)
     {
       kiln_table_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
@@ -137,37 +149,40 @@ build (KilnView *view)
 {
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
   const char
-      *
-          forms
-              [] = {
-                "tables",
-                _("Tables"),
-                   _("Direct callers and callees. Double-click one to go to it."),
-                      "flames",
-                      _("Flames"),
-                         _("All callers on the left, all callees on the right"),
-"lines", _("Hottest Lines"), _("The function’s most costly source lines"),
-                            NULL,
-                      };
+      *forms[] = {
+        "tables",
+        _("Tables"),
+           _("Direct callers and callees. Double-click one to go to it."),
+              "flames",
+              _("Flames"),
+                 _("All callers on the left, all callees on the right"),
+                    "lines",
+                    _("Hottest Lines"),
+                       _("The function’s most costly source lines"),
+                          NULL,
+                    };
   const char *names[] = { _("Callers"), _("Callees") };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled"), false);
 
   self->form = kiln_view_add_option (self, "neighbours", g_variant_new_string (forms[0]));
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
-  kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
-  
+  self->changes = kiln_view_add_option (self, "changes", g_variant_new_string ("shares"));
+  self->switcher = kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
+
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (int side = 0; side < N_SIDES; side++)
     {
-      self->tables[side] = kiln_table_new (self, names[side], false);
+      self->tables[side] = kiln_table_new_for_view (self, names[side], false);
       self->graphs[side] = kiln_flame_graph_new (self, names[side], false);
     }
   /* On both sides, callers are below their callees. */
   kiln_flame_graph_set_icicle (self->graphs[CALLERS], true);
   add_pair (self, "tables", self->tables[CALLERS], self->tables[CALLEES]);
   add_pair (self, "flames", self->graphs[CALLERS], self->graphs[CALLEES]);
-  gtk_stack_add_named (GTK_STACK (self->stack), kiln_view_new (KILN_TYPE_LINES_VIEW, kiln_view_get_document (view)), "lines");
+  gtk_stack_add_named (GTK_STACK (self->stack),
+                       kiln_view_new (KILN_TYPE_LINES_VIEW, kiln_view_get_document (view)),
+                       "lines");
 }
 
 static void

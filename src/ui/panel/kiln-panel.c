@@ -6,6 +6,7 @@
 #include "explain/kiln-explain.h"
 #include "explain/kiln-health.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/compare/kiln-change-summary.h"
 #include "ui/panel/kiln-breakdown.h"
 
 typedef struct
@@ -126,22 +127,9 @@ show_function (KilnPanel *self, const Request *request)
   const KilnFunction *function = &profile->functions[request->base.function];
   g_autofree char *name = kiln_format_short_name (function->name);
   g_autofree char *place = kiln_format_place (function, &profile->binaries[function->binary]);
-  GtkWidget *head =
-      kiln_pack (self->content, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL), false);
-  GtkWidget *titles = kiln_pack (head, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
   GtkWidget *buttons = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
 
-  g_object_set (kiln_pack (titles, kiln_label_new (name, "kiln-title"), false), "ellipsize",
-                PANGO_ELLIPSIZE_START, "tooltip-text", name, NULL);
-  g_object_set (kiln_pack (titles, kiln_label_new (place, "dim-label"), false), "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", place, NULL);
-  gtk_widget_set_valign (
-      kiln_pack (head,
-                 kiln_styled (kiln_icon_button_new ("window-close-symbolic",
-                                                    _("Back to the Overview"), "doc.deselect"),
-                                                    "flat"),
-                              false),
-                 GTK_ALIGN_START);
+  kiln_pack (self->content, kiln_function_heading_new (name, place), false);
 
   kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
   add_text (self, request->paragraphs->pdata[0]);
@@ -234,7 +222,10 @@ show (KilnView *view, gpointer data)
   bool had_focus = gtk_container_get_focus_child (GTK_CONTAINER (self)) != NULL;
 
   kiln_remove_children (self->content);
-  (request->neighbours ? show_function : show_overview) (self, request);
+  if (request->base.diff)
+    kiln_change_summary_fill (self->content, view, &request->base);
+  else
+    (request->neighbours ? show_function : show_overview) (self, request);
   gtk_adjustment_set_value (
       gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scrolled)), 0);
   if (had_focus)

@@ -5,6 +5,7 @@
 #include "kiln-resources.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/shell/kiln-comparing.h"
 #include "ui/shell/kiln-preferences.h"
 #include "ui/shell/kiln-shortcuts.h"
 #include "ui/shell/kiln-window.h"
@@ -16,6 +17,7 @@ struct _KilnApplication
   GSettings *settings;
   KilnLoadOptions options;
   KilnQuery *query;
+  KilnLoader *first_base;
   GPtrArray *first_loaders; /* those of the command line, until each has a window */
 };
 
@@ -62,6 +64,19 @@ handle_local_options (GApplication *application, GVariantDict *options)
       g_ptr_array_add (self->first_loaders,
                        kiln_application_start_load (self, local ? local : paths[i]));
     }
+  if (!g_variant_dict_lookup (options, "compare", "^&ay", &input))
+    return -1;
+  if (self->first_loaders->len > 1)
+    {
+      g_printerr (
+          "%s\n",
+          _("kiln: --compare takes one earlier recording, as in “kiln BASE --compare NEW”."));
+      return 2;
+    }
+  self->first_base = self->first_loaders->len > 0
+                         ? g_ptr_array_steal_index (self->first_loaders, 0)
+                         : kiln_application_start_load (self, KILN_OLD_RECORDING);
+  g_ptr_array_add (self->first_loaders, kiln_application_start_load (self, input));
   return -1;
 }
 
@@ -71,6 +86,8 @@ add_window (KilnApplication *self, KilnLoader *loader)
   KilnWindow *window = kiln_window_new (GTK_APPLICATION (self));
 
   kiln_window_load (window, loader, self->query);
+  kiln_window_compare (window, self->first_base);
+  g_clear_object (&self->first_base);
   gtk_widget_show (GTK_WIDGET (window));
 }
 
@@ -163,6 +180,7 @@ finalize (GObject *object)
   KilnApplication *self = KILN_APPLICATION (object);
 
   g_ptr_array_unref (self->first_loaders);
+  g_clear_object (&self->first_base);
   kiln_query_free (self->query);
   kiln_load_options_clear (&self->options);
   g_object_unref (self->settings);
@@ -195,10 +213,12 @@ kiln_application_init (KilnApplication *self)
 {
   static const GOptionEntry entries[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, NULL, N_("Open this recording"), N_("FILE") },
-      { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version") },
-        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_("[FILE…]") },
-          { NULL },
-      };
+      { "compare", 0, 0, G_OPTION_ARG_FILENAME, NULL,
+        N_("Show what changed from FILE to this later recording"), N_("NEW") },
+        { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version") },
+          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_("[FILE…]") },
+            { NULL },
+        };
   GApplication *application = G_APPLICATION (self);
 
   self->settings = kiln_settings_new ();

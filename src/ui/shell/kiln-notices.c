@@ -43,6 +43,23 @@ kiln_notices_show_problem (KilnNotices *self, const char *text, const GError *er
   add_bar (self, GTK_MESSAGE_WARNING, kiln_paragraph_new (message, NULL), NULL);
 }
 
+static gboolean
+dismiss (gpointer bar)
+{
+  gtk_widget_destroy (bar);
+  return G_SOURCE_REMOVE;
+}
+
+void
+kiln_notices_show_done (KilnNotices *self, const char *text)
+{
+  const guint seconds = 6;
+  GtkWidget *bar = add_bar (self, GTK_MESSAGE_INFO, kiln_paragraph_new (text, NULL), NULL);
+
+  g_timeout_add_seconds_full (G_PRIORITY_DEFAULT, seconds, dismiss, g_object_ref (bar),
+                              g_object_unref);
+}
+
 void
 kiln_notices_show_changed (KilnNotices *self)
 {

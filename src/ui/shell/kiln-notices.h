@@ -15,6 +15,8 @@ void kiln_notices_clear (KilnNotices *self);
 
 /* @error: (nullable): the cause. */
 void kiln_notices_show_problem (KilnNotices *self, const char *text, const GError *error);
+/* This one goes by itself. */
+void kiln_notices_show_done (KilnNotices *self, const char *text);
 void kiln_notices_show_changed (KilnNotices *self);
 void kiln_notices_show_loading (KilnNotices *self, KilnLoader *loader);
 

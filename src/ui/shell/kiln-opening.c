@@ -38,11 +38,11 @@ add_filter (GtkFileChooser *chooser, const char *name, const char *const *patter
   gtk_file_chooser_add_filter (chooser, filter);
 }
 
-static void
-choose (GSimpleAction *action, GVariant *parameter, gpointer window)
+GtkFileChooser *
+kiln_recording_chooser_new (KilnWindow *window, const char *title)
 {
   GtkFileChooser *chooser =
-      kiln_file_chooser_new (window, _("Open a Recording"), GTK_FILE_CHOOSER_ACTION_OPEN);
+      kiln_file_chooser_new (GTK_WINDOW (window), title, GTK_FILE_CHOOSER_ACTION_OPEN);
   KilnLoader *loader = kiln_window_get_loader (window);
   g_autoptr (GFile) folder = loader && kiln_loader_get_file (loader)
                                  ? g_file_get_parent (kiln_loader_get_file (loader))
@@ -53,6 +53,14 @@ choose (GSimpleAction *action, GVariant *parameter, gpointer window)
   add_filter (chooser, _("All Files"), (const char *[]){ "*", NULL });
   if (folder)
     gtk_file_chooser_set_current_folder_file (chooser, folder, NULL);
+  return chooser;
+}
+
+static void
+choose (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  GtkFileChooser *chooser = kiln_recording_chooser_new (window, _("Open a Recording"));
+
   g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), window);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }

@@ -5,6 +5,9 @@
 
 /* Makes @window a drop target, and adds the actions win.open and win.open-uri (s). */
 void kiln_opening_install (KilnWindow *window);
+/* Returns: (transfer none): a dialog, not yet shown, in the folder of the window's recording. */
+GtkFileChooser *kiln_recording_chooser_new (KilnWindow *window, const char *title);
+
 /* Returns: (transfer floating): Open, with a menu of recent files beside it. */
 GtkWidget *kiln_open_button_new (KilnWindow *window);
 

@@ -6,8 +6,12 @@
 #include "ui/binaries/kiln-binaries-dialog.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/compare/kiln-compare-bar.h"
 #include "ui/record/kiln-record-dialog.h"
+#include "ui/saving/kiln-export-dialog.h"
+#include "ui/saving/kiln-share-dialog.h"
 #include "ui/shell/kiln-application.h"
+#include "ui/shell/kiln-comparing.h"
 #include "ui/shell/kiln-notices.h"
 #include "ui/shell/kiln-opening.h"
 #include "ui/shell/kiln-shortcuts.h"
@@ -22,6 +26,7 @@ struct _KilnWindow
   GtkWidget *switcher;
   GtkWidget *content;
   KilnNotices *notices;
+  KilnCompareBar *compare_bar;
 
   GSettings *settings;
   KilnLoader *loader;
@@ -46,6 +51,32 @@ update_title (KilnWindow *self)
   gtk_label_set_text (GTK_LABEL (self->title), name ? name : title);
 }
 
+static void
+update_actions (KilnWindow *self)
+{
+  const KilnLoader *base = kiln_window_get_base (self);
+  bool has_file = self->loader && kiln_loader_get_file (self->loader);
+  const struct
+  {
+    const char *name;
+    bool enabled;
+  } actions[] = {
+    { "reload", has_file },
+    { "binaries", self->workspace != NULL },
+    { "export", self->workspace != NULL },
+    { "share", self->workspace != NULL },
+    { "compare", self->workspace != NULL },
+    { "compare-old", self->workspace && kiln_comparing_has_old (self) },
+    { "stop-comparing", base != NULL },
+    { "swap", has_file && base && kiln_loader_get_file (kiln_window_get_base (self)) },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (actions); i++)
+    g_simple_action_set_enabled (
+        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), actions[i].name)),
+        actions[i].enabled);
+}
+
 /* Shows @child: a workspace or a status page. */
 static void
 set_content (KilnWindow *self, GtkWidget *child)
@@ -60,12 +91,9 @@ set_content (KilnWindow *self, GtkWidget *child)
   kiln_remove_children (self->content);
   kiln_pack (self->content, child, true);
 
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "binaries")),
-      self->workspace != NULL);
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "reload")),
-      self->loader && kiln_loader_get_file (self->loader));
+  kiln_compare_bar_set_document (
+      self->compare_bar, self->workspace ? kiln_workspace_get_document (self->workspace) : NULL);
+  update_actions (self);
   update_title (self);
 }
 
@@ -165,6 +193,7 @@ kiln_window_load (KilnWindow *self, KilnLoader *loader, const KilnQuery *query)
 {
   drop_loader (self);
   kiln_notices_clear (self->notices);
+  kiln_compare_bar_set_base (self->compare_bar, NULL);
   if (loader)
     {
       self->loader = g_object_ref (loader);
@@ -195,6 +224,29 @@ kiln_window_open (KilnWindow *self, GFile *file)
   kiln_window_load (self, loader, NULL);
 }
 
+static void
+on_base_changed (KilnLoader *base, KilnWindow *self)
+{
+  if (base == kiln_window_get_base (self)
+      && g_settings_get_boolean (self->settings, "reload-on-change"))
+    kiln_loader_reload (base);
+}
+
+void
+kiln_window_compare (KilnWindow *self, KilnLoader *base)
+{
+  kiln_compare_bar_set_base (self->compare_bar, base);
+  if (base)
+    g_signal_connect_object (base, "file-changed", G_CALLBACK (on_base_changed), self, 0);
+  update_actions (self);
+}
+
+KilnLoader *
+kiln_window_get_base (KilnWindow *self)
+{
+  return kiln_compare_bar_get_base (self->compare_bar);
+}
+
 KilnLoader *
 kiln_window_get_loader (KilnWindow *self)
 {
@@ -210,7 +262,11 @@ kiln_window_get_workspace (KilnWindow *self)
 static void
 reload (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  KilnLoader *base = kiln_window_get_base (data);
+
   kiln_loader_reload (KILN_WINDOW (data)->loader);
+  if (base && kiln_loader_get_file (base))
+    kiln_loader_reload (base);
 }
 
 static void
@@ -230,6 +286,24 @@ show_binaries (GSimpleAction *action, GVariant *parameter, gpointer data)
   kiln_binaries_dialog_show (
       data, self->loader,
       kiln_document_get_profile (kiln_workspace_get_document (self->workspace)));
+}
+
+static void
+show_export (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  kiln_export_dialog_show (data, KILN_WINDOW (data)->workspace);
+}
+
+static void
+show_share (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  kiln_share_dialog_show (data, kiln_workspace_get_document (KILN_WINDOW (data)->workspace));
+}
+
+static void
+show_saved (GSimpleAction *action, GVariant *text, gpointer data)
+{
+  kiln_notices_show_done (KILN_WINDOW (data)->notices, g_variant_get_string (text, NULL));
 }
 
 static void
@@ -355,7 +429,8 @@ kiln_window_new (GtkApplication *application)
   static const GActionEntry entries[] = {
     { "reload", reload },          { "cancel", cancel },
     { "binaries", show_binaries }, { "shortcuts", show_shortcuts },
-    { "close", close_window },
+    { "close", close_window },     { "export", show_export },
+    { "share", show_share },       { "saved", show_saved, "s" },
   };
   KilnWindow *self =
       g_object_new (KILN_TYPE_WINDOW, "application", application, "show-menubar", FALSE, NULL);
@@ -372,8 +447,10 @@ kiln_window_new (GtkApplication *application)
   kiln_opening_install (self);
   kiln_record_install (self);
   kiln_tour_install (self);
+  kiln_comparing_install (self);
   gtk_window_set_titlebar (GTK_WINDOW (self), build_header (self));
   self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (), false));
+  self->compare_bar = KILN_COMPARE_BAR (kiln_pack (box, kiln_compare_bar_new (), false));
   self->content = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
   gtk_container_add (GTK_CONTAINER (self), box);
   return self;

@@ -15,6 +15,10 @@ KilnWindow *kiln_window_new (GtkApplication *application);
 void kiln_window_load (KilnWindow *self, KilnLoader *loader, const KilnQuery *query);
 void kiln_window_open (KilnWindow *self, GFile *file);
 
+/* Compares the recording with what @base loads, until another is opened; NULL stops that. */
+void kiln_window_compare (KilnWindow *self, KilnLoader *base);
+
 /* Each returns NULL while there is none. */
+KilnLoader *kiln_window_get_base (KilnWindow *self);
 KilnLoader *kiln_window_get_loader (KilnWindow *self);
 KilnWorkspace *kiln_window_get_workspace (KilnWindow *self);

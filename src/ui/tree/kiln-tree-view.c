@@ -177,7 +177,7 @@ build (KilnView *view)
     gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping),
                                     kiln_grouping_get_title (i));
 
-  self->table = kiln_table_new (self, _("Call tree"), true);
+  self->table = kiln_table_new_for_view (self, _("Call tree"), true);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
   g_signal_connect_swapped (self->grouping, "changed", G_CALLBACK (on_grouping_changed), self);
