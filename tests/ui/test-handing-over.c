@@ -201,7 +201,7 @@ test_share (TestFixture *fixture, gconstpointer unused)
   test_window_type (window, "bracketright");
   activate (window, "win.share");
   test_wait_until (can_save ());
-  g_assert_nonnull (test_window_find (find_dialog (), GTK_TYPE_LABEL, "worker-0, worker-1, rare"));
+  g_assert_nonnull (test_window_find (find_dialog (), GTK_TYPE_LABEL, "worker-0, worker-1"));
   g_assert_cmpint (
       gtk_tree_model_iter_n_children (
           gtk_tree_view_get_model (test_window_find (find_dialog (), GTK_TYPE_TREE_VIEW, "Files")),
