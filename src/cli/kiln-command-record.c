@@ -39,12 +39,14 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
                         N_("BYTES") },
                     { "freq", 'F', 0, G_OPTION_ARG_INT, &plan->frequency,
                       N_("Take this many samples a second"), "N" },
-                      { "event", 'e', 0, G_OPTION_ARG_STRING, &plan->event,
-                        N_("Sample this event of “perf list”"), N_("NAME") },
-                        { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run,
-                          N_("Only print the “perf record” command") },
-                          { NULL },
-                       };
+                      { "count", 'c', 0, G_OPTION_ARG_INT64, &plan->period,
+                        N_("Take a sample every so many events instead"), "N" },
+                        { "event", 'e', 0, G_OPTION_ARG_STRING, &plan->event,
+                          N_("Sample this event of “perf list”"), N_("NAME") },
+                          { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run,
+                            N_("Only print the “perf record” command") },
+                            { NULL },
+                         };
   g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
 
   /* Whatever follows the program's name is the program's. */

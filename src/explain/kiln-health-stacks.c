@@ -206,8 +206,7 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
       kiln_writer_say (writer,
                        _("%s of the cost passes through files that have changed since the recording, above all %s. Their names would be wrong, so none are shown. Record again, or give the old build with --debug-dir."),
                           share, binary);
-      ADD ("binary-changed", _("Binaries have changed"), "perf record --call-graph dwarf -- %s",
-                                program);
+      ADD ("binary-changed", _("Binaries have changed"), "kiln-cli record -- %s", program);
       break;
     case FAULT_STRIPPED:
       kiln_writer_say (writer,
@@ -234,16 +233,17 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
       kiln_writer_say (
           writer, _("%s of the cost passes through code that was generated at run time and has no names. Have the runtime write a perf map: node --perf-basic-prof, python -X perf, or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."),
                      share);
-      ADD ("missing-jit-map",
-           _("Generated code has no names"),
-              "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 perf record -g -- %s", program);
+      ADD ("missing-jit-map", _("Generated code has no names"),
+                                 "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 kiln-cli "
+                                 "record --stack-size 0 -- %s",
+                                 program);
       break;
     case FAULT_FRAME_POINTERS:
       kiln_writer_say (
           writer, _("%s of the cost has stacks that end almost at once, as they do in code built without frame pointers. Self costs are right, but callers are missing. Record with DWARF unwinding, or build with -fno-omit-frame-pointer."),
                      share);
-      ADD ("broken-frame-pointers", _("Frame pointers are missing"),
-                                       "perf record --call-graph dwarf -- %s", program);
+      ADD ("broken-frame-pointers", _("Frame pointers are missing"), "kiln-cli record -- %s",
+                                       program);
       break;
     case FAULT_CUT + KILN_CUT_STACK_SIZE:
       kiln_writer_say (
@@ -254,12 +254,12 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
       if (checkup->event->stack_size < MAX_STACK_SIZE)
         {
           kiln_writer_say (writer, _("Copy more."));
-          ADD ("truncated-stacks", cut_title, "perf record --call-graph dwarf,%u -- %s",
+          ADD ("truncated-stacks", cut_title, "kiln-cli record --stack-size %u -- %s",
                CLAMP (checkup->event->stack_size * 4, 8192, MAX_STACK_SIZE), program);
           break;
         }
       kiln_writer_say (writer, _("perf cannot copy more. Build with -fno-omit-frame-pointer and record with frame pointers."));
-      ADD ("truncated-stacks", cut_title, "perf record --call-graph fp -- %s", program);
+      ADD ("truncated-stacks", cut_title, "kiln-cli record --stack-size 0 -- %s", program);
       break;
     case FAULT_CUT + KILN_CUT_DEPTH:
       kiln_writer_say (writer, _("%s of the cost has stacks deeper than the limit on frames. They are under [truncated], and their outer callers get too little inclusive cost. Raise the kernel’s limit and record again."),
@@ -278,7 +278,7 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
           writer,
           _("%s of the cost has only the kernel’s half of its stacks, so the program’s callers are missing. That is usual while a process starts or ends; otherwise record again."),
              share);
-      ADD ("truncated-stacks", cut_title, "perf record --call-graph dwarf -- %s", program);
+      ADD ("truncated-stacks", cut_title, "kiln-cli record -- %s", program);
       break;
     default: /* whole stacks, and those cut for a missing binary, which has its own diagnostic */
       break;
@@ -297,8 +297,7 @@ kiln_checkup_check_stacks (KilnCheckup *checkup)
           &checkup->writer,
           _("The recording says which function was running, but not who called it. The flame graph is flat, and inclusive cost leaves out all calls. Record with call stacks."));
       kiln_checkup_add (checkup, "no-call-stacks",
-                        _("No call stacks"), checkup->total.samples, 100,
-                           "perf record --call-graph dwarf -- %s",
+                        _("No call stacks"), checkup->total.samples, 100, "kiln-cli record -- %s",
                            kiln_writer_program (&checkup->writer));
     }
   find_faults (checkup, findings);

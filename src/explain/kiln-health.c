@@ -67,7 +67,7 @@ check_file (KilnCheckup *checkup)
       checkup, "truncated-file",
       _("The file is incomplete"), 0,
          fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)),
-         "perf record --call-graph dwarf -- %s", kiln_writer_program (writer));
+         "kiln-cli record -- %s", kiln_writer_program (writer));
 }
 
 /* Returns: a command that records the same way at a quarter of the rate. */
@@ -78,10 +78,10 @@ spell_slower (KilnCheckup *checkup)
   uint64_t rate = event && event->frequency >= 4 ? event->frequency / 4 : 999;
 
   return kiln_writer_keep (&checkup->writer,
-                           g_strdup_printf ("perf record -F %" PRIu64 " %s -- %s", rate,
+                           g_strdup_printf ("kiln-cli record -F %" PRIu64 "%s -- %s", rate,
                                             !event || event->call_stacks == KILN_CALL_STACKS_DWARF
-                                                ? "--call-graph dwarf"
-                                                : "-g",
+                                                ? ""
+                                                : " --stack-size 0",
                                             kiln_writer_program (&checkup->writer)));
 }
 
@@ -143,8 +143,7 @@ check_sample_count (KilnCheckup *checkup)
         kiln_writer_count (writer, count), margin);
   kiln_writer_say (writer, _("Give the program more to do, or sample more often."));
   kiln_checkup_add (checkup, "few-samples",
-                    _("Too few samples"), count, margin,
-                       "perf record -F 10000 --call-graph dwarf -- %s",
+                    _("Too few samples"), count, margin, "kiln-cli record -F 10000 -- %s",
                        kiln_writer_program (writer));
 }
 
@@ -167,7 +166,7 @@ check_periods (KilnCheckup *checkup, KilnCost outliers)
   kiln_writer_say (writer, _("Record with a fixed period."));
   kiln_checkup_add (checkup, "outlying-periods",
                     _("A few samples outweigh the rest"), outliers.samples, percent,
-                       "perf record -e %s -c %" PRIu64 " --call-graph dwarf -- %s",
+                       "kiln-cli record -e %s -c %" PRIu64 " -- %s",
                        kiln_writer_argument (writer, checkup->event->name),
                        MAX (checkup->total.period / checkup->total.samples, 1),
                        kiln_writer_program (writer));

@@ -101,10 +101,10 @@ check_settings (const KilnRecordPlan *plan, GError **error)
   if (plan->frequency < 1 || (uint32_t) plan->frequency > plan->host.max_frequency)
     return MISUSED (_("The frequency must be between 1 and %u, the kernel’s limit."),
                        plan->host.max_frequency);
-  if (!(plan->seconds >= 0))
-    return MISUSED (_("The duration cannot be negative."));
-  if ((plan->branches || plan->event) && (plan->waits || plan->counted))
-    return MISUSED (_("Waits and calls are recorded beside CPU time only. Record branches or another event separately."));
+  if (!(plan->seconds >= 0) || plan->period < 0)
+    return MISUSED (_("A duration or period cannot be negative."));
+  if ((plan->branches || plan->event || plan->period) && (plan->waits || plan->counted))
+    return MISUSED (_("Waits and calls are recorded beside CPU time only. Record branches, another event or a fixed period separately."));
   return true;
 }
 
@@ -146,7 +146,8 @@ kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
 }
 
 G_GNUC_PRINTF (3, 4)
-static void add_option (GStrvBuilder *builder, const char *option, const char *format, ...)
+static void
+add_option (GStrvBuilder *builder, const char *option, const char *format, ...)
 {
   va_list arguments;
 
@@ -169,7 +170,8 @@ add_events (GStrvBuilder *builder, const KilnRecordPlan *plan)
     {
       if (plan->event || plan->waits || plan->host.lacks_counters)
         add_option (builder, "-e", "%s", plan->event ? plan->event : "cpu-clock");
-      add_option (builder, "-F", "%d", plan->frequency);
+      add_option (builder, plan->period ? "-c" : "-F", "%" G_GINT64_FORMAT,
+                  plan->period ? plan->period : plan->frequency);
     }
   /* A switch happens in the kernel, so only those who may sample there get its stack. */
   if (plan->waits && plan->host.may_sample_kernel)
@@ -188,6 +190,9 @@ kiln_record_plan_get_arguments (const KilnRecordPlan *plan)
   g_strv_builder_add_many (builder, "perf", "record", NULL);
   add_events (builder, plan);
   add_option (builder, "--call-graph", plan->stack_size ? "dwarf,%d" : "fp", plan->stack_size);
+  /* Newer kernels refuse the kernel's half of a stack, even of a sample in user space. */
+  if (!plan->host.may_sample_kernel)
+    g_strv_builder_add (builder, "--user-callchains");
   if (plan->host.buffer_kib)
     add_option (builder, "-m", "%uM", plan->host.buffer_kib / 1024);
   /* Watching for BPF programs makes perf up to a second slower to stop. */

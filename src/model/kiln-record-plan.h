@@ -20,6 +20,7 @@ typedef struct
   gboolean overwrite;
   char *event; /* NULL for the best there is */
   int frequency;
+  gint64 period;  /* unless 0, it replaces the frequency */
   int stack_size; /* 0 follows frame pointers instead */
   double seconds; /* 0 for no limit */
   gboolean waits;

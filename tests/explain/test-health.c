@@ -84,7 +84,7 @@ test_each_kind (void)
       const KilnDiagnostic *diagnostic = diagnostics->pdata[0];
       g_assert_cmpstr (diagnostic->kind, ==, cases[i].kind);
       g_assert_true (g_shell_parse_argv (diagnostic->fix, NULL, NULL, NULL));
-      if (strstr (diagnostic->fix, "perf record"))
+      if (strstr (diagnostic->fix, "kiln-cli record"))
         g_assert_true (g_str_has_suffix (diagnostic->fix, "-- './my app' '$(reboot)'"));
     }
 }

@@ -152,9 +152,9 @@ typedef struct
   const char *mend;  /* then one without; $FIX is the fix that Kiln gave */
 } Fault;
 
-#define RECORD "perf record -N --no-bpf-event -e cpu-clock -o perf.data "
+#define RECORD "perf record -N --no-bpf-event --user-callchains -e cpu-clock -o perf.data "
 #define SOUND RECORD "-F 999 --call-graph dwarf ./w"
-#define APPLY "eval \"$FIX\""
+#define APPLY "eval \"$FIX\"; mv perf-2.data perf.data"
 /* For a fix that opens the same file with more options. */
 #define REOPEN "echo \"$FIX\" | sed 's/^kiln //; s/perf.data$//' >options"
 
@@ -166,7 +166,7 @@ static const Fault faults[] = {
   { "broken-frame-pointers", BUILD " -fomit-frame-pointer; " RECORD "-g ./w", APPLY },
   { "lost-samples",
     RECORD "-m 16 --call-graph dwarf -- sh -c 'kill -STOP $PPID; ./w; kill -CONT $PPID; ./w'",
-    RECORD "-m 16 ./w" },
+    "FIX=\"${FIX%% -- *} -- ./w\"; " APPLY },
   { "missing-binary", SOUND "; mkdir -p \"DIR$PWD\"; mv w \"DIR$PWD\"; ln -s /usr /lib* DIR",
     REOPEN },
   { "binary-changed", SOUND "; " BUILD " -O1", APPLY },
@@ -177,7 +177,7 @@ static const Fault faults[] = {
   { "missing-debug-info", "strip -g w; " SOUND,
     "rm w; cp \"$TESTS/record/workload.c\" w.c; eval \"$FIX w\"; " SOUND },
   { "mostly-waiting", SOUND " sleepy",
-    APPLY "; kiln-cli report perf-2.data --event off-cpu; " RECORD "./w brief" },
+    APPLY "; kiln-cli report --event off-cpu; " RECORD "./w brief" },
 #ifdef __x86_64__
   { "missing-jit-map", SOUND " generated", SOUND },
 #endif

@@ -8,7 +8,7 @@
 #include "ui/record/kiln-record-form.h"
 
 #define WIDTH 560
-#define OUTPUT_HEIGHT 120
+#define OUTPUT_HEIGHT 80
 #define POLL_MS 100
 #define MAX_OUTPUT_CHARS 65536
 
@@ -54,8 +54,16 @@ set_state (Dialog *self, State state, const char *status)
     gtk_label_set_text (GTK_LABEL (self->status), status);
   g_object_set (self->spinner, "visible", busy, "active", busy, NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->form), state == STATE_EDITING);
+  gtk_widget_set_visible (gtk_widget_get_parent (self->output),
+                          busy
+                              || gtk_text_buffer_get_char_count (
+                                     gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->output)))
+                                     > 0);
+  (busy ? gtk_style_context_remove_class : gtk_style_context_add_class) (
+      gtk_widget_get_style_context (self->status), "kiln-warning");
   gtk_widget_show (self->progress);
   update_buttons (self);
+  gtk_widget_grab_focus (state == STATE_EDITING ? GTK_WIDGET (self->form) : self->go);
 }
 
 static gboolean
@@ -208,7 +216,7 @@ build_progress (Dialog *self)
   GtkWidget *head = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL), false);
 
   self->spinner = kiln_pack (head, gtk_spinner_new (), false);
-  self->status = kiln_pack (head, kiln_paragraph_new (NULL, "kiln-heading"), true);
+  self->status = kiln_pack (head, kiln_paragraph_new (NULL, NULL), true);
   self->output =
       kiln_styled (g_object_new (GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE,
                                  "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin",
