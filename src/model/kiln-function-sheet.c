@@ -64,8 +64,8 @@ add_columns (KilnSheet *sheet, const KilnFunctionTable *table)
 
   if (several)
     kiln_sheet_add_name_column (sheet, _("Function"));
-  for (uint32_t i = 0; i < table->n_columns; i++)
-    kiln_sheet_add_cost_columns (sheet, table->columns[i], i, several);
+  kiln_sheet_add_cost_columns (sheet, table->columns[0], 0, several);
+  /* Behind all the other events, these would be out of sight. */
   for (uint32_t i = 0; i < table->n_ratios; i++)
     kiln_sheet_add_column (
         sheet, &(KilnColumn){
@@ -89,6 +89,8 @@ add_columns (KilnSheet *sheet, const KilnFunctionTable *table)
                          _("Per Call"), _("Inclusive cost divided by the number of calls."),
                                             .role = KILN_ROLE_PER_CALL });
     }
+  for (uint32_t i = 1; i < table->n_columns; i++)
+    kiln_sheet_add_cost_columns (sheet, table->columns[i], i, true);
   if (!several)
     kiln_sheet_add_name_column (sheet, _("Function"));
   kiln_sheet_add_binary_column (sheet);

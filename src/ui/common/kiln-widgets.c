@@ -6,7 +6,7 @@
 #include "analysis/kiln-names.h"
 #include "ui/common/kiln-paragraph.h"
 
-#define MAX_TOOLTIP_CHARS 700
+#define MAX_TOOLTIP_CHARS 400
 
 GtkWidget *
 kiln_styled (GtkWidget *widget, const char *classes)
@@ -227,6 +227,32 @@ kiln_format_place (const KilnFunction *function, const KilnBinary *binary)
   return kiln_format_printable (place);
 }
 
+/* GTK keeps a tooltip on the screen by the size that its window had the last time, so the window is
+ * given its new size before it is placed. Only a label of our own leads to that window. */
+static void
+set_tooltip_markup (GtkTooltip *tooltip, const char *markup)
+{
+  GtkWidget *label = g_object_get_data (G_OBJECT (tooltip), "kiln-label");
+  GtkRequisition size;
+
+  if (!label)
+    {
+      label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                            "max-width-chars", 70, "xalign", 0.0, NULL);
+      g_object_set_data_full (G_OBJECT (tooltip), "kiln-label", g_object_ref_sink (label),
+                              g_object_unref);
+    }
+  if (!g_str_equal (gtk_label_get_label (GTK_LABEL (label)), markup))
+    gtk_label_set_markup (GTK_LABEL (label), markup);
+  gtk_tooltip_set_custom (tooltip, label);
+
+  GtkWidget *window = gtk_widget_get_toplevel (label);
+  if (gtk_widget_get_visible (window) || !gtk_widget_get_realized (window))
+    return;
+  gtk_widget_get_preferred_size (window, NULL, &size);
+  gdk_window_resize (gtk_widget_get_window (window), size.width, size.height);
+}
+
 void
 kiln_tooltip_set_code (GtkTooltip *tooltip,
                        const char *name,
@@ -258,7 +284,7 @@ kiln_tooltip_set_code (GtkTooltip *tooltip,
         g_autofree char *line = g_markup_printf_escaped (lines[i].format, lines[i].text);
         g_string_append (markup, line);
       }
-  gtk_tooltip_set_markup (tooltip, markup->str);
+  set_tooltip_markup (tooltip, markup->str);
 }
 
 void
@@ -295,6 +321,9 @@ kiln_file_chooser_new (GtkWindow *parent, const char *title, GtkFileChooserActio
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new (title, parent, action, NULL, NULL);
 
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
+  /* GTK's dialog mishandles a path that is typed into its list of recent files. */
+  g_autofree char *folder = g_get_current_dir ();
+  gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (chooser), folder);
   g_object_set_data_full (G_OBJECT (parent), "kiln-file-chooser", chooser, g_object_unref);
   return GTK_FILE_CHOOSER (chooser);
 }

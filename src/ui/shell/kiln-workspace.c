@@ -29,9 +29,9 @@ static const struct
   { "flame", N_("Flame Graph"), kiln_flame_view_get_type },
     { "functions", N_("Functions"), kiln_functions_view_get_type },
       { "tree", N_("Call Tree"), kiln_tree_view_get_type },
-{ "annotate", N_("Annotate"), kiln_annotate_view_get_type },
-{ "branches", N_("Branches"), kiln_branches_view_get_type, true },
-    };
+        { "annotate", N_("Annotate"), kiln_annotate_view_get_type },
+          { "branches", N_("Branches"), kiln_branches_view_get_type, true },
+        };
 
 struct _KilnWorkspace
 {
@@ -157,6 +157,8 @@ add_actions (KilnWorkspace *self)
       kiln_document_ensure_option (self->document, "page", g_variant_new_string (pages[0].id));
   g_autoptr (GVariant) id = g_action_get_state (page);
 
+  /* The main menu has it before the page that reads it is built. */
+  kiln_document_ensure_option (self->document, "all-events", g_variant_new_boolean (TRUE));
   self->document_actions = kiln_document_actions_new (self->document);
   self->actions = G_ACTION_MAP (g_simple_action_group_new ());
   g_action_map_add_action_entries (self->actions, entries, G_N_ELEMENTS (entries), self);
@@ -195,8 +197,8 @@ kiln_workspace_new (KilnDocument *document)
   self->pages = g_object_new (GTK_TYPE_STACK, "homogeneous", FALSE, "visible", TRUE, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
     if (!pages[i].needs_branches || kiln_document_get_profile (document)->n_branches > 0)
- gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document), pages[i].id,
-                          _(pages[i].title));
+      gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document),
+                            pages[i].id, _(pages[i].title));
 
   kiln_pack (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);
   self->search_bar = kiln_pack (lower, kiln_view_new (KILN_TYPE_SEARCH_BAR, document), false);
