@@ -25,7 +25,7 @@ counted (void)
 __attribute__ ((noinline)) static void
 work (void)
 {
-  volatile char frame[4096];
+  volatile unsigned char frame[4096];
 
   frame[0] = 0;
   for (int i = frame[0]; i < N_CALLS; i++)

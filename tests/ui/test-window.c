@@ -76,15 +76,21 @@ test_window_settle (KilnWindow *window)
   while (is_busy (window));
 }
 
+/* GTK leaks the accessible object of a label with links, so a label is asked for its text. */
+static const char *
+get_name (GtkWidget *widget)
+{
+  return GTK_IS_LABEL (widget) ? gtk_label_get_text (GTK_LABEL (widget))
+                               : atk_object_get_name (gtk_widget_get_accessible (widget));
+}
+
 gpointer
 test_window_find (gpointer widget, GType type, const char *accessible_name)
 {
   if (!gtk_widget_get_mapped (widget))
     return NULL;
   if (G_TYPE_CHECK_INSTANCE_TYPE (widget, type)
-      && (!accessible_name
-          || g_strcmp0 (accessible_name, atk_object_get_name (gtk_widget_get_accessible (widget)))
-                 == 0))
+      && (!accessible_name || g_strcmp0 (accessible_name, get_name (widget)) == 0))
     return widget;
 
   g_autoptr (GList) children =

@@ -254,7 +254,7 @@ add_form (GtkWidget *content, KilnWindow *window, bool counts)
   const KilnProfile *profile = document ? kiln_document_get_profile (document) : NULL;
   bool is_local = profile && !profile->recording.unpacked_dir;
   const char *const *program = is_local ? kiln_command_line_find_program (profile) : NULL;
-  uint32_t function = document && counts ? kiln_document_get_selection (document) : KILN_NONE;
+  uint32_t function = profile && counts ? kiln_document_get_selection (document) : KILN_NONE;
   GFile *file = is_local ? kiln_loader_get_file (kiln_window_get_loader (window)) : NULL;
   g_autofree char *folder = file ? g_path_get_dirname (g_file_peek_path (file)) : NULL;
   g_autofree char *command = program ? kiln_command_line_quote (program) : NULL;
