@@ -49,6 +49,23 @@ test_unlike_events (void)
   g_assert_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_UNLIKE_EVENTS);
 }
 
+static void
+test_threads_of_another_run (void)
+{
+  g_autoptr (KilnProfile) before =
+      test_profile_new ("f 3 tid=11 comm=reader\nf 5 tid=12 comm=writer");
+  g_autoptr (KilnProfile) after =
+      test_profile_new ("f 7 tid=21 comm=reader\nf 9 tid=22 comm=writer");
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+  const uint32_t writer = 22;
+
+  query->tids = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof writer), &writer, 1);
+
+  g_autoptr (KilnDiff) diff = kiln_diff_new (before, after, query, NULL, NULL);
+  g_assert_cmpuint (diff->total.before.samples, ==, 5);
+  g_assert_cmpuint (diff->total.after.samples, ==, 9);
+}
+
 /* Draws from one fixed profile with a few hot functions and a long tail. */
 static char *
 draw (GRand *random, int n_samples, bool uneven, double extra)
@@ -107,6 +124,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/diff/pairing", test_pairing);
   g_test_add_func ("/diff/unlike-events", test_unlike_events);
+  g_test_add_func ("/diff/threads-of-another-run", test_threads_of_another_run);
   g_test_add_func ("/diff/false-alarms", test_false_alarms);
   return g_test_run ();
 }

@@ -138,6 +138,8 @@ kiln_table_column_new (GtkWidget *table, const KilnColumn *column)
       "resizable", TRUE, "clickable", TRUE, "expand", column->kind == KILN_COLUMN_NAME,
       "fixed-width", width + (column->kind == KILN_COLUMN_COST ? 2 * PADDING : 0), NULL);
 
+  /* The column's own label takes the underscore of an event's name for a mnemonic. */
+  gtk_tree_view_column_set_widget (view_column, kiln_styled (gtk_label_new (column->title), NULL));
   if (column->kind == KILN_COLUMN_COST)
     add_renderer (view_column, false, width / 2);
   add_renderer (view_column, is_text, -1);

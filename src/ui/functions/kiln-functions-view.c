@@ -120,8 +120,7 @@ build_toolbar (KilnFunctionsView *self)
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
   kiln_pack (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
   kiln_pack (self->toolbar,
-             kiln_label_new (_("Greatest changes first. Grey ones are within sampling noise."),
-                                "dim-label kiln-small"),
+             kiln_label_new (_("Grey changes are within sampling noise."), "dim-label kiln-small"),
                              true);
   gtk_widget_hide (self->toolbar);
 }

@@ -115,12 +115,12 @@ write_picture (const KilnExportTask *task, FILE *stream, GError **error)
       g_autoptr (KilnTree) tree = task->diff ? kiln_tree_new_diff (task->diff, NULL)
                                              : kiln_tree_new_top_down (task->analysis, NULL);
 
-      picture.flame = whole =
-          kiln_flame_new (tree, KILN_FLAME_HEAVIEST_FIRST, task->analysis->query);
+      whole = kiln_flame_new (tree, KILN_FLAME_HEAVIEST_FIRST, task->analysis->query);
+      picture.flame = whole;
     }
 
   g_autofree char *name = g_path_get_basename (task->analysis->profile->recording.path);
-  g_autofree char *base = picture.flame->tree->changes
+  g_autofree char *base = task->diff && picture.flame->tree->changes
                               ? g_path_get_basename (task->diff->before->profile->recording.path)
                               : NULL;
   g_autofree char *title = g_strdup_printf ("%s%s%s — %s", base ? base : "", base ? " → " : "",
