@@ -54,7 +54,9 @@ write_steps (KilnTourStep *step, KilnWriter *writer, const Figures *of, uint64_t
   kiln_writer_say (
       writer,
       _("You have time to make one function faster. Choose one, and see what it would gain."));
-  *step = take (writer, _("Which Function Would You Optimise?"), "functions", KILN_NONE, 0);
+  /* With nothing selected, the side panel would give the answer away. */
+  *step =
+      take (writer, _("Which Function Would You Optimise?"), "functions", of[MAIN].function, 0);
 }
 
 static void

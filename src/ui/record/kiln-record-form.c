@@ -107,6 +107,7 @@ static void
 list_processes (GtkWidget *combo)
 {
   g_autoptr (GArray) processes = kiln_record_host_list_processes ();
+  g_autofree char *chosen = g_strdup (gtk_combo_box_get_active_id (GTK_COMBO_BOX (combo)));
 
   gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (combo));
   for (uint32_t i = 0; i < processes->len; i++)
@@ -116,6 +117,7 @@ list_processes (GtkWidget *combo)
 
       add_choice (combo, process->pid, label);
     }
+  gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), chosen);
 }
 
 static GtkWidget *
