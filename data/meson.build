@@ -46,9 +46,12 @@ gnome.post_install(
   update_mime_database: true,
 )
 
+# Kiln has no home page to name, which AppStream 1.0 warns of.
+appstreamcli = find_program('appstreamcli', version: '>= 1.0', required: false)
+appstream_args = appstreamcli.found() ? ['--override=url-homepage-missing=info'] : []
 validators = {
   'desktop-entry': ['desktop-file-validate', [desktop_file]],
-  'appstream': ['appstreamcli', ['validate', '--no-net', metainfo_file]],
+  'appstream': ['appstreamcli', ['validate', '--no-net', appstream_args, metainfo_file]],
   'schema': ['glib-compile-schemas', ['--strict', '--dry-run', meson.current_source_dir()]],
   'icons': ['xmllint', ['--noout', files('icons/org.kiln.Kiln.svg', 'icons/org.kiln.Kiln-symbolic.svg')]],
 }

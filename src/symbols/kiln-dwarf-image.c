@@ -1,10 +1,9 @@
 #include "symbols/kiln-dwarf-image.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 /* The string table of every image: for each section its plain name and its split one. */
 #define NAME_SIZE 24
+#define NO_NAME (NAME_SIZE - 1)
+#define FIRST_SECTION 2
 #define NAMES(name)                                                                                \
   {                                                                                                \
     ".debug_" name, ".debug_" name ".dwo"                                                          \
@@ -32,44 +31,119 @@ kiln_dwarf_sections_read (KilnElf *elf, bool is_split)
   return sections;
 }
 
-static size_t
-add_section (Elf *image, uint32_t type, uint32_t name, KilnBytes bytes)
+/* Writes an ELF file in the class and byte order of another. */
+typedef struct
 {
-  Elf_Scn *section = elf_newscn (image);
-  Elf_Data *data = elf_newdata (section);
+  GByteArray *bytes;
+  unsigned word;
+  bool big_endian;
+} Shell;
 
-  data->d_buf = (void *) bytes.data;
-  data->d_size = bytes.size;
-  gelf_update_shdr (section,
-                    &(GElf_Shdr){ .sh_name = name, .sh_type = type, .sh_size = bytes.size });
-  return elf_ndxscn (section);
+/* Each field is its size and its value. */
+static void
+put_fields (const Shell *shell, const uint64_t fields[][2], size_t count)
+{
+  for (size_t i = 0; i < count; i++)
+    {
+      size_t at = shell->bytes->len;
+
+      g_byte_array_set_size (shell->bytes, at + fields[i][0]);
+      kiln_bytes_put (shell->bytes->data + at, fields[i][0], shell->big_endian, fields[i][1]);
+    }
+}
+
+static void
+put_section (const Shell *shell, uint32_t name, uint32_t type, size_t offset, size_t size)
+{
+  const uint64_t fields[][2] = {
+    { 4, name },
+    { 4, type },
+    { shell->word, 0 },
+    { shell->word, 0 },
+    { shell->word, offset },
+    { shell->word, size },
+    { 4, 0 },
+    { 4, 0 },
+    { shell->word, 1 },
+    { shell->word, 0 },
+  };
+
+  put_fields (shell, fields, G_N_ELEMENTS (fields));
+}
+
+/* Returns: (transfer full): a file with each section of ours at its number plus FIRST_SECTION.
+ * Each holds one byte, and only those that are present have a name. */
+static GByteArray *
+make_shell (const KilnDwarfSections *sections)
+{
+  const GElf_Ehdr *like = &sections->elf->header;
+  bool is_wide = like->e_ident[EI_CLASS] == ELFCLASS64;
+  const Shell shell = { g_byte_array_new (), is_wide ? 8 : 4,
+                        kiln_elf_is_big_endian (sections->elf) };
+  size_t header_size = is_wide ? sizeof (Elf64_Ehdr) : sizeof (Elf32_Ehdr),
+         entry_size = is_wide ? sizeof (Elf64_Shdr) : sizeof (Elf32_Shdr);
+  size_t count = FIRST_SECTION + KILN_N_DWARF_SECTIONS, names = header_size + count * entry_size;
+  const uint64_t fields[][2] = {
+    { 2, ET_DYN },
+    { 2, like->e_machine },
+    { 4, EV_CURRENT },
+    { shell.word, 0 },
+    { shell.word, 0 },
+    { shell.word, header_size },
+    { 4, 0 },
+    { 2, header_size },
+    { 2, 0 },
+    { 2, 0 },
+    { 2, entry_size },
+    { 2, count },
+    { 2, FIRST_SECTION - 1 },
+  };
+
+  g_byte_array_append (shell.bytes, like->e_ident, EI_NIDENT);
+  put_fields (&shell, fields, G_N_ELEMENTS (fields));
+  put_section (&shell, NO_NAME, SHT_NULL, 0, 0);
+  put_section (&shell, NO_NAME, SHT_STRTAB, names, sizeof section_names);
+  for (KilnDwarfSection i = 0; i < KILN_N_DWARF_SECTIONS; i++)
+    put_section (&shell,
+                 sections->bytes[i].size ? (2 * i + sections->is_split) * NAME_SIZE : NO_NAME,
+                 SHT_PROGBITS, names, 1);
+  return g_byte_array_append (shell.bytes, (const uint8_t *) section_names, sizeof section_names);
+}
+
+static void
+close_shell (Elf *image)
+{
+  char *bytes = elf_rawfile (image, NULL);
+
+  elf_end (image);
+  g_free (bytes);
 }
 
 Dwarf *
 kiln_dwarf_image_open (const KilnDwarfSections *sections)
 {
-  /* libelf builds a file in memory only if it has a descriptor, which it then never uses. */
-  int fd = open ("/dev/null", O_RDONLY | O_CLOEXEC);
-  Elf *image = elf_begin (fd, ELF_C_WRITE, NULL);
-  GElf_Ehdr header = { .e_type = ET_DYN, .e_machine = sections->elf->header.e_machine };
-  Dwarf *dwarf = NULL;
+  GByteArray *shell = make_shell (sections);
+  size_t size = shell->len;
+  Elf *image = elf_memory ((char *) g_byte_array_free (shell, FALSE), size);
 
-  memcpy (header.e_ident, sections->elf->header.e_ident, EI_NIDENT);
-  if (gelf_newehdr (image, header.e_ident[EI_CLASS]))
+  for (KilnDwarfSection i = 0; i < KILN_N_DWARF_SECTIONS; i++)
     {
-      header.e_shstrndx =
-          add_section (image, SHT_STRTAB, NAME_SIZE - 1,
-                       (KilnBytes){ (const uint8_t *) section_names, sizeof section_names });
-      for (KilnDwarfSection i = 0; i < KILN_N_DWARF_SECTIONS; i++)
-        if (sections->bytes[i].size > 0)
-          add_section (image, SHT_PROGBITS, (2 * i + sections->is_split) * NAME_SIZE,
-                       sections->bytes[i]);
-      gelf_update_ehdr (image, &header);
-      dwarf = dwarf_begin_elf (image, DWARF_C_READ, NULL);
+      Elf_Scn *section = elf_getscn (image, FIRST_SECTION + i);
+      Elf_Data *views[2];
+
+      /* Which of the two libdw reads depends on its version. */
+      views[0] = elf_rawdata (section, NULL);
+      views[1] = elf_getdata (section, NULL);
+      for (size_t j = 0; j < G_N_ELEMENTS (views) && views[j]; j++)
+        {
+          views[j]->d_buf = (void *) sections->bytes[i].data;
+          views[j]->d_size = sections->bytes[i].size;
+        }
     }
+
+  Dwarf *dwarf = dwarf_begin_elf (image, DWARF_C_READ, NULL);
   if (!dwarf)
-    elf_end (image);
-  close (fd);
+    close_shell (image);
   return dwarf;
 }
 
@@ -79,5 +153,5 @@ kiln_dwarf_image_close (Dwarf *dwarf)
   Elf *image = dwarf_getelf (dwarf);
 
   dwarf_end (dwarf);
-  elf_end (image);
+  close_shell (image);
 }

@@ -35,6 +35,13 @@ kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian
   return value;
 }
 
+void
+kiln_bytes_put (uint8_t *place, unsigned size, bool big_endian, uint64_t value)
+{
+  for (unsigned i = 0; i < size; i++)
+    place[big_endian ? size - 1 - i : i] = value >> 8 * i;
+}
+
 char *
 kiln_build_id_format (const uint8_t *id, size_t size)
 {

@@ -62,6 +62,7 @@ KilnBytes kiln_elf_read_address (const KilnElf *elf, uint64_t address);
 
 /* Returns: the unsigned number of @size bytes at @offset in @bytes, or 0 past the end. */
 uint64_t kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian);
+void kiln_bytes_put (uint8_t *place, unsigned size, bool big_endian, uint64_t value);
 /* Returns: the part of @bytes that lies in the given range. */
 KilnBytes kiln_bytes_slice (KilnBytes bytes, uint64_t offset, uint64_t size);
 

@@ -47,9 +47,7 @@ copy_header (KilnSourceFiles *files, Dwarf_Die *unit)
   if (table.size < body || length > table.size - body)
     return;
   memcpy (files->headers + offset, table.data, body + length);
-  for (unsigned i = 0; i < width; i++)
-    files->headers[offset + body - width + (files->big_endian ? width - 1 - i : i)] =
-        length >> 8 * i;
+  kiln_bytes_put (files->headers + offset + body - width, width, files->big_endian, length);
 }
 
 /* Drops "." and "dir/.." from @path, which may be relative. */

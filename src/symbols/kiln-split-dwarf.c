@@ -78,12 +78,8 @@ rebase_addresses (KilnSplitUnit *unit, KilnBytes table, unsigned width, bool big
   g_free (unit->addresses);
   unit->addresses = g_malloc0 (table.size);
   for (size_t at = 0; at + width <= table.size; at += width)
-    {
-      uint64_t value = kiln_bytes_get (table, at, width, big_endian) - unit->bias;
-
-      for (unsigned i = 0; i < width; i++)
-        unit->addresses[at + (big_endian ? width - 1 - i : i)] = value >> 8 * i;
-    }
+    kiln_bytes_put (unit->addresses + at, width, big_endian,
+                    kiln_bytes_get (table, at, width, big_endian) - unit->bias);
   return (KilnBytes){ unit->addresses, table.size };
 }
 
@@ -145,7 +141,7 @@ list_candidates (const KilnDebugData *data, Dwarf_Die *skeleton, const char *por
     {
       g_autofree char *nested = g_build_filename (*folder, name, NULL);
       g_autofree char *flat = g_build_filename (*folder, base, NULL);
-g_autofree char *portable = g_build_filename (*folder, portable_name, NULL);
+      g_autofree char *portable = g_build_filename (*folder, portable_name, NULL);
 
       g_strv_builder_add_many (paths, nested, flat, portable, NULL);
     }
@@ -163,12 +159,13 @@ kiln_split_unit_open (KilnSplitUnit *unit, const KilnDebugData *data, Dwarf_Die 
     return false;
   dwarf_lowpc (skeleton, &unit->bias);
 
-  if (data->package) {
+  if (data->package)
+    {
 
       KilnDwarfSections sections = kiln_dwarf_sections_read (data->package, true);
 
-unit->path = data->package->path;
-g_strlcpy (unit->portable_name, KILN_PORTABLE_PACKAGE_NAME, sizeof unit->portable_name);
+      unit->path = data->package->path;
+      g_strlcpy (unit->portable_name, KILN_PORTABLE_PACKAGE_NAME, sizeof unit->portable_name);
 
       if (select_from_package (data->package, id, &sections)
           && try_sections (unit, data, skeleton, id, &sections))
@@ -177,14 +174,14 @@ g_strlcpy (unit->portable_name, KILN_PORTABLE_PACKAGE_NAME, sizeof unit->portabl
 
   g_snprintf (unit->portable_name, sizeof unit->portable_name, "%016" PRIx64 ".dwo", id);
 
-g_auto (GStrv) paths = list_candidates (data, skeleton, unit->portable_name);
+  g_auto (GStrv) paths = list_candidates (data, skeleton, unit->portable_name);
   for (char **path = paths; *path; path++)
     {
       if (!(unit->file = kiln_elf_open (*path, NULL)))
         continue;
 
       KilnDwarfSections sections = kiln_dwarf_sections_read (unit->file, true);
-unit->path = unit->file->path;
+      unit->path = unit->file->path;
       if (try_sections (unit, data, skeleton, id, &sections))
         return true;
       g_clear_pointer (&unit->file, kiln_elf_free);

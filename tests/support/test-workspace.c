@@ -80,5 +80,5 @@ test_workspace_require_perf (const TestWorkspace *workspace)
 {
   return test_workspace_require (
       workspace, "a perf that may record",
-      "perf record -q -N --no-bpf-event -e cpu-clock -o probe.data true");
+      "perf record -q -N --no-bpf-event -e cpu-clock:u -g -o probe.data true");
 }
