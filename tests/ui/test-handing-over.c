@@ -98,6 +98,20 @@ test_refuse (TestFixture *fixture, gconstpointer unused)
       test_window_find (window, GTK_TYPE_LABEL, "A recording without samples cannot be compared."));
   g_assert_null (get_tree (window)->changes);
 
+  g_autoptr (KilnLoader) later = load (fixture, "perf.data");
+  KilnQuery *query = kiln_query_new ();
+
+  open_named (fixture, "perf.data.old");
+  kiln_query_add_transform (query, KILN_TRANSFORM_FOCUS, "rare_7");
+  kiln_document_set_query (test_window_get_document (window), query);
+  kiln_window_compare (window, later);
+  kiln_loader_reload (later);
+  test_window_settle (window);
+  g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL,
+                                      "No sample of the earlier recording passes the filters, so "
+                                      "there is nothing to compare with."));
+  open_named (fixture, "perf.data");
+
   g_autoptr (KilnLoader) missing = load (fixture, "missing.data");
   kiln_window_compare (window, missing);
   test_window_settle (window);

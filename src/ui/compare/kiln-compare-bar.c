@@ -49,6 +49,8 @@ update (KilnCompareBar *self)
     error = kiln_document_get_refusal (self->document);
   if (error || self->base)
     problem = error ? error->message : self->base->recording.damage;
+  if (diff && diff->total.before.samples == 0)
+    problem = _("No sample of the earlier recording passes the filters, so there is nothing to compare with.");
 
   g_autofree char *name = kiln_format_printable (kiln_loader_get_name (self->loader));
   g_autofree char *title =

@@ -253,6 +253,12 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
              kiln_paragraph_new (_("One file that opens anywhere with the same stacks, names and annotation. It holds no stack memory and no registers."),
                                     NULL),
                                  false);
+  if (kiln_document_get_query (document)->transforms->len > 0)
+    kiln_pack (box,
+               kiln_paragraph_new (
+                   _("Focus, Drop and other reshaping do not apply: what they hide is included."),
+                      "kiln-warning"),
+                   false);
   kiln_pack (box, kiln_label_new (_("What It Tells"), "kiln-heading kiln-section"), false);
   self->facts = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, NULL), false);
   list_facts (self);
