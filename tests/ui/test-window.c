@@ -3,6 +3,17 @@
 #include "ui/common/kiln-table.h"
 #include "ui/shell/kiln-application.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib abandons its first table of quarks, on purpose, once a program has 2048 of them. So what
+ * libraries allocate while they are being loaded does not count as a leak. */
+__attribute__ ((section (".preinit_array"),
+                used)) static void (*const before_libraries) (void) = __lsan_disable;
+__attribute__ ((section (".init_array"),
+                used)) static void (*const after_libraries) (void) = __lsan_enable;
+#endif
+
 GtkApplication *
 test_application_start (void)
 {
