@@ -63,10 +63,15 @@ kiln_files_find_code (KilnFiles *files)
   if (identity->build_id && g_str_has_suffix (path, " (deleted)"))
     *strrchr (path, ' ') = '\0';
   kiln_site_add_user_paths (site, path, identity->build_id, paths);
-  if (site->unpacked_dir) {
- g_autofree char *rooted = g_canonicalize_filename (path, "/");
- g_ptr_array_add (paths, g_build_filename (site->unpacked_dir, rooted, NULL));
-}
+  if (site->unpacked_dir)
+    {
+      g_autofree char *rooted = g_canonicalize_filename (path, "/");
+      g_autofree char *packed = g_build_filename (site->unpacked_dir, rooted, NULL);
+
+      /* In perf's cache that is the folder of the file's builds. */
+      if (!g_file_test (packed, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add (paths, g_steal_pointer (&packed));
+    }
   if (g_path_is_absolute (path))
     g_ptr_array_add (paths, kiln_site_root_path (site, path));
   if (identity->build_id)
