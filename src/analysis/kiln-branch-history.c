@@ -285,12 +285,11 @@ kiln_history_node_describe_to (const KilnHistoryNode *node)
   GString *text = g_string_new (types);
 
   if (stats->mispredicted > 0)
-    kiln_string_add_item (
-        text, _("predicted %.1f%%"),
-                 MIN (99.9, 100 - 100 * kiln_ratio (stats->mispredicted, stats->judged)));
+    kiln_string_add_item (text, _ ("predicted %.1f%%"),
+                          MIN (99.9, 100 - 100 * kiln_ratio (stats->mispredicted, stats->judged)));
   if (stats->aborted > 0 && stats->aborted * 1000 >= stats->count)
-    kiln_string_add_item (text, _("aborted %.1f%%"),
-                                   100 * kiln_ratio (stats->aborted, stats->count));
+    kiln_string_add_item (text, _ ("aborted %.1f%%"),
+                          100 * kiln_ratio (stats->aborted, stats->count));
   return g_string_free (text, FALSE);
 }
 
@@ -306,17 +305,16 @@ kiln_history_node_describe_from (const KilnHistoryNode *node)
   GString *text = g_string_new (NULL);
 
   if (node->kind == KILN_HISTORY_CALLER)
-    kiln_string_add_item (text, "%s", _("call chain"));
+    kiln_string_add_item (text, "%s", _ ("call chain"));
   if (node->stats.timed > 0)
-    kiln_string_add_item (text, _("cycles: %g"),
-                                   round_to_tenths (node->stats.cycles, node->stats.timed));
+    kiln_string_add_item (text, _ ("cycles: %g"),
+                          round_to_tenths (node->stats.cycles, node->stats.timed));
   if (node->loop != KILN_LOOP_NONE)
-    kiln_string_add_item (text, node->loop == KILN_LOOP_WHOLE
-                          ? _("iterations: %g")
-                          : _("iterations: at least %g"),
-                               round_to_tenths (node->trips, node->cost.samples));
+    kiln_string_add_item (
+        text, node->loop == KILN_LOOP_WHOLE ? _ ("iterations: %g") : _ ("iterations: at least %g"),
+        round_to_tenths (node->trips, node->cost.samples));
   if (node->timed_trips > 0)
-    kiln_string_add_item (text, _("cycles per iteration: %g"),
-                                   round_to_tenths (node->trip_cycles, node->timed_trips));
+    kiln_string_add_item (text, _ ("cycles per iteration: %g"),
+                          round_to_tenths (node->trip_cycles, node->timed_trips));
   return g_string_free (text, FALSE);
 }

@@ -208,16 +208,18 @@ check_alike (const GPtrArray *measures,
 {
   if (measures->len == 0 || after->total.samples == 0)
     g_set_error_literal (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_UNLIKE_EVENTS,
-                         _("A recording without samples cannot be compared."));
+                         _ ("A recording without samples cannot be compared."));
   else if (!before)
     g_set_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_UNLIKE_EVENTS,
-                 _("The recordings count different things: %s before and %s after. Record both with the same event."),
-                    ((KilnMeasure *) measures->pdata[0])->name, after->name);
+                 _ ("The recordings count different things: %s before and %s after. Record both "
+                    "with the same event."),
+                 ((KilnMeasure *) measures->pdata[0])->name, after->name);
   else if (before->event->excludes_kernel != after->event->excludes_kernel
            || before->event->excludes_user != after->event->excludes_user)
     g_set_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_UNLIKE_EVENTS,
-                 _("%s before and %s after do not cover the same of user and kernel code. Record both with the same event and permissions."),
-                    before->name, after->name);
+                 _ ("%s before and %s after do not cover the same of user and kernel code. Record "
+                    "both with the same event and permissions."),
+                 before->name, after->name);
   else
     return true;
   return false;

@@ -112,7 +112,7 @@ kiln_format_share (KilnCost part, KilnCost whole)
       percent = 100 - step;
     }
   /* Translators: a percentage; the %s is empty, < or >. */
-  return g_strdup_printf (_("%s%.*f%%"), bound, decimals, percent);
+  return g_strdup_printf (_ ("%s%.*f%%"), bound, decimals, percent);
 }
 
 static char *

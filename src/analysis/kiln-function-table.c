@@ -119,20 +119,19 @@ find_ratios (KilnFunctionTable *table)
     bool is_share;
   } known[] = {
     /* Translators: instructions per cycle. */
-    { "ipc", N_("IPC"), "instructions", "cycles", false },
-      { "cache_miss_rate", N_("Cache misses"), "cache-misses", "cache-references", true },
-        { "branch_miss_rate", N_("Branch misses"), "branch-misses", "branches", true },
-          { "l1d_miss_rate",
-            N_("L1 data misses"), "L1-dcache-load-misses", "L1-dcache-loads", true },
-            { "llc_miss_rate", N_("LLC misses"), "LLC-load-misses", "LLC-loads", true },
-              { "dtlb_miss_rate", N_("Data TLB misses"), "dTLB-load-misses", "dTLB-loads", true },
-            };
+    { "ipc", N_ ("IPC"), "instructions", "cycles", false },
+    { "cache_miss_rate", N_ ("Cache misses"), "cache-misses", "cache-references", true },
+    { "branch_miss_rate", N_ ("Branch misses"), "branch-misses", "branches", true },
+    { "l1d_miss_rate", N_ ("L1 data misses"), "L1-dcache-load-misses", "L1-dcache-loads", true },
+    { "llc_miss_rate", N_ ("LLC misses"), "LLC-load-misses", "LLC-loads", true },
+    { "dtlb_miss_rate", N_ ("Data TLB misses"), "dTLB-load-misses", "dTLB-loads", true },
+  };
   KilnRatio *ratios = g_new (KilnRatio, G_N_ELEMENTS (known));
 
   table->ratios = ratios;
   for (size_t i = 0; table->n_columns > 1 && i < G_N_ELEMENTS (known); i++)
     {
-      KilnRatio ratio = { known[i].id, _(known[i].title), .is_share = known[i].is_share };
+      KilnRatio ratio = { known[i].id, _ (known[i].title), .is_share = known[i].is_share };
       if (find_pair (table, known[i].above, known[i].below, &ratio))
         ratios[table->n_ratios++] = ratio;
     }

@@ -49,7 +49,7 @@ group_functions (const KilnAnalysis *analysis, GHashTable *names)
       const char *name = analysis->query->grouping == KILN_GROUP_BINARY
                              ? profile->binaries[function->binary].name
                          : function->file ? function->file
-                                          : _("[no source file]");
+                                          : _ ("[no source file]");
 
       keys[i] = GPOINTER_TO_UINT (g_hash_table_lookup (by_name, name));
       if (keys[i] != 0)

@@ -268,9 +268,10 @@ find_typed (const KilnProfile *profile, const char *typed, bool no_inline, GErro
   g_autoptr (GPtrArray) choices = spell_all (profile, found);
   fail (error, KILN_QUERY_ERROR_NO_MATCH,
         g_strdup_printf (found->len
-                         ? _("No function called “%s” was sampled. These names contain it:")
-                              : _("No function called “%s” was sampled."), typed),
-                         choices);
+                             ? _ ("No function called “%s” was sampled. These names contain it:")
+                             : _ ("No function called “%s” was sampled."),
+                         typed),
+        choices);
   return NULL;
 }
 
@@ -278,7 +279,7 @@ static void
 fail_ambiguous (const char *typed, const GPtrArray *choices, GError **error)
 {
   fail (error, KILN_QUERY_ERROR_AMBIGUOUS,
-        g_strdup_printf (_("“%s” could be several functions. Name one of them:"), typed), choices);
+        g_strdup_printf (_ ("“%s” could be several functions. Name one of them:"), typed), choices);
 }
 
 uint32_t
@@ -331,9 +332,10 @@ check_binary (const KilnProfile *profile, const char *typed, GError **error)
       g_ptr_array_add (choices, (gpointer) profile->binaries[i].name);
   fail (error, KILN_QUERY_ERROR_NO_MATCH,
         g_strdup_printf (choices->len
-                         ? _("No binary called “%s” was sampled. These names contain it:")
-                              : _("No binary called “%s” was sampled."), typed),
-                         choices);
+                             ? _ ("No binary called “%s” was sampled. These names contain it:")
+                             : _ ("No binary called “%s” was sampled."),
+                         typed),
+        choices);
   return false;
 }
 
@@ -354,9 +356,11 @@ resolve_event (KilnQuery *query, const KilnProfile *profile, GError **error)
     g_ptr_array_add (choices, ((KilnMeasure *) measures->pdata[i])->name);
   fail (error, KILN_QUERY_ERROR_NO_MATCH,
         g_strdup_printf (g_str_equal (query->event, "off-cpu")
-                         ? _("“%s” needs a recording made with --switch-events and -e sched:sched_switch, or with --off-cpu. This one has:")
-                              : _("The recording has no samples of “%s”. It has:"), query->event),
-                         choices);
+                             ? _ ("“%s” needs a recording made with --switch-events and -e "
+                                  "sched:sched_switch, or with --off-cpu. This one has:")
+                             : _ ("The recording has no samples of “%s”. It has:"),
+                         query->event),
+        choices);
   return false;
 }
 

@@ -7,7 +7,7 @@ static gboolean
 refuse (GError **error, const char *option, const char *value, const char *example)
 {
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _("%s cannot use “%s”. It takes values such as %s"), option, value, example);
+               _ ("%s cannot use “%s”. It takes values such as %s"), option, value, example);
   return FALSE;
 }
 
@@ -182,72 +182,41 @@ kiln_query_get_option_group (KilnQuery *query)
   }
   const GOptionEntry entries[] = {
     { "event", 'e', 0, G_OPTION_ARG_STRING, &query->event,
-      N_("Count this event; “off-cpu” is time spent waiting"), N_("NAME") },
-      SWITCH (
-          "no-inline", 0, set_switch, N_("Charge inlined code to the function that holds it")),
-          SWITCH ("inline", G_OPTION_FLAG_HIDDEN, set_switch, NULL),
-          SWITCH (
-              "no-children", 0, set_switch, N_("Show self cost only")),
-              SWITCH ("children", G_OPTION_FLAG_HIDDEN, set_switch, NULL),
-              VALUE (
-                  "percent-limit", set_limit, N_("Hide rows below this share"), N_("PERCENT")),
-                  VALUE (
-                      "time", set_time,
-                      N_("Only this time: perf’s timestamps, +0.5,+2 seconds from the start, or 50%-100%"),
-                          N_("START,STOP")),
-                      VALUE (
-                          "pid", add_numbers, N_("Only these processes"), N_("LIST")),
-                          VALUE (
-                              "tid", add_numbers, N_("Only these threads"), N_("LIST")),
-                              VALUE (
-                                  "cpu", add_numbers, N_("Only these CPUs"), N_("LIST")),
-                                  VALUE (
-                                      "comms", add_names,
-                                      N_("Only threads with these names"), N_("LIST")),
-                                      VALUE (
-                                          "dsos",
-                                          add_names,
-                                          N_("Only samples taken in these binaries"), N_("LIST")),
-                                          VALUE (
-                                              "symbols",
-                                              add_names,
-                                              N_("Only samples taken in these functions"),
-                                                  N_("LIST")),
-                                              VALUE (
-                                                  "focus",
-                                                  add_transform,
-                                                  N_("Keep only this function and what it calls"),
-                                                      N_("FUNCTION")),
-                                                  VALUE (
-                                                      "drop", add_transform,
-                                                      N_("Leave out samples with this function on the stack"),
-                                                          N_("FUNCTION")),
-                                                      VALUE (
-                                                          "merge", add_transform,
-                                                          N_("Merge this function into its callers"),
-                                                              N_("FUNCTION")),
-                                                          SWITCH (
-                                                              "collapse-recursion", 0,
-                                                              add_transform,
-                                                              N_("Show each function at most once per stack")),
-                                                              VALUE (
-                                                                  "collapse-binary", add_transform,
-                                                                  N_("Hide the calls inside this binary"),
-                                                                      N_("BINARY")),
-                                                                  SWITCH (
-                                                                      "own-code", 0, add_transform,
-                                                                      N_("Charge library and kernel code to your code that called it")),
-                                                                      VALUE (
-                                                                          "group-by", set_grouping,
-                                                                          N_("Split trees by binary, file, thread or process"),
-                                                                              N_("WHAT")),
-                                                                          { NULL },
-                                                                      };
+      N_ ("Count this event; “off-cpu” is time spent waiting"), N_ ("NAME") },
+    SWITCH ("no-inline", 0, set_switch, N_ ("Charge inlined code to the function that holds it")),
+    SWITCH ("inline", G_OPTION_FLAG_HIDDEN, set_switch, NULL),
+    SWITCH ("no-children", 0, set_switch, N_ ("Show self cost only")),
+    SWITCH ("children", G_OPTION_FLAG_HIDDEN, set_switch, NULL),
+    VALUE ("percent-limit", set_limit, N_ ("Hide rows below this share"), N_ ("PERCENT")),
+    VALUE ("time", set_time,
+           N_ ("Only this time: perf’s timestamps, +0.5,+2 seconds from the start, or 50%-100%"),
+           N_ ("START,STOP")),
+    VALUE ("pid", add_numbers, N_ ("Only these processes"), N_ ("LIST")),
+    VALUE ("tid", add_numbers, N_ ("Only these threads"), N_ ("LIST")),
+    VALUE ("cpu", add_numbers, N_ ("Only these CPUs"), N_ ("LIST")),
+    VALUE ("comms", add_names, N_ ("Only threads with these names"), N_ ("LIST")),
+    VALUE ("dsos", add_names, N_ ("Only samples taken in these binaries"), N_ ("LIST")),
+    VALUE ("symbols", add_names, N_ ("Only samples taken in these functions"), N_ ("LIST")),
+    VALUE ("focus", add_transform, N_ ("Keep only this function and what it calls"),
+           N_ ("FUNCTION")),
+    VALUE ("drop", add_transform, N_ ("Leave out samples with this function on the stack"),
+           N_ ("FUNCTION")),
+    VALUE ("merge", add_transform, N_ ("Merge this function into its callers"), N_ ("FUNCTION")),
+    SWITCH ("collapse-recursion", 0, add_transform,
+            N_ ("Show each function at most once per stack")),
+    VALUE ("collapse-binary", add_transform, N_ ("Hide the calls inside this binary"),
+           N_ ("BINARY")),
+    SWITCH ("own-code", 0, add_transform,
+            N_ ("Charge library and kernel code to your code that called it")),
+    VALUE ("group-by", set_grouping, N_ ("Split trees by binary, file, thread or process"),
+           N_ ("WHAT")),
+    { NULL },
+  };
 #undef VALUE
 #undef SWITCH
-  GOptionGroup *group = g_option_group_new (
-      "query", _("What to count:"), _("Show the options that select and reshape samples"), query,
-                                        NULL);
+  GOptionGroup *group =
+      g_option_group_new ("query", _ ("What to count:"),
+                          _ ("Show the options that select and reshape samples"), query, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_add_entries (group, entries);

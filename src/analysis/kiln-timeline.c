@@ -162,8 +162,8 @@ make_lanes (Timeline *self, const Source *sources, uint32_t n_sources)
   uint32_t n_lanes = 1;
 
   self->starts = g_new0 (uint32_t, 2 * (size_t) n_sources + 2);
-  lanes[0] = (KilnLane){ KILN_LANE_ALL, g_strdup (by_cpu ? _("All CPUs") : _("All threads")),
-                                                  KILN_NONE, KILN_NONE };
+  lanes[0] = (KilnLane){ KILN_LANE_ALL, g_strdup (by_cpu ? _ ("All CPUs") : _ ("All threads")),
+                         KILN_NONE, KILN_NONE };
   for (uint32_t i = 0; i < n_sources; i++)
     {
       const Source *source = &sources[i];
@@ -187,8 +187,8 @@ make_lanes (Timeline *self, const Source *sources, uint32_t n_sources)
       else if (source->index != KILN_NO_CPU)
         {
           lane = n_lanes++;
-          lanes[lane] = (KilnLane){ KILN_LANE_CPU, g_strdup_printf (_("CPU %u"), source->index),
-                                                                    source->index, KILN_NONE };
+          lanes[lane] = (KilnLane){ KILN_LANE_CPU, g_strdup_printf (_ ("CPU %u"), source->index),
+                                    source->index, KILN_NONE };
         }
       add_to_lane (&lanes[0], source);
       if (lane != 0)

@@ -88,7 +88,7 @@ kiln_tree_get_name (const KilnTree *tree, uint32_t node)
     return function->name;
   if (node == 0)
     /* Translators: the box of a flame graph that stands for all samples. */
-    return _("all");
+    return _ ("all");
   return g_hash_table_lookup (((const KilnOwnedTree *) tree)->group_names,
                               GUINT_TO_POINTER (tree->nodes[node].key));
 }

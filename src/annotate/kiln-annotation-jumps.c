@@ -157,8 +157,8 @@ kiln_annotation_get_jump_figure (const KilnAnnotation *self,
 char *
 kiln_annotation_describe_jump (const KilnAnnotation *self, uint32_t instruction)
 {
-  const char *const formats[KILN_N_JUMP_FIGURES] = {
-    _("taken %.0f%%"), _("mispredicted %.1f%%"), _("%.1f cycles"), _("IPC %.2f") };
+  const char *const formats[KILN_N_JUMP_FIGURES] = { _ ("taken %.0f%%"), _ ("mispredicted %.1f%%"),
+                                                     _ ("%.1f cycles"), _ ("IPC %.2f") };
   GString *text = g_string_new (NULL);
 
   for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)

@@ -189,7 +189,7 @@ disassemble (KilnAnnotation *self,
   kiln_line_builder_finish (&lines);
   if (self->n_instructions == 0)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                         _("The binary does not hold the instructions of this function."));
+                         _ ("The binary does not hold the instructions of this function."));
   return self->n_instructions > 0;
 }
 
@@ -199,15 +199,18 @@ find_obstacle (const KilnProfile *profile, const KilnFunction *function)
   const KilnBinary *binary = &profile->binaries[function->binary];
 
   if (function->kind == KILN_CODE_UNKNOWN)
-    return _("This stands for addresses outside any known binary, so there is no code to show.");
+    return _ ("This stands for addresses outside any known binary, so there is no code to show.");
   if (binary->kind == KILN_BINARY_KERNEL && !binary->code_path)
-    return _("To see the kernel’s code, give its vmlinux file with --vmlinux.");
+    return _ ("To see the kernel’s code, give its vmlinux file with --vmlinux.");
   if (binary->kind == KILN_BINARY_JIT && !binary->code_path)
-    return _("The JIT compiler left names but no code. Have it write a jitdump, and record with “perf record -k 1”.");
+    return _ ("The JIT compiler left names but no code. Have it write a jitdump, and record with "
+              "“perf record -k 1”.");
   if (binary->found == KILN_FOUND_CHANGED)
-    return _("The binary has been rebuilt since the recording. Record again, or give the old one with --debug-dir.");
+    return _ ("The binary has been rebuilt since the recording. Record again, or give the old one "
+              "with --debug-dir.");
   if (function->unnamed && binary->code_path)
-    return _("This stands for all the code of a binary that has no names. Install its debug symbols to tell its functions apart.");
+    return _ ("This stands for all the code of a binary that has no names. Install its debug "
+              "symbols to tell its functions apart.");
   return NULL;
 }
 
@@ -272,7 +275,8 @@ kiln_annotation_get_skid_hint (const KilnAnnotation *self)
   if (event->kind != KILN_EVENT_SAMPLED
       || (event->type == TYPE_SOFTWARE ? event->config > LAST_CLOCK : event->precise_ip >= 2))
     return NULL;
-  return _("This event is imprecise: an instruction’s cost may belong to the one that ran before it.");
+  return _ (
+      "This event is imprecise: an instruction’s cost may belong to the one that ran before it.");
 }
 
 char *

@@ -76,9 +76,9 @@ kiln_disassembler_new (uint16_t machine, GError **error)
   if (machine == EM_X86_64 || machine == EM_386)
     init_zydis (self);
   else if (machine != EM_AARCH64 && machine != EM_ARM)
-    problem = _("Kiln can disassemble only x86, AArch64 and ARM code.");
+    problem = _ ("Kiln can disassemble only x86, AArch64 and ARM code.");
   else if (!init_capstone (self))
-    problem = _("Install the Capstone library to disassemble AArch64 and ARM code.");
+    problem = _ ("Install the Capstone library to disassemble AArch64 and ARM code.");
   if (!problem)
     return g_steal_pointer (&self);
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, problem);

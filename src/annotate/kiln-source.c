@@ -163,13 +163,15 @@ kiln_source_describe_problem (const KilnSource *self)
   switch (self->state)
     {
     case KILN_SOURCE_MISSING:
-      return g_strdup_printf (_("The source file %s was not found."), path);
+      return g_strdup_printf (_ ("The source file %s was not found."), path);
     case KILN_SOURCE_CHANGED:
-      return g_strdup_printf (_("%s has changed since the program was built, so costs may stand beside the wrong lines."),
-          path);
+      return g_strdup_printf (_ ("%s has changed since the program was built, so costs may stand "
+                                 "beside the wrong lines."),
+                              path);
     case KILN_SOURCE_UNVERIFIED:
-      return g_strdup_printf (_("%s is not from the archive. If it is another version, costs stand beside the wrong lines."),
-                                 path);
+      return g_strdup_printf (_ ("%s is not from the archive. If it is another version, costs "
+                                 "stand beside the wrong lines."),
+                              path);
     default:
       return NULL;
     }

@@ -20,7 +20,7 @@ decode_block (KilnTrace *self, KilnCodebase *codebase, const KilnBlock *block, K
 {
   const KilnAddress *start = &codebase->profile->addresses[block->start];
   const KilnAddress *end = &codebase->profile->addresses[block->end];
-  const char *skipped = _("Code ran here whose branches were not recorded");
+  const char *skipped = _ ("Code ran here whose branches were not recorded");
   KilnDecoded decoded;
 
   if (start->binary != end->binary || end->address - start->address > LONGEST_BLOCK)
@@ -34,7 +34,7 @@ decode_block (KilnTrace *self, KilnCodebase *codebase, const KilnBlock *block, K
       KilnTracedInstruction instruction = { address };
 
       if (!code || !kiln_code_decode (code, address, syntax, &decoded, &instruction.target_name))
-        return _("The code was not found");
+        return _ ("The code was not found");
       instruction.text = g_strdup (decoded.text);
       g_array_append_val (self->instructions, instruction);
       if (address == end->address)
@@ -44,7 +44,7 @@ decode_block (KilnTrace *self, KilnCodebase *codebase, const KilnBlock *block, K
           && decoded.target != address + decoded.size)
         return skipped;
     }
-  return _("The code does not match the recorded branches");
+  return _ ("The code does not match the recorded branches");
 }
 
 static void
@@ -56,7 +56,7 @@ add_block (
 
   block.instructions.first = self->instructions->len;
   block.gap = straight || first ? decode_block (self, codebase, &block, syntax)
-                                : _("Only some kinds of branch were recorded");
+                                : _ ("Only some kinds of branch were recorded");
   if (block.gap)
     g_array_set_size (self->instructions, block.instructions.first);
   block.instructions.count = self->instructions->len - block.instructions.first;

@@ -5,8 +5,8 @@ kiln_cli_parse_syntax (const char *name, KilnSyntax *syntax, GError **error)
 {
   *syntax = g_strcmp0 (name, "intel") == 0 ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
   return !name || *syntax == KILN_SYNTAX_INTEL || g_str_equal (name, "att")
-         || kiln_cli_misused (error, _("There is no style “%s”. Use one of: %s"), name,
-                                        "att, intel");
+         || kiln_cli_misused (error, _ ("There is no style “%s”. Use one of: %s"), name,
+                              "att, intel");
 }
 
 bool
@@ -18,8 +18,9 @@ kiln_cli_load_branches (KilnCli *cli, uint32_t *function, GError **error)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                            cli->profile->sample_branches
-                           ? _("This event has no branch stacks. Choose another with --event.")
-                           : _("The recording has no branch stacks. Record with “perf record -j any,save_type”, on a processor that can record branches."));
+                               ? _ ("This event has no branch stacks. Choose another with --event.")
+                               : _ ("The recording has no branch stacks. Record with “perf record "
+                                    "-j any,save_type”, on a processor that can record branches."));
       return false;
     }
   *function = cli->operand ? kiln_cli_find_function (cli, error) : KILN_NONE;

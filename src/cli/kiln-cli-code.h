@@ -10,7 +10,7 @@
 #define KILN_CLI_SYNTAX_ENTRY(name)                                                                \
   {                                                                                                \
     "disassembler-style", 'M', 0, G_OPTION_ARG_STRING, &(name),                                    \
-        N_("Write x86 code as “att” or “intel”"), N_("STYLE")                                     \
+        N_ ("Write x86 code as “att” or “intel”"), N_ ("STYLE")                                    \
   }
 
 /* @name: (nullable) */

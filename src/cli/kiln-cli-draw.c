@@ -43,7 +43,7 @@ open_module (GError **error)
 
   if (!export)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("Kiln’s module for pictures cannot be loaded: %s"), dlerror ());
+                 _ ("Kiln’s module for pictures cannot be loaded: %s"), dlerror ());
   return export;
 }
 

@@ -14,8 +14,8 @@ kiln_cli_warn (const KilnProfile *profile)
     {
       const KilnDiagnostic *diagnostic = diagnostics->pdata[i];
       if (!diagnostic->minor)
-        fprintf (stderr, _("kiln-cli: warning: %s: %s. See “kiln-cli info”.\n"), path,
-                            diagnostic->title);
+        fprintf (stderr, _ ("kiln-cli: warning: %s: %s. See “kiln-cli info”.\n"), path,
+                 diagnostic->title);
     }
 }
 
@@ -48,14 +48,14 @@ kiln_cli_print_health (KilnCli *cli)
     {
       const KilnDiagnostic *diagnostic = diagnostics->pdata[i];
       kiln_cli_print_gap (cli);
-      kiln_cli_print (cli,
-                      diagnostic->minor ? _("Note: %s") : _("Warning: %s"), diagnostic->title);
+      kiln_cli_print (cli, diagnostic->minor ? _ ("Note: %s") : _ ("Warning: %s"),
+                      diagnostic->title);
       kiln_cli_print (cli, "  %s", diagnostic->message);
       kiln_cli_print_command (cli, diagnostic->fix);
     }
   if (diagnostics->len == 0)
     {
       kiln_cli_print_gap (cli);
-      kiln_cli_print (cli, _("Nothing seems wrong with the recording."));
+      kiln_cli_print (cli, _ ("Nothing seems wrong with the recording."));
     }
 }

@@ -1,4 +1,5 @@
 #include <glib/gi18n.h>
+#include <signal.h>
 
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
@@ -29,19 +30,30 @@ show_progress (Progress *progress, const char *activity, double fraction)
 static void
 show_load (KilnLoadStage stage, double fraction, gpointer progress)
 {
-  show_progress (progress, stage == KILN_LOAD_UNPACKING ? _("Unpacking…")
-                                                        : stage == KILN_LOAD_READING
-                 ? _("Reading samples…")
-                 : _("Finding names…"), fraction);
+  show_progress (progress,
+                 stage == KILN_LOAD_UNPACKING ? _ ("Unpacking…")
+                 : stage == KILN_LOAD_READING ? _ ("Reading samples…")
+                                              : _ ("Finding names…"),
+                 fraction);
 }
 
 static void
 show_fetch (const KilnBinary *binary, uint64_t bytes, uint64_t total_bytes, gpointer progress)
 {
   g_autofree char *name = kiln_format_printable (binary->name);
-  g_autofree char *activity = g_strdup_printf (_("Fetching debug files for %s…"), name);
+  g_autofree char *activity = g_strdup_printf (_ ("Fetching debug files for %s…"), name);
 
   show_progress (progress, activity, total_bytes ? (double) bytes / (double) total_bytes : -1);
+}
+
+void
+kiln_cli_hold_broken_pipe (bool hold)
+{
+  sigset_t signals;
+
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGPIPE);
+  pthread_sigmask (hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
 KilnProfile *
@@ -64,8 +76,11 @@ kiln_cli_load (KilnCli *cli, const char *path, GError **error)
     }
   if (progress.shown)
     fputs ("\r\033[K", stderr);
+  /* As in "| head", the reader may leave early. The signal waits until the folder is removed. */
+  if (profile && profile->recording.unpacked_dir)
+    kiln_cli_hold_broken_pipe (true);
   if (!profile)
-    g_prefix_error (error, "%s: ", is_stdin ? _("standard input") : path);
+    g_prefix_error (error, "%s: ", is_stdin ? _ ("standard input") : path);
   return profile;
 }
 
@@ -81,7 +96,7 @@ kiln_cli_analyse (KilnCli *cli, bool warn, GError **error)
     return false;
   cli->analysis = kiln_analysis_new (cli->profile, cli->query, NULL);
   if (warn && cli->analysis->total.samples == 0 && cli->analysis->measure->total.samples > 0)
-    fprintf (stderr, "%s\n", _("kiln-cli: warning: The filters leave no samples."));
+    fprintf (stderr, "%s\n", _ ("kiln-cli: warning: The filters leave no samples."));
   return true;
 }
 

@@ -7,47 +7,40 @@
 #define EXIT_USAGE 2
 
 static const KilnCommand commands[] = {
-  { "record", N_("-- COMMAND…"),
-                  N_("Record a program with perf, with good settings"), kiln_command_record },
-    { "info",
-      N_("[FILE]"),
-          N_("Describe the recording, its events, binaries and health"), kiln_command_info },
-      { "report", N_("[FILE]"), N_("List functions by cost"), kiln_command_report },
-        { "callers", N_("[FILE] FUNCTION"),
-                         N_("Show a function’s callers and callees"), kiln_command_callers },
-          { "tree", N_("[FILE]"), N_("Show the call tree"), kiln_command_tree },
-            { "annotate",
-              N_("[FILE] FUNCTION"),
-                  N_("Show a function’s source and assembly with costs"), kiln_command_annotate },
-              { "branches",
-                N_("[FILE [FUNCTION]]"),
-                    N_("List the taken branches, or the paths they form"), kiln_command_branches },
-                { "trace", N_("[FILE [FUNCTION]]"),
-                               N_("Show the instructions that ran before each sample"),
-                                   kiln_command_trace },
-                  { "explain", N_("[FILE [FUNCTION]]"),
-                                   N_("Say where to look, or what a function’s numbers mean"),
-                                       kiln_command_explain },
-                    { "diff",
-                      N_("BASE NEW"),
-                          N_("Show what changed between two recordings"), kiln_command_diff },
-                      { "export", N_("[FILE] --format FORMAT"),
-                                      N_("Write a flame graph, or stacks for another tool"),
-                                          kiln_command_export },
-                        { "pack", N_("[FILE] -o OUT"),
-                                      N_("Write one archive to hand to someone else"),
-                                          kiln_command_pack },
-                        };
+  { "record", N_ ("-- COMMAND…"), N_ ("Record a program with perf, with good settings"),
+    kiln_command_record },
+  { "info", N_ ("[FILE]"), N_ ("Describe the recording, its events, binaries and health"),
+    kiln_command_info },
+  { "report", N_ ("[FILE]"), N_ ("List functions by cost"), kiln_command_report },
+  { "callers", N_ ("[FILE] FUNCTION"), N_ ("Show a function’s callers and callees"),
+    kiln_command_callers },
+  { "tree", N_ ("[FILE]"), N_ ("Show the call tree"), kiln_command_tree },
+  { "annotate", N_ ("[FILE] FUNCTION"), N_ ("Show a function’s source and assembly with costs"),
+    kiln_command_annotate },
+  { "branches", N_ ("[FILE [FUNCTION]]"), N_ ("List the taken branches, or the paths they form"),
+    kiln_command_branches },
+  { "trace", N_ ("[FILE [FUNCTION]]"), N_ ("Show the instructions that ran before each sample"),
+    kiln_command_trace },
+  { "explain", N_ ("[FILE [FUNCTION]]"),
+    N_ ("Say where to look, or what a function’s numbers mean"), kiln_command_explain },
+  { "diff", N_ ("BASE NEW"), N_ ("Show what changed between two recordings"), kiln_command_diff },
+  { "export", N_ ("[FILE] --format FORMAT"), N_ ("Write a flame graph, or stacks for another tool"),
+    kiln_command_export },
+  { "pack", N_ ("[FILE] -o OUT"), N_ ("Write one archive to hand to someone else"),
+    kiln_command_pack },
+};
 
 static void
 print_help (FILE *stream)
 {
   fprintf (stream, "%s\n\n",
-           _("Usage: kiln-cli COMMAND [FILE] [OPTION…]\n\nAnalyses a recording made by “perf record”. FILE is perf.data unless given;\n“-” is standard input."));
+           _ ("Usage: kiln-cli COMMAND [FILE] [OPTION…]\n\nAnalyses a recording made by “perf "
+              "record”. FILE is perf.data unless given;\n“-” is standard input."));
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-9s %s\n", commands[i].name, _(commands[i].summary));
+    fprintf (stream, "  %-9s %s\n", commands[i].name, _ (commands[i].summary));
   fprintf (stream, "\n%s\n",
-           _("“kiln-cli COMMAND --help” lists a command’s options. New to profiling? Try\n“kiln-cli explain”."));
+           _ ("“kiln-cli COMMAND --help” lists a command’s options. New to profiling? "
+              "Try\n“kiln-cli explain”."));
 }
 
 static void
@@ -99,12 +92,13 @@ run_command (const KilnCommand *command, char **arguments)
       kiln_output_commit (cli.output, &error);
     }
   cli_clear (&cli);
+  kiln_cli_hold_broken_pipe (false);
   if (!error)
     return cli.status;
   print_error (error->message);
   if (error->domain != G_OPTION_ERROR)
     return EXIT_FAILURE;
-  fprintf (stderr, _("Try “%s --help”.\n"), name);
+  fprintf (stderr, _ ("Try “%s --help”.\n"), name);
   return EXIT_USAGE;
 }
 
@@ -137,10 +131,11 @@ main (int argc, char **argv)
     {
       g_autofree char *message =
           g_strdup_printf (g_file_test (argv[1], G_FILE_TEST_EXISTS)
-                           ? _("A command comes first, as in “kiln-cli report %s”.")
-                           : _("There is no command “%s”."), argv[1]);
+                               ? _ ("A command comes first, as in “kiln-cli report %s”.")
+                               : _ ("There is no command “%s”."),
+                           argv[1]);
       print_error (message);
-      fprintf (stderr, _("Try “%s --help”.\n"), "kiln-cli");
+      fprintf (stderr, _ ("Try “%s --help”.\n"), "kiln-cli");
       return EXIT_USAGE;
     }
   return EXIT_SUCCESS;

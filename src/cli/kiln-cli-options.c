@@ -17,11 +17,12 @@ kiln_cli_misused (GError **error, const char *format, ...)
 GOptionContext *
 kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries)
 {
-  GOptionContext *context = g_option_context_new (_(cli->command->operands));
+  GOptionContext *context = g_option_context_new (_ (cli->command->operands));
 
-  g_option_context_set_summary (context, _(cli->command->summary));
+  g_option_context_set_summary (context, _ (cli->command->summary));
   g_option_context_set_description (context,
-                                    _("Results go to standard output. The exit status is 1 for input that cannot be used,\nand 2 for wrong usage."));
+                                    _ ("Results go to standard output. The exit status is 1 for "
+                                       "input that cannot be used,\nand 2 for wrong usage."));
   if (entries)
     g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   return context;
@@ -39,11 +40,11 @@ take_operands (KilnCli *cli, char **operands, KilnCliFlags flags, GError **error
   if (*next && (needs || flags & KILN_CLI_MAY_HAVE_OPERAND))
     cli->operand = g_strdup (*next++);
   if (*next)
-    return kiln_cli_misused (error, _("“%s” is one argument too many."), *next);
+    return kiln_cli_misused (error, _ ("“%s” is one argument too many."), *next);
   /* A lone argument that is a file was surely meant as the recording. */
   if (needs && (!cli->operand || (!cli->input && g_str_has_suffix (cli->operand, ".data"))))
-    return kiln_cli_misused (error, _("An argument is missing: %s %s"), cli->command->name,
-                                       _(cli->command->operands));
+    return kiln_cli_misused (error, _ ("An argument is missing: %s %s"), cli->command->name,
+                             _ (cli->command->operands));
   return true;
 }
 
@@ -61,8 +62,8 @@ take_format (KilnCli *cli, KilnCliFlags flags, GError **error)
         return true;
       }
   return !cli->format_name || flags & KILN_CLI_OWN_FORMATS
-         || kiln_cli_misused (error, _("There is no format “%s”. Use one of: %s"),
-                                        cli->format_name, "text, json, csv");
+         || kiln_cli_misused (error, _ ("There is no format “%s”. Use one of: %s"),
+                              cli->format_name, "text, json, csv");
 }
 
 bool
@@ -71,18 +72,20 @@ kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, G
   g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
   g_auto (GStrv) operands = NULL;
   const GOptionEntry common[] = {
-    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input,
-      N_("Read this recording"), N_("FILE") },
-      { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output_path,
-        N_("Write the result to this file"), N_("PATH") },
-        { "rows", 0, 0, G_OPTION_ARG_INT, &cli->max_rows,
-          N_("Show this many rows of text; 0 for all"), "N" },
-          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands }, { NULL },
-       };
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("Read this recording"),
+      N_ ("FILE") },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output_path,
+      N_ ("Write the result to this file"), N_ ("PATH") },
+    { "rows", 0, 0, G_OPTION_ARG_INT, &cli->max_rows, N_ ("Show this many rows of text; 0 for all"),
+      "N" },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands },
+    { NULL },
+  };
   const GOptionEntry format[] = {
-    { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_("text, json or csv"), N_("FORMAT") }, { NULL },
-    };
+    { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name, N_ ("text, json or csv"),
+      N_ ("FORMAT") },
+    { NULL },
+  };
 
   if (!(flags & KILN_CLI_OWN_FORMATS))
     g_option_context_add_main_entries (context, format, GETTEXT_PACKAGE);

@@ -104,7 +104,7 @@ kiln_cli_print_totals (KilnCli *cli)
       kiln_json_count (&cli->json, "unfiltered_period", measure->total.period);
     }
   if (measure->total.samples == 0)
-    kiln_cli_print (cli, _("The recording has no samples."));
+    kiln_cli_print (cli, _ ("The recording has no samples."));
   else if (kiln_cost_compare (analysis->total, measure->total) == 0)
     kiln_cli_print (
         cli, ngettext ("%s: %s in %s sample", "%s: %s in %s samples", analysis->total.samples),

@@ -70,6 +70,7 @@ bool kiln_cli_misused (GError **error, const char *format, ...) G_GNUC_PRINTF (2
 /* Loads @path: (nullable): by default perf.data, with progress on a terminal.
  * Returns: (transfer full) (nullable). */
 KilnProfile *kiln_cli_load (KilnCli *cli, const char *path, GError **error);
+void kiln_cli_hold_broken_pipe (bool hold);
 /* Names the recording's serious faults on standard error. */
 void kiln_cli_warn (const KilnProfile *profile);
 /* Loads the input into cli->profile, and applies the query to it. */

@@ -57,15 +57,15 @@ new_text_table (const Listing *listing, bool lines)
 {
   KilnTable *table = kiln_table_new ();
 
-  kiln_table_add_column (table, KILN_COLUMN_PERCENT, NULL, _("Self"));
+  kiln_table_add_column (table, KILN_COLUMN_PERCENT, NULL, _ ("Self"));
   kiln_table_add_column (table, KILN_COLUMN_PERCENT, NULL,
-                         listing->cli->query->no_children ? NULL : _("Inclusive"));
+                         listing->cli->query->no_children ? NULL : _ ("Inclusive"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL,
-                         listing->annotation->n_lines ? _("Line") : NULL);
-  kiln_table_add_column (table, KILN_COLUMN_ADDRESS, NULL, lines ? NULL : _("Address"));
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, lines ? _("Source") : _("Assembly"));
+                         listing->annotation->n_lines ? _ ("Line") : NULL);
+  kiln_table_add_column (table, KILN_COLUMN_ADDRESS, NULL, lines ? NULL : _ ("Address"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, lines ? _ ("Source") : _ ("Assembly"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL,
-                         !lines && listing->annotation->jumps ? _("Branches") : NULL);
+                         !lines && listing->annotation->jumps ? _ ("Branches") : NULL);
   return table;
 }
 
@@ -262,7 +262,7 @@ print_sources (KilnCli *cli, const KilnAnnotation *annotation)
   else if (worst)
     g_printerr ("%s\n", problem);
   if (worst && worst->state == KILN_SOURCE_MISSING)
-    kiln_cli_print (cli, _("If it has moved, use --source-map OLD=NEW."));
+    kiln_cli_print (cli, _ ("If it has moved, use --source-map OLD=NEW."));
   if (cli->format != KILN_FORMAT_JSON)
     return;
   kiln_json_open (&cli->json, "sources", '[');
@@ -292,10 +292,12 @@ print_header (const Listing *listing)
   kiln_cli_print (cli, "%s", cli->profile->functions[annotation->function].name);
   if (cli->format == KILN_FORMAT_JSON)
     kiln_json_text (&cli->json, "percent_type", kiln_percent_type_get_name (listing->type));
-  kiln_cli_print (cli, listing->type.global ? _("Shares are of the total: %s.")
-                                            : cli->query->no_children
-                  ? _("Shares are of the function without its calls: %s.")
-                  : _("Shares are of the function with its calls: %s."), whole);
+  kiln_cli_print (cli,
+                  listing->type.global ? _ ("Shares are of the total: %s.")
+                  : cli->query->no_children
+                      ? _ ("Shares are of the function without its calls: %s.")
+                      : _ ("Shares are of the function with its calls: %s."),
+                  whole);
   if (hint)
     kiln_cli_print (cli, "%s", hint);
   print_sources (cli, annotation);
@@ -308,9 +310,10 @@ kiln_command_annotate (KilnCli *cli, GError **error)
   g_autofree char *syntax_name = NULL;
   const GOptionEntry entries[] = {
     { "percent-type", 0, 0, G_OPTION_ARG_STRING, &type_name,
-      N_("local-period, local-hits, global-period or global-hits"), N_("TYPE") },
-      KILN_CLI_SYNTAX_ENTRY (syntax_name), G_OPTION_ENTRY_NULL,
-    };
+      N_ ("local-period, local-hits, global-period or global-hits"), N_ ("TYPE") },
+    KILN_CLI_SYNTAX_ENTRY (syntax_name),
+    G_OPTION_ENTRY_NULL,
+  };
   Listing listing = { cli };
   KilnSyntax syntax;
 
@@ -318,8 +321,8 @@ kiln_command_annotate (KilnCli *cli, GError **error)
       || !kiln_cli_parse_syntax (syntax_name, &syntax, error))
     return false;
   if (type_name && !kiln_percent_type_parse (type_name, &listing.type))
-    return kiln_cli_misused (error, _("There is no percent type “%s”. Use one of: %s"), type_name,
-                                       "local-period, local-hits, global-period, global-hits");
+    return kiln_cli_misused (error, _ ("There is no percent type “%s”. Use one of: %s"), type_name,
+                             "local-period, local-hits, global-period, global-hits");
 
   uint32_t function =
       kiln_cli_analyse (cli, true, error) ? kiln_cli_find_function (cli, error) : KILN_NONE;
@@ -340,7 +343,7 @@ kiln_command_annotate (KilnCli *cli, GError **error)
   if (cli->max_rows != 0 && annotation->n_instructions > SHORT_LISTING)
     {
       kiln_cli_print_gap (cli);
-      kiln_cli_print (cli, _("Cheap code is left out; --rows 0 shows all."));
+      kiln_cli_print (cli, _ ("Cheap code is left out; --rows 0 shows all."));
     }
   return true;
 }

@@ -55,17 +55,17 @@ put_end (const KilnCli *cli, KilnCodebase *codebase, KilnTable *table, uint32_t 
 static void
 add_branch_columns (KilnTable *table, const KilnBranchStats *sum)
 {
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, "count", _("Count"));
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, "count", _ ("Count"));
   kiln_table_add_column (table, KILN_COLUMN_COUNT, "mispredicted", NULL);
   kiln_table_add_column (table, KILN_COLUMN_PERCENT, "mispredicted_percent",
-                         sum->judged ? _("Mispredicted") : NULL);
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, "aborted", sum->aborted ? _("Aborted") : NULL);
+                         sum->judged ? _ ("Mispredicted") : NULL);
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, "aborted", sum->aborted ? _ ("Aborted") : NULL);
   kiln_table_add_column (table, KILN_COLUMN_COUNT, "cycles", NULL);
   kiln_table_add_column (table, KILN_COLUMN_NUMBER, "average_cycles",
-                         sum->timed ? _("Cycles") : NULL);
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "type", sum->types ? _("Type") : NULL);
-  add_end_columns (table, "from", _("From"));
-  add_end_columns (table, "to", _("To"));
+                         sum->timed ? _ ("Cycles") : NULL);
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "type", sum->types ? _ ("Type") : NULL);
+  add_end_columns (table, "from", _ ("From"));
+  add_end_columns (table, "to", _ ("To"));
 }
 
 static void
@@ -98,8 +98,8 @@ print_hot_branches (KilnCli *cli, KilnCodebase *codebase, uint32_t function)
   if (cli->format == KILN_FORMAT_JSON)
     kiln_json_count (&cli->json, "total_branches", total.count);
   if (rows->len == 0)
-    kiln_cli_print (cli, _("No branch is left. Remove a filter, or lower the limit."));
-  kiln_table_add_column (table, KILN_COLUMN_PERCENT, "percent", _("Share"));
+    kiln_cli_print (cli, _ ("No branch is left. Remove a filter, or lower the limit."));
+  kiln_table_add_column (table, KILN_COLUMN_PERCENT, "percent", _ ("Share"));
   add_branch_columns (table, &total);
   for (uint32_t i = 0; i < rows->len; i++)
     {
@@ -139,9 +139,9 @@ put_node_text (const KilnCli *cli,
   int indent = 2 * (int) visit.depth;
   const char *mark = visit.starts_path ? "•" : " ";
   /* Translators: the two ends of a branch; they should be equally wide. */
-  g_autofree char *to = g_strdup_printf ("%*s%s %s", indent, "", mark, _("to  "));
+  g_autofree char *to = g_strdup_printf ("%*s%s %s", indent, "", mark, _ ("to  "));
   g_autofree char *from =
-      g_strdup_printf ("%*s%s %s", indent, "", node->to == KILN_NONE ? mark : " ", _("from"));
+      g_strdup_printf ("%*s%s %s", indent, "", node->to == KILN_NONE ? mark : " ", _ ("from"));
   g_autofree char *text = NULL;
 
   kiln_table_put_number (
@@ -151,7 +151,7 @@ put_node_text (const KilnCli *cli,
                          text = kiln_name_shorten (cli->profile->functions[node->function].name));
   else if (node->kind == KILN_HISTORY_RARE)
     kiln_table_put_text (table,
-                         text = g_strdup_printf ("%*s%s %s", indent, "", mark, _("rarer paths")));
+                         text = g_strdup_printf ("%*s%s %s", indent, "", mark, _ ("rarer paths")));
   else if (node->kind == KILN_HISTORY_BRANCH)
     {
       put_end_text (cli, codebase, table, to, node->to, kiln_history_node_describe_to (node));
@@ -168,8 +168,8 @@ new_history_table (const KilnCli *cli)
 
   if (cli->format == KILN_FORMAT_TEXT)
     {
-      kiln_table_add_column (table, KILN_COLUMN_PERCENT, NULL, _("Share"));
-      kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _("Path, newest branch first"));
+      kiln_table_add_column (table, KILN_COLUMN_PERCENT, NULL, _ ("Share"));
+      kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _ ("Path, newest branch first"));
       return table;
     }
   kiln_table_add_column (table, KILN_COLUMN_NUMBER, "parent", NULL);
@@ -217,7 +217,7 @@ print_history (KilnCli *cli, KilnCodebase *codebase, uint32_t function)
   KilnTable *table = new_history_table (cli);
 
   if (n_roots == 0)
-    kiln_cli_print (cli, _("No sample with branches fell there."));
+    kiln_cli_print (cli, _ ("No sample with branches fell there."));
   for (uint32_t i = n_roots; i-- > 0;)
     g_array_append_vals (visits, &(Visit){ i, KILN_NONE, 0, true }, 1);
   for (uint32_t row = 0; visits->len > 0; row++)
@@ -242,8 +242,8 @@ kiln_command_branches (KilnCli *cli, GError **error)
   gboolean history = FALSE;
   const GOptionEntry entries[] = {
     { "branch-history", 0, 0, G_OPTION_ARG_NONE, &history,
-      N_("Show the paths of branches that led to the samples") },
-      G_OPTION_ENTRY_NULL,
+      N_ ("Show the paths of branches that led to the samples") },
+    G_OPTION_ENTRY_NULL,
   };
   uint32_t function;
 

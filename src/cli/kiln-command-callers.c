@@ -15,8 +15,8 @@ print_function (KilnCli *cli, uint32_t function)
   g_autofree char *inclusive = kiln_format_share (cost->inclusive, analysis->total);
 
   kiln_cli_print (cli, "%s", row->name);
-  kiln_cli_print (cli, _("Self %s, inclusive %s, in %s"), self, inclusive,
-                          cli->profile->binaries[row->binary].name);
+  kiln_cli_print (cli, _ ("Self %s, inclusive %s, in %s"), self, inclusive,
+                  cli->profile->binaries[row->binary].name);
   kiln_cli_print_function_keys (cli, function);
 }
 
@@ -35,10 +35,10 @@ kiln_command_callers (KilnCli *cli, GError **error)
   kiln_cli_print_totals (cli);
   print_function (cli, function);
   kiln_cli_print_gap (cli);
-  kiln_cli_print (cli, "%s", neighbours->n_callers ? _("Callers") : _("No callers"));
+  kiln_cli_print (cli, "%s", neighbours->n_callers ? _ ("Callers") : _ ("No callers"));
   kiln_cli_print_table (cli, "callers", kiln_table_new_edges (neighbours, true), 2);
   kiln_cli_print_gap (cli);
-  kiln_cli_print (cli, "%s", neighbours->n_callees ? _("Callees") : _("No callees"));
+  kiln_cli_print (cli, "%s", neighbours->n_callees ? _ ("Callees") : _ ("No callees"));
   kiln_cli_print_table (cli, "callees", kiln_table_new_edges (neighbours, false), 2);
   if (cli->analysis->functions[function].recursive)
     {

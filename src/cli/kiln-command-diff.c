@@ -16,14 +16,16 @@ print_summary (KilnCli *cli, const KilnDiff *diff, bool absolute)
   g_autofree char *before = kiln_format_cost (total->before, diff->before->unit);
   g_autofree char *after = kiln_format_cost (total->after, diff->after->unit);
 
-  kiln_cli_print (
-      cli, total->significant_absolute
-      ? _("%s: %s before, %s after (%+.1f%%)")
-      : _("%s: %s before, %s after (%+.1f%%, within noise)"), diff->after->measure->name, before,
-           after, total->before.period ? kiln_cost_percent (total->after, total->before) - 100 : 0);
+  kiln_cli_print (cli,
+                  total->significant_absolute
+                      ? _ ("%s: %s before, %s after (%+.1f%%)")
+                      : _ ("%s: %s before, %s after (%+.1f%%, within noise)"),
+                  diff->after->measure->name, before, after,
+                  total->before.period ? kiln_cost_percent (total->after, total->before) - 100 : 0);
   kiln_cli_print (cli, "%s",
-                  absolute ? _("Changes are in percent of the earlier cost.")
-                           : _("Changes are in points of each recording’s total; --absolute compares the costs themselves."));
+                  absolute ? _ ("Changes are in percent of the earlier cost.")
+                           : _ ("Changes are in points of each recording’s total; --absolute "
+                                "compares the costs themselves."));
   kiln_cli_print_gap (cli);
   if (cli->format != KILN_FORMAT_JSON)
     return;
@@ -51,7 +53,7 @@ find_row (const KilnDiff *diff, const char *typed, GError **error)
       }
   if (!row && function != KILN_NONE)
     g_set_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_NO_MATCH,
-                 _("“%s” is on none of the selected stacks."), typed);
+                 _ ("“%s” is on none of the selected stacks."), typed);
   return row;
 }
 
@@ -65,11 +67,11 @@ print_diff (KilnCli *cli, const KilnDiff *diff, const char *function, bool absol
   print_summary (cli, diff, absolute);
   if (row)
     {
-      kiln_cli_print (cli, _("Callers of %s"), row->name);
+      kiln_cli_print (cli, _ ("Callers of %s"), row->name);
       kiln_cli_print_table (cli, "callers", kiln_table_new_diff_edges (diff, row, true, absolute),
                             2);
       kiln_cli_print_gap (cli);
-      kiln_cli_print (cli, _("Callees of %s"), row->name);
+      kiln_cli_print (cli, _ ("Callees of %s"), row->name);
       kiln_cli_print_table (cli, "callees", kiln_table_new_diff_edges (diff, row, false, absolute),
                             2);
     }
@@ -92,8 +94,8 @@ check_regressions (KilnCli *cli, const KilnDiff *diff, double limit, bool absolu
       if (!(absolute ? change->significant_absolute : change->significant) || rise <= limit)
         continue;
       g_autofree char *name = kiln_format_printable (diff->rows[i].name);
-      fprintf (stderr, _("kiln-cli: %s grew by %.1f%% of the total, which is above %g%%.\n"), name,
-                          rise, limit);
+      fprintf (stderr, _ ("kiln-cli: %s grew by %.1f%% of the total, which is above %g%%.\n"), name,
+               rise, limit);
       cli->status = EXIT_REGRESSION;
     }
 }
@@ -118,25 +120,26 @@ kiln_command_diff (KilnCli *cli, GError **error)
   gboolean absolute = FALSE;
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_("text, json or csv; svg, png or pdf for a flame graph"), N_("FORMAT") },
-      { "absolute", 0, 0, G_OPTION_ARG_NONE, &absolute,
-        N_("Compare costs instead of shares, for runs that did the same work") },
-        { "function", 0, 0, G_OPTION_ARG_STRING, &function,
-          N_("Compare this function’s callers and callees"), N_("FUNCTION") },
-          { "fail-above", 0, 0, G_OPTION_ARG_DOUBLE, &fail_above,
-            N_("Exit with status 3 if a function’s self cost grew, beyond noise, by more than this share of the total"),
-                N_("PERCENT") },
-            { NULL },
-          };
+      N_ ("text, json or csv; svg, png or pdf for a flame graph"), N_ ("FORMAT") },
+    { "absolute", 0, 0, G_OPTION_ARG_NONE, &absolute,
+      N_ ("Compare costs instead of shares, for runs that did the same work") },
+    { "function", 0, 0, G_OPTION_ARG_STRING, &function,
+      N_ ("Compare this function’s callers and callees"), N_ ("FUNCTION") },
+    { "fail-above", 0, 0, G_OPTION_ARG_DOUBLE, &fail_above,
+      N_ ("Exit with status 3 if a function’s self cost grew, beyond noise, by more than this "
+          "share of the total"),
+      N_ ("PERCENT") },
+    { NULL },
+  };
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_MAY_HAVE_OPERAND | KILN_CLI_OWN_FORMATS, error))
     return false;
   if (cli->format_name && cli->format == KILN_FORMAT_TEXT && !g_str_equal (cli->format_name, "text")
       && !kiln_cli_is_picture (cli->format_name))
-    return kiln_cli_misused (error, _("There is no format “%s”. Use one of: %s"), cli->format_name,
-                                       "text, json, csv, svg, png, pdf");
+    return kiln_cli_misused (error, _ ("There is no format “%s”. Use one of: %s"), cli->format_name,
+                             "text, json, csv, svg, png, pdf");
   if (!(fail_above >= 0))
-    return kiln_cli_misused (error, _("--fail-above takes a percentage of 0 or more."));
+    return kiln_cli_misused (error, _ ("--fail-above takes a percentage of 0 or more."));
 
   /* The defaults are perf's. */
   g_autoptr (KilnProfile) before =

@@ -47,10 +47,10 @@ explain_function (KilnCli *cli, uint32_t function)
   KilnTable *parts = kiln_table_new ();
 
   kiln_cli_print_function_keys (cli, function);
-  kiln_table_add_cost_column (parts, NULL,
-                              _("Inclusive"), cli->analysis->unit, cli->analysis->total);
-  kiln_table_add_column (parts, KILN_COLUMN_COUNT, NULL, _("Samples"));
-  kiln_table_add_column (parts, KILN_COLUMN_TEXT, NULL, _("Spent in"));
+  kiln_table_add_cost_column (parts, NULL, _ ("Inclusive"), cli->analysis->unit,
+                              cli->analysis->total);
+  kiln_table_add_column (parts, KILN_COLUMN_COUNT, NULL, _ ("Samples"));
+  kiln_table_add_column (parts, KILN_COLUMN_TEXT, NULL, _ ("Spent in"));
   for (KilnPart part = 0; part < KILN_N_PARTS; part++)
     {
       kiln_table_put_cost (parts, neighbours->parts[part]);
@@ -97,8 +97,9 @@ kiln_command_explain (KilnCli *cli, GError **error)
   g_autofree char *event_name = NULL;
   const GOptionEntry entries[] = {
     { "event-name", 0, 0, G_OPTION_ARG_STRING, &event_name,
-      N_("Explain an event such as cycles:Pu; needs no file"), N_("NAME") }, { NULL },
-    };
+      N_ ("Explain an event such as cycles:Pu; needs no file"), N_ ("NAME") },
+    { NULL },
+  };
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_MAY_HAVE_OPERAND, error))
     return false;

@@ -30,14 +30,14 @@ choose_format (KilnCli *cli, GError **error)
       if (g_strcmp0 (cli->format_name, formats[i].name) != 0)
         continue;
       if (formats[i].is_binary && !cli->output_path && isatty (STDOUT_FILENO))
-        return kiln_cli_misused (error, _("%s is not text. Name a file for it with -o."),
-                                           cli->format_name);
+        return kiln_cli_misused (error, _ ("%s is not text. Name a file for it with -o."),
+                                 cli->format_name);
       return true;
     }
   if (cli->format_name)
-    return kiln_cli_misused (error, _("There is no format “%s”. Use one of: %s"), cli->format_name,
-                                       names);
-  return kiln_cli_misused (error, _("Choose a format with --format: %s"), names);
+    return kiln_cli_misused (error, _ ("There is no format “%s”. Use one of: %s"), cli->format_name,
+                             names);
+  return kiln_cli_misused (error, _ ("Choose a format with --format: %s"), names);
 }
 
 bool
@@ -48,23 +48,23 @@ kiln_command_export (KilnCli *cli, GError **error)
   int width = 0;
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_("folded, svg, png, pdf, pprof, speedscope or csv"), N_("FORMAT") },
-      { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
-        N_("Weigh folded and speedscope stacks by period (default) or samples"), N_("WHAT") },
-        { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
-          N_("Draw callers on top of the functions that ran") },
-          { "icicle", 0, 0, G_OPTION_ARG_NONE, &icicle, N_("Draw the root at the top") },
-            { "width", 0, 0, G_OPTION_ARG_INT, &width,
-              N_("Draw this many pixels wide (default: 1200)"), "N" },
-              { NULL },
-          };
+      N_ ("folded, svg, png, pdf, pprof, speedscope or csv"), N_ ("FORMAT") },
+    { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
+      N_ ("Weigh folded and speedscope stacks by period (default) or samples"), N_ ("WHAT") },
+    { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
+      N_ ("Draw callers on top of the functions that ran") },
+    { "icicle", 0, 0, G_OPTION_ARG_NONE, &icicle, N_ ("Draw the root at the top") },
+    { "width", 0, 0, G_OPTION_ARG_INT, &width, N_ ("Draw this many pixels wide (default: 1200)"),
+      "N" },
+    { NULL },
+  };
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS, error) || !choose_format (cli, error))
     return false;
 
   bool by_samples = g_strcmp0 (weight, "samples") == 0;
   if (weight && !by_samples && !g_str_equal (weight, "period"))
-    return kiln_cli_misused (error, _("--weight is either period or samples."));
+    return kiln_cli_misused (error, _ ("--weight is either period or samples."));
   if (!kiln_cli_analyse (cli, true, error))
     return false;
   if (kiln_cli_is_picture (cli->format_name))

@@ -32,16 +32,16 @@ print_recording (KilnCli *cli)
       recording->first_time / 1000000000, (unsigned) (recording->first_time % 1000000000 / 1000),
       recording->last_time / 1000000000, (unsigned) (recording->last_time % 1000000000 / 1000));
 
-  print_fact (cli, "file", _("File"), recording->path);
-  print_fact (cli, NULL, _("Size"), size);
-  print_fact (cli, "command", _("Command"), command);
+  print_fact (cli, "file", _ ("File"), recording->path);
+  print_fact (cli, NULL, _ ("Size"), size);
+  print_fact (cli, "command", _ ("Command"), command);
   print_fact (cli, "perf_version", "perf", recording->perf_version);
-  print_fact (cli, "hostname", _("Host"), recording->hostname);
-  print_fact (cli, "os_release", _("Kernel"), recording->os_release);
-  print_fact (cli, "arch", _("Machine"), recording->arch);
-  print_fact (cli, "cpu", _("Processor"), recording->cpu_description);
-  print_fact (cli, NULL, _("Length"), recording->last_time ? times : NULL);
-  print_fact (cli, NULL, _("Threads"), threads);
+  print_fact (cli, "hostname", _ ("Host"), recording->hostname);
+  print_fact (cli, "os_release", _ ("Kernel"), recording->os_release);
+  print_fact (cli, "arch", _ ("Machine"), recording->arch);
+  print_fact (cli, "cpu", _ ("Processor"), recording->cpu_description);
+  print_fact (cli, NULL, _ ("Length"), recording->last_time ? times : NULL);
+  print_fact (cli, NULL, _ ("Threads"), threads);
   if (cli->format != KILN_FORMAT_JSON)
     return;
   kiln_json_count (&cli->json, "file_bytes", recording->file_bytes);
@@ -62,13 +62,13 @@ list_events (const KilnProfile *profile, bool derived, bool both)
                                         [KILN_CALL_STACKS_LBR] = "lbr" };
   KilnTable *table = kiln_table_new ();
 
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _("Event"));
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, "samples", _("Samples"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _ ("Event"));
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, "samples", _ ("Samples"));
   kiln_table_add_column (table, KILN_COLUMN_COUNT, "period", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _("Cost"));
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "call_stacks", _("Call stacks"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _ ("Cost"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "call_stacks", _ ("Call stacks"));
   kiln_table_add_column (table, KILN_COLUMN_COUNT, "branch_entries",
-                         profile->sample_branches ? _("Branches") : NULL);
+                         profile->sample_branches ? _ ("Branches") : NULL);
   for (uint32_t i = 0; i < profile->n_events; i++)
     {
       const KilnEvent *event = &profile->events[i];
@@ -118,10 +118,10 @@ list_threads (const KilnAnalysis *analysis)
       kiln_cost_add (&costs[profile->samples[i].thread], (KilnCost){ 1, period });
 
   g_autofree uint32_t *order = rank (costs, profile->n_threads);
-  kiln_table_add_cost_column (table, "", _("Cost"), analysis->unit, analysis->total);
+  kiln_table_add_cost_column (table, "", _ ("Cost"), analysis->unit, analysis->total);
   kiln_table_add_column (table, KILN_COLUMN_ID, "pid", "pid");
   kiln_table_add_column (table, KILN_COLUMN_ID, "tid", "tid");
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _("Thread"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _ ("Thread"));
   for (uint32_t i = 0; i < profile->n_threads && costs[order[i]].samples > 0; i++)
     {
       kiln_table_put_cost (table, costs[order[i]]);
@@ -154,11 +154,11 @@ list_binaries (const KilnAnalysis *analysis)
     kiln_cost_add (&costs[profile->functions[i].binary], analysis->functions[i].self);
 
   g_autofree uint32_t *order = rank (costs, profile->n_binaries);
-  kiln_table_add_cost_column (table, "self_", _("Self"), analysis->unit, analysis->total);
+  kiln_table_add_cost_column (table, "self_", _ ("Self"), analysis->unit, analysis->total);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "found", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _("Found"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _ ("Found"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "path", _("Binary"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "path", _ ("Binary"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "build_id", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "code_path", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "debug_path", NULL);
@@ -184,8 +184,8 @@ list_refusals (const KilnProfile *profile)
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "path", _("Refused file"));
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "reason", _("Reason"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "path", _ ("Refused file"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "reason", _ ("Reason"));
   for (const KilnBinary *binary = profile->binaries;
        binary < profile->binaries + profile->n_binaries; binary++)
     for (uint32_t i = 0; i < binary->n_refusals; i++)

@@ -10,14 +10,21 @@ list_contents (const KilnPack *pack)
 {
   g_autofree char *count = kiln_format_count (pack->n_samples);
 
-  fprintf (stderr, g_dngettext (NULL, "Packed %s sample, the host name, the command line and these files:\n", "Packed %s samples, the host name, the command line and these files:\n", pack->n_samples), count);
-  for (uint32_t i = 0; i < pack->items->len; i++) {
-    const KilnPackItem *item = &g_array_index (pack->items, KilnPackItem, i);
-    g_autofree char *size = g_format_size (item->size);
-    g_autofree char *origin = kiln_format_printable (item->origin);
+  fprintf (stderr,
+           g_dngettext (NULL,
+                        "Packed %s sample, the host name, the command line and these files:\n",
+                        "Packed %s samples, the host name, the command line and these files:\n",
+                        pack->n_samples),
+           count);
+  for (uint32_t i = 0; i < pack->items->len; i++)
+    {
+      const KilnPackItem *item = &g_array_index (pack->items, KilnPackItem, i);
+      g_autofree char *size = g_format_size (item->size);
+      g_autofree char *origin = kiln_format_printable (item->origin);
 
-    fprintf (stderr, "%*s%s  %s\n", (int) MAX (0, 12 - g_utf8_strlen (size, -1)), "", size, origin);
-  }
+      fprintf (stderr, "%*s%s  %s\n", (int) MAX (0, 12 - g_utf8_strlen (size, -1)), "", size,
+               origin);
+    }
 }
 
 bool
@@ -25,16 +32,18 @@ kiln_command_pack (KilnCli *cli, GError **error)
 {
   gboolean with_source = FALSE;
   const GOptionEntry entries[] = {
-    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source, N_("Include the source files of the sampled functions") },
+    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
+      N_ ("Include the source files of the sampled functions") },
     { NULL },
   };
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS, error))
     return false;
   if (!cli->output_path)
-    return kiln_cli_misused (error, _("Name the archive with -o, as in “-o profile.tar.zst”."));
+    return kiln_cli_misused (error, _ ("Name the archive with -o, as in “-o profile.tar.zst”."));
   if (cli->query->transforms->len > 0)
-    return kiln_cli_misused (error, _("A pack holds whole stacks. Reshape them when you open it."));
+    return kiln_cli_misused (error,
+                             _ ("A pack holds whole stacks. Reshape them when you open it."));
 
   bool names_event = cli->query->event;
   if (!kiln_cli_analyse (cli, true, error))
@@ -42,7 +51,8 @@ kiln_command_pack (KilnCli *cli, GError **error)
   if (!names_event)
     g_clear_pointer (&cli->query->event, g_free);
 
-  g_autoptr (KilnPack) pack = kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
+  g_autoptr (KilnPack) pack =
+      kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
   if (!pack || !kiln_cli_open_output (cli, error))
     return false;
   if (with_source)

@@ -21,32 +21,28 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
 {
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &plan->output,
-      N_("Write to this file; by default perf.data, or the next free name"), N_("PATH") },
-      { "force", 'f', 0, G_OPTION_ARG_NONE, &plan->overwrite,
-        N_("Replace that file if it exists") },
-        { "pid", 'p', 0, G_OPTION_ARG_INT, &plan->pid,
-          N_("Attach to this process, until Ctrl+C"), "PID" },
-          { "duration", 0, 0, G_OPTION_ARG_DOUBLE, &plan->seconds,
-            N_("Stop after this long"), N_("SECONDS") },
-            { "count-calls", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan->counted,
-              N_("Count the calls of this function; needs root"), N_("FUNCTION") },
-              { "waits", 0, 0, G_OPTION_ARG_NONE, &plan->waits,
-                N_("Also record the time spent waiting") },
-                { "branches", 'b', 0, G_OPTION_ARG_NONE, &plan->branches,
-                  N_("Also record the branches taken") },
-                  { "stack-size", 0, 0, G_OPTION_ARG_INT, &plan->stack_size,
-                    N_("Copy this much stack with each sample; 0 follows frame pointers"),
-                        N_("BYTES") },
-                    { "freq", 'F', 0, G_OPTION_ARG_INT, &plan->frequency,
-                      N_("Take this many samples a second"), "N" },
-                      { "count", 'c', 0, G_OPTION_ARG_INT64, &plan->period,
-                        N_("Take a sample every so many events instead"), "N" },
-                        { "event", 'e', 0, G_OPTION_ARG_STRING, &plan->event,
-                          N_("Sample this event of “perf list”"), N_("NAME") },
-                          { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run,
-                            N_("Only print the “perf record” command") },
-                            { NULL },
-                         };
+      N_ ("Write to this file; by default perf.data, or the next free name"), N_ ("PATH") },
+    { "force", 'f', 0, G_OPTION_ARG_NONE, &plan->overwrite, N_ ("Replace that file if it exists") },
+    { "pid", 'p', 0, G_OPTION_ARG_INT, &plan->pid, N_ ("Attach to this process, until Ctrl+C"),
+      "PID" },
+    { "duration", 0, 0, G_OPTION_ARG_DOUBLE, &plan->seconds, N_ ("Stop after this long"),
+      N_ ("SECONDS") },
+    { "count-calls", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan->counted,
+      N_ ("Count the calls of this function; needs root"), N_ ("FUNCTION") },
+    { "waits", 0, 0, G_OPTION_ARG_NONE, &plan->waits, N_ ("Also record the time spent waiting") },
+    { "branches", 'b', 0, G_OPTION_ARG_NONE, &plan->branches,
+      N_ ("Also record the branches taken") },
+    { "stack-size", 0, 0, G_OPTION_ARG_INT, &plan->stack_size,
+      N_ ("Copy this much stack with each sample; 0 follows frame pointers"), N_ ("BYTES") },
+    { "freq", 'F', 0, G_OPTION_ARG_INT, &plan->frequency, N_ ("Take this many samples a second"),
+      "N" },
+    { "count", 'c', 0, G_OPTION_ARG_INT64, &plan->period,
+      N_ ("Take a sample every so many events instead"), "N" },
+    { "event", 'e', 0, G_OPTION_ARG_STRING, &plan->event, N_ ("Sample this event of “perf list”"),
+      N_ ("NAME") },
+    { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run, N_ ("Only print the “perf record” command") },
+    { NULL },
+  };
   g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
 
   /* Whatever follows the program's name is the program's. */
@@ -69,13 +65,13 @@ print_next_steps (KilnRecorder *recorder)
   g_autofree char *file = kiln_command_line_quote ((const char *[]){ plan->output, NULL });
 
   if (kiln_recorder_get_exit_status (recorder) != 0)
-    fprintf (stderr, _("The program ended with exit status %d.\n"),
-                        kiln_recorder_get_exit_status (recorder));
+    fprintf (stderr, _ ("The program ended with exit status %d.\n"),
+             kiln_recorder_get_exit_status (recorder));
   if (plan->waits && !plan->host.may_sample_kernel)
-    fputs (_("The waits have no stacks. Those need root, or kernel.perf_event_paranoid at 1.\n"),
-              stderr);
-  fprintf (stderr, _("Recorded. Open it with “kiln %s”, or try “kiln-cli explain %s”.\n"), file,
-                      file);
+    fputs (_ ("The waits have no stacks. Those need root, or kernel.perf_event_paranoid at 1.\n"),
+           stderr);
+  fprintf (stderr, _ ("Recorded. Open it with “kiln %s”, or try “kiln-cli explain %s”.\n"), file,
+           file);
 }
 
 bool
@@ -91,8 +87,8 @@ kiln_command_record (KilnCli *cli, GError **error)
     {
       if (g_error_matches (outcome.error, G_IO_ERROR, G_IO_ERROR_EXISTS))
         g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                     _("“%s” already exists. Choose another name, or replace it with --force."),
-                        plan->output);
+                     _ ("“%s” already exists. Choose another name, or replace it with --force."),
+                     plan->output);
       else
         g_propagate_error (error, g_steal_pointer (&outcome.error));
       g_clear_error (&outcome.error);

@@ -15,7 +15,7 @@ mention_other_events (KilnCli *cli)
       g_string_append_printf (names, "%s%s", names->len ? ", " : "",
                               ((const KilnMeasure *) measures->pdata[i])->name);
   if (names->len > 0)
-    kiln_cli_print (cli, _("Other choices for --event: %s"), names->str);
+    kiln_cli_print (cli, _ ("Other choices for --event: %s"), names->str);
 }
 
 bool
@@ -24,8 +24,8 @@ kiln_command_report (KilnCli *cli, GError **error)
   gboolean all_events = FALSE;
   const GOptionEntry entries[] = {
     { "all-events", 0, 0, G_OPTION_ARG_NONE, &all_events,
-      N_("Show the events side by side, with ratios such as IPC") },
-      { NULL },
+      N_ ("Show the events side by side, with ratios such as IPC") },
+    { NULL },
   };
 
   if (!kiln_cli_parse (cli, entries, 0, error) || !kiln_cli_analyse (cli, true, error)
@@ -46,7 +46,7 @@ kiln_command_report (KilnCli *cli, GError **error)
                               "%s functions below %g%% are hidden.", functions->n_hidden),
                     hidden, cli->query->percent_limit);
   if (!cli->query->no_children && functions->n_rows > 1)
-    kiln_cli_print (cli, _("Sorted by inclusive cost; --no-children sorts by self cost."));
+    kiln_cli_print (cli, _ ("Sorted by inclusive cost; --no-children sorts by self cost."));
   if (!all_events)
     mention_other_events (cli);
   return true;

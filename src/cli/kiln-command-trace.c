@@ -117,16 +117,16 @@ print_table (KilnCli *cli, const KilnTrace *trace, uint32_t number, const KilnSa
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_ID, "sample", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "function", _("Function"));
-  kiln_table_add_column (table, KILN_COLUMN_ADDRESS, "address", _("Address"));
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "text", _("Assembly"));
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "flags", _("Branch"));
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, "cycles", _("Cycles"));
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, "total_cycles", _("Total"));
-  kiln_table_add_column (table, KILN_COLUMN_NUMBER, "ipc", _("IPC"));
+  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "function", _ ("Function"));
+  kiln_table_add_column (table, KILN_COLUMN_ADDRESS, "address", _ ("Address"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "text", _ ("Assembly"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "flags", _ ("Branch"));
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, "cycles", _ ("Cycles"));
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, "total_cycles", _ ("Total"));
+  kiln_table_add_column (table, KILN_COLUMN_NUMBER, "ipc", _ ("IPC"));
   for (uint32_t i = 0; i < trace->blocks->len; i++)
     put_block (cli, table, trace, &g_array_index (trace->blocks, KilnBlock, i), number);
-  kiln_cli_print (cli, _("Sample %u, in %s, on thread %s"), number, name, thread);
+  kiln_cli_print (cli, _ ("Sample %u, in %s, on thread %s"), number, name, thread);
   kiln_cli_print_table (cli, NULL, table, 0);
   kiln_cli_print_gap (cli);
 }
@@ -138,11 +138,12 @@ kiln_command_trace (KilnCli *cli, GError **error)
   int chosen = G_MININT, max_blocks = 0;
   const GOptionEntry entries[] = {
     { "sample", 0, 0, G_OPTION_ARG_INT, &chosen,
-      N_("Show only this of the selected samples; 0 is the first"), N_("N") },
-      { "max-blocks", 0, 0, G_OPTION_ARG_INT, &max_blocks,
-        N_("Show only the newest blocks of each sample"), N_("N") },
-        KILN_CLI_SYNTAX_ENTRY (syntax_name), G_OPTION_ENTRY_NULL,
-      };
+      N_ ("Show only this of the selected samples; 0 is the first"), N_ ("N") },
+    { "max-blocks", 0, 0, G_OPTION_ARG_INT, &max_blocks,
+      N_ ("Show only the newest blocks of each sample"), N_ ("N") },
+    KILN_CLI_SYNTAX_ENTRY (syntax_name),
+    G_OPTION_ENTRY_NULL,
+  };
   KilnSyntax syntax;
   uint32_t function;
 
@@ -150,7 +151,7 @@ kiln_command_trace (KilnCli *cli, GError **error)
       || !kiln_cli_parse_syntax (syntax_name, &syntax, error))
     return false;
   if (max_blocks < 0 || (chosen < 0 && chosen != G_MININT))
-    return kiln_cli_misused (error, _("--sample and --max-blocks cannot be negative."));
+    return kiln_cli_misused (error, _ ("--sample and --max-blocks cannot be negative."));
   if (!kiln_cli_load_branches (cli, &function, error))
     return false;
 

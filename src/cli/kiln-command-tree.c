@@ -13,8 +13,8 @@ kiln_command_tree (KilnCli *cli, GError **error)
   gboolean inverted = FALSE;
   const GOptionEntry entries[] = {
     { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
-      N_("Start from the functions that ran, with their callers below") },
-      { NULL },
+      N_ ("Start from the functions that ran, with their callers below") },
+    { NULL },
   };
 
   cli->query->percent_limit = -1;
@@ -32,7 +32,7 @@ kiln_command_tree (KilnCli *cli, GError **error)
   kiln_cli_print_totals (cli);
   kiln_cli_print_table (cli, "nodes", kiln_table_new_tree (tree, cli->query), 1);
   if (limits_itself && tree->n_nodes > 1)
-    kiln_cli_print (cli, _("Branches below %g%% are hidden; --percent-limit changes that."),
-                            TEXT_PERCENT_LIMIT);
+    kiln_cli_print (cli, _ ("Branches below %g%% are hidden; --percent-limit changes that."),
+                    TEXT_PERCENT_LIMIT);
   return true;
 }

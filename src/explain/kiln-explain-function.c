@@ -32,23 +32,30 @@ say_numbers (KilnWriter *writer, const KilnNeighbours *neighbours, const char *n
       kiln_writer_share (writer, cost->inclusive, analysis->total));
   if (cost->self.samples == cost->inclusive.samples
       && analysis->measure->event->call_stacks == KILN_CALL_STACKS_NONE)
-    kiln_writer_say (writer, _("The recording has no call stacks, so what it calls is not counted, and its self cost is the same."));
+    kiln_writer_say (writer, _ ("The recording has no call stacks, so what it calls is not "
+                                "counted, and its self cost is the same."));
   else if (cost->self.samples == cost->inclusive.samples)
-    kiln_writer_say (writer, _("Each time it was in its own lines, not in another function, so its self cost is the same."));
+    kiln_writer_say (writer, _ ("Each time it was in its own lines, not in another function, so "
+                                "its self cost is the same."));
   else if (cost->self.samples == 0 && parts[KILN_PART_INLINED].samples == 0)
     kiln_writer_say (
         writer,
-        _("Each time it was waiting for a function that it called, so it has no self cost."));
+        _ ("Each time it was waiting for a function that it called, so it has no self cost."));
   else if (parts[KILN_PART_INLINED].samples == 0)
-    kiln_writer_say (writer, _("Its own lines account for %s of those, which is its self cost, %s; functions that it called, for %s."),
-                                own, self, callees);
+    kiln_writer_say (writer,
+                     _ ("Its own lines account for %s of those, which is its self cost, %s; "
+                        "functions that it called, for %s."),
+                     own, self, callees);
   else if (parts[KILN_PART_CALLEES].samples == 0)
-    kiln_writer_say (writer, _("Its own lines account for %s of those, which is its self cost, %s; code inlined into it, for %s."),
-                                own, self, inlined);
+    kiln_writer_say (writer,
+                     _ ("Its own lines account for %s of those, which is its self cost, %s; code "
+                        "inlined into it, for %s."),
+                     own, self, inlined);
   else
     kiln_writer_say (writer,
-                     _("Its own lines account for %s of those, which is its self cost, %s; code inlined into it, for %s; and functions that it called, for %s."),
-                        own, self, inlined, callees);
+                     _ ("Its own lines account for %s of those, which is its self cost, %s; code "
+                        "inlined into it, for %s; and functions that it called, for %s."),
+                     own, self, inlined, callees);
 }
 
 static void
@@ -61,18 +68,20 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
     if (neighbours->parts[other].period > neighbours->parts[part].period)
       part = other;
   if (part == KILN_PART_INLINED)
-    kiln_writer_say (writer, _("The inlined code weighs most, so look at %s next."),
-                                kiln_writer_link (writer, neighbours->heaviest[part]));
+    kiln_writer_say (writer, _ ("The inlined code weighs most, so look at %s next."),
+                     kiln_writer_link (writer, neighbours->heaviest[part]));
   else if (part == KILN_PART_CALLEES)
-    kiln_writer_say (writer, _("The calls weigh most, so look at %s next."),
-                                kiln_writer_link (writer, neighbours->heaviest[part]));
+    kiln_writer_say (writer, _ ("The calls weigh most, so look at %s next."),
+                     kiln_writer_link (writer, neighbours->heaviest[part]));
   else if (function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT
            && neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function)
-    kiln_writer_say (writer, _("It is not your code, so the way to save is to use it less: look at its main caller, %s, next."),
-                                kiln_writer_link (writer, neighbours->callers[0].function));
+    kiln_writer_say (writer,
+                     _ ("It is not your code, so the way to save is to use it less: look at its "
+                        "main caller, %s, next."),
+                     kiln_writer_link (writer, neighbours->callers[0].function));
   else if (!function->unnamed)
     kiln_writer_say (writer,
-                     _("The work is done here, so annotate it next to find its hottest lines."));
+                     _ ("The work is done here, so annotate it next to find its hottest lines."));
 }
 
 static void
@@ -85,23 +94,29 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
   if (analysis->profile->binaries[function->binary].kind == KILN_BINARY_TRUNCATED)
     kiln_writer_say (
         writer,
-        _("This is not a function. It gathers the stacks whose outermost callers are not known."));
+        _ ("This is not a function. It gathers the stacks whose outermost callers are not known."));
   else if (function->unnamed)
-    kiln_writer_say (writer, _("This is not one function. It gathers all code of its binary for which no name was found."));
+    kiln_writer_say (writer, _ ("This is not one function. It gathers all code of its binary for "
+                                "which no name was found."));
   else if (cost->recursive)
-    kiln_writer_say (writer, _("It is recursive, so it can be on one stack many times. Such a sample still counts only once."));
+    kiln_writer_say (writer, _ ("It is recursive, so it can be on one stack many times. Such a "
+                                "sample still counts only once."));
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (cost->inlined)
     kiln_writer_say (writer,
-                     _("It is inlined: the compiler copied its code into its callers. perf report charges that code to their self cost; Kiln keeps it here."));
+                     _ ("It is inlined: the compiler copied its code into its callers. perf report "
+                        "charges that code to their self cost; Kiln keeps it here."));
   else if (neighbours->parts[KILN_PART_INLINED].samples > 0)
-    kiln_writer_say (writer, _("Inlined code is the body of another function, copied in by the compiler. perf report counts it as self cost, so it shows more for this function; so does Kiln with inlining off."));
+    kiln_writer_say (writer, _ ("Inlined code is the body of another function, copied in by the "
+                                "compiler. perf report counts it as self cost, so it shows more "
+                                "for this function; so does Kiln with inlining off."));
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (cost->inclusive.samples > cost->self.samples)
     kiln_writer_say (writer,
-                     _("A sample counts for every function on its stack, so inclusive shares add up to more than 100%%. Self shares add up to exactly 100%%."));
+                     _ ("A sample counts for every function on its stack, so inclusive shares add "
+                        "up to more than 100%%. Self shares add up to exactly 100%%."));
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (cost->inclusive.samples < FEW_SAMPLES && analysis->measure->event->kind == KILN_EVENT_SAMPLED)
@@ -127,8 +142,8 @@ kiln_explain_function (const KilnNeighbours *neighbours)
     {
       kiln_writer_say (
           &writer,
-          _("%s is on none of the selected stacks. It may still have run between two samples."),
-             name);
+          _ ("%s is on none of the selected stacks. It may still have run between two samples."),
+          name);
       kiln_writer_end_paragraph (&writer, paragraphs);
       return paragraphs;
     }
@@ -160,8 +175,9 @@ say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t 
         count);
   if (each > 0)
     kiln_writer_say (writer,
-                     _("That makes %s per call on average, with all that it calls. Counting itself slows each call a little, and misses calls that were inlined."),
-                        kiln_writer_keep (writer, kiln_format_amount (each, analysis->unit)));
+                     _ ("That makes %s per call on average, with all that it calls. Counting "
+                        "itself slows each call a little, and misses calls that were inlined."),
+                     kiln_writer_keep (writer, kiln_format_amount (each, analysis->unit)));
 }
 
 KilnText *
@@ -180,14 +196,15 @@ kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **comm
       return kiln_writer_take (&writer);
     }
 
-  kiln_writer_say (&writer, _("Samples cannot tell how often it was called: one slow call and a million quick ones look the same."));
+  kiln_writer_say (&writer, _ ("Samples cannot tell how often it was called: one slow call and a "
+                               "million quick ones look the same."));
   if (row->inlined)
     kiln_writer_say (&writer,
-                     _("Inlined code is never really called, so there are no calls to count."));
+                     _ ("Inlined code is never really called, so there are no calls to count."));
   else if (!row->unnamed && analysis->profile->binaries[row->binary].kind == KILN_BINARY_USER)
     {
       g_autofree char *name = kiln_name_shorten (row->name);
-      kiln_writer_say (&writer, _("To find out, record again and have its calls counted."));
+      kiln_writer_say (&writer, _ ("To find out, record again and have its calls counted."));
       if (command)
         *command =
             g_strdup_printf ("kiln-cli record --count-calls %s -- %s",

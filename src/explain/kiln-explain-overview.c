@@ -87,10 +87,10 @@ say_gain (KilnWriter *writer, const KilnAnalysis *analysis, KilnCost cost)
 
   if (is_work && percent >= 10 && percent <= 95)
     kiln_writer_say (writer,
-                     _("If that cost nothing, the work would be at most %.1f times as fast."),
-                        ceil (1000 / (100 - percent)) / 10);
+                     _ ("If that cost nothing, the work would be at most %.1f times as fast."),
+                     ceil (1000 / (100 - percent)) / 10);
   else
-    kiln_writer_say (writer, _("That share is the most that removing it could save."));
+    kiln_writer_say (writer, _ ("That share is the most that removing it could save."));
 }
 
 static void
@@ -118,8 +118,8 @@ kiln_explain_overview (const KilnAnalysis *analysis)
     {
       kiln_writer_say (&writer, "%s",
                        analysis->measure->total.samples
-                       ? _("The filters leave no samples. Remove one to see more.")
-                       : _("The recording has no samples."));
+                           ? _ ("The filters leave no samples. Remove one to see more.")
+                           : _ ("The recording has no samples."));
       kiln_writer_end_paragraph (&writer, paragraphs);
       return paragraphs;
     }
@@ -128,33 +128,35 @@ kiln_explain_overview (const KilnAnalysis *analysis)
   if (own != KILN_NONE
       && (own == any || kiln_cost_percent (own_cost, analysis->total) >= MIN_PERCENT))
     say_hottest (&writer, analysis,
-                 _("Your hottest code is %s: its own lines take %s of the total."), own);
+                 _ ("Your hottest code is %s: its own lines take %s of the total."), own);
   kiln_writer_end_paragraph (&writer, paragraphs);
 
   if (kiln_cost_percent (call.cost, analysis->total) >= MIN_PERCENT)
     {
       kiln_writer_say (
-          &writer, analysis->profile->functions[call.callee].kind == KILN_CODE_KERNEL
-          ? _("The most kernel work is set off by %s, through %s: %s of the total.")
-          : _("The most library work is pulled in where %s calls %s: %s of the total."),
-               kiln_writer_link (&writer, call.caller), kiln_writer_link (&writer, call.callee),
-               kiln_writer_share (&writer, call.cost, analysis->total));
+          &writer,
+          analysis->profile->functions[call.callee].kind == KILN_CODE_KERNEL
+              ? _ ("The most kernel work is set off by %s, through %s: %s of the total.")
+              : _ ("The most library work is pulled in where %s calls %s: %s of the total."),
+          kiln_writer_link (&writer, call.caller), kiln_writer_link (&writer, call.callee),
+          kiln_writer_share (&writer, call.cost, analysis->total));
       say_gain (&writer, analysis, call.cost);
     }
   kiln_writer_end_paragraph (&writer, paragraphs);
 
   KilnCost top = analysis->functions[any].self;
   if (analysis->profile->functions[any].unnamed && top.period > call.cost.period)
-    kiln_writer_say (&writer, _("The largest part, %s of the total, is code without names in %s."),
-                                 kiln_writer_share (&writer, top, analysis->total),
-                                 kiln_writer_link (&writer, any));
+    kiln_writer_say (&writer, _ ("The largest part, %s of the total, is code without names in %s."),
+                     kiln_writer_share (&writer, top, analysis->total),
+                     kiln_writer_link (&writer, any));
   else if (any != own && top.period > call.cost.period)
     say_hottest (&writer, analysis,
-                 _("The hottest code of all is %s: its own lines take %s of the total."), any);
+                 _ ("The hottest code of all is %s: its own lines take %s of the total."), any);
   kiln_writer_end_paragraph (&writer, paragraphs);
 
   if (kiln_cost_percent (top, analysis->total) < FLAT_PERCENT)
-    kiln_writer_say (&writer, _("The cost is spread thinly, with no single hot spot. Look for a caller with a high inclusive cost whose work could be avoided."));
+    kiln_writer_say (&writer, _ ("The cost is spread thinly, with no single hot spot. Look for a "
+                                 "caller with a high inclusive cost whose work could be avoided."));
   kiln_writer_end_paragraph (&writer, paragraphs);
   return paragraphs;
 }

@@ -189,7 +189,7 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
   const char *binary = kiln_writer_name (writer, finding->path ? finding->path : "");
   const char *file = kiln_writer_argument (writer, checkup->profile->recording.path);
   const char *program = kiln_writer_program (writer);
-  const char *cut_title = _("Stacks are cut short");
+  const char *cut_title = _ ("Stacks are cut short");
   double percent = kiln_cost_percent (finding->cost, checkup->total);
 
 #define ADD(kind, title, ...)                                                                      \
@@ -198,86 +198,112 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
     {
     case FAULT_MISSING:
       kiln_writer_say (
-          writer, _("%s of the cost passes through files that are not on this computer, above all %s. Their functions have no names. Give the folder that holds a copy of the recorded system, or run “kiln-cli pack” where the recording was made."),
-                     share, binary);
-      ADD ("missing-binary", _("Binaries are missing"), "kiln --symfs DIR %s", file);
+          writer,
+          _ ("%s of the cost passes through files that are not on this computer, above all %s. "
+             "Their functions have no names. Give the folder that holds a copy of the recorded "
+             "system, or run “kiln-cli pack” where the recording was made."),
+          share, binary);
+      ADD ("missing-binary", _ ("Binaries are missing"), "kiln --symfs DIR %s", file);
       break;
     case FAULT_CHANGED:
       kiln_writer_say (writer,
-                       _("%s of the cost passes through files that have changed since the recording, above all %s. Their names would be wrong, so none are shown. Record again, or give the old build with --debug-dir."),
-                          share, binary);
-      ADD ("binary-changed", _("Binaries have changed"), "kiln-cli record -- %s", program);
+                       _ ("%s of the cost passes through files that have changed since the "
+                          "recording, above all %s. Their names would be wrong, so none are shown. "
+                          "Record again, or give the old build with --debug-dir."),
+                       share, binary);
+      ADD ("binary-changed", _ ("Binaries have changed"), "kiln-cli record -- %s", program);
       break;
     case FAULT_STRIPPED:
       kiln_writer_say (writer,
-                       _("%s of the cost passes through code whose names were stripped, above all in %s. Build it with -g and do not strip it, or install its debug package, or give the folder with its debug file."),
-                          share, binary);
-      ADD ("missing-symbols", _("Function names are missing"), "kiln --debug-dir DIR %s", file);
+                       _ ("%s of the cost passes through code whose names were stripped, above all "
+                          "in %s. Build it with -g and do not strip it, or install its debug "
+                          "package, or give the folder with its debug file."),
+                       share, binary);
+      ADD ("missing-symbols", _ ("Function names are missing"), "kiln --debug-dir DIR %s", file);
       break;
     case FAULT_NO_DEBUG_INFO:
       kiln_writer_say (
-          writer, _("%s of the cost passes through code without debug information, above all in %s. Its source lines and inlined functions cannot be shown. Add -g to the compiler’s flags, which does not slow the program, and record again."),
-                     share, binary);
-      ADD ("missing-debug-info", _("No source lines"), "make CFLAGS='-O2 -g' CXXFLAGS='-O2 -g'");
+          writer,
+          _ ("%s of the cost passes through code without debug information, above all in %s. Its "
+             "source lines and inlined functions cannot be shown. Add -g to the compiler’s flags, "
+             "which does not slow the program, and record again."),
+          share, binary);
+      ADD ("missing-debug-info", _ ("No source lines"), "make CFLAGS='-O2 -g' CXXFLAGS='-O2 -g'");
       /* The figures are right without it. */
       ((KilnDiagnostic *) checkup->diagnostics->pdata[checkup->diagnostics->len - 1])->minor = true;
       break;
     case FAULT_KERNEL:
-      kiln_writer_say (writer, _("%s of the cost is in kernel code without names: they are hidden from this user, or belong to another kernel. Copy them as root on the recorded system, before it restarts."),
-                                  share);
-      ADD ("kernel-symbols", _("Kernel names are missing"),
-                                "sudo cat /proc/kallsyms > kallsyms && kiln --kallsyms kallsyms %s",
-                                file);
+      kiln_writer_say (writer,
+                       _ ("%s of the cost is in kernel code without names: they are hidden from "
+                          "this user, or belong to another kernel. Copy them as root on the "
+                          "recorded system, before it restarts."),
+                       share);
+      ADD ("kernel-symbols", _ ("Kernel names are missing"),
+           "sudo cat /proc/kallsyms > kallsyms && kiln --kallsyms kallsyms %s", file);
       break;
     case FAULT_JIT:
       kiln_writer_say (
-          writer, _("%s of the cost passes through code that was generated at run time and has no names. Have the runtime write a perf map: node --perf-basic-prof, python -X perf, or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."),
-                     share);
-      ADD ("missing-jit-map", _("Generated code has no names"),
-                                 "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 kiln-cli "
-                                 "record --stack-size 0 -- %s",
-                                 program);
+          writer,
+          _ ("%s of the cost passes through code that was generated at run time and has no names. "
+             "Have the runtime write a perf map: node --perf-basic-prof, python -X perf, or java "
+             "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."),
+          share);
+      ADD ("missing-jit-map", _ ("Generated code has no names"),
+           "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 kiln-cli "
+           "record --stack-size 0 -- %s",
+           program);
       break;
     case FAULT_FRAME_POINTERS:
       kiln_writer_say (
-          writer, _("%s of the cost has stacks that end almost at once, as they do in code built without frame pointers. Self costs are right, but callers are missing. Record with DWARF unwinding, or build with -fno-omit-frame-pointer."),
-                     share);
-      ADD ("broken-frame-pointers", _("Frame pointers are missing"), "kiln-cli record -- %s",
-                                       program);
+          writer,
+          _ ("%s of the cost has stacks that end almost at once, as they do in code built without "
+             "frame pointers. Self costs are right, but callers are missing. Record with DWARF "
+             "unwinding, or build with -fno-omit-frame-pointer."),
+          share);
+      ADD ("broken-frame-pointers", _ ("Frame pointers are missing"), "kiln-cli record -- %s",
+           program);
       break;
     case FAULT_CUT + KILN_CUT_STACK_SIZE:
       kiln_writer_say (
-          writer, _("%s of the cost has stacks larger than the %s that perf copied. They are under [truncated], and their outer callers get too little inclusive cost."),
-                     share,
-                     kiln_writer_keep (writer, g_format_size_full (checkup->event->stack_size,
-                                                                   G_FORMAT_SIZE_IEC_UNITS)));
+          writer,
+          _ ("%s of the cost has stacks larger than the %s that perf copied. They are under "
+             "[truncated], and their outer callers get too little inclusive cost."),
+          share,
+          kiln_writer_keep (
+              writer, g_format_size_full (checkup->event->stack_size, G_FORMAT_SIZE_IEC_UNITS)));
       if (checkup->event->stack_size < MAX_STACK_SIZE)
         {
-          kiln_writer_say (writer, _("Copy more."));
+          kiln_writer_say (writer, _ ("Copy more."));
           ADD ("truncated-stacks", cut_title, "kiln-cli record --stack-size %u -- %s",
                CLAMP (checkup->event->stack_size * 4, 8192, MAX_STACK_SIZE), program);
           break;
         }
-      kiln_writer_say (writer, _("perf cannot copy more. Build with -fno-omit-frame-pointer and record with frame pointers."));
+      kiln_writer_say (writer, _ ("perf cannot copy more. Build with -fno-omit-frame-pointer and "
+                                  "record with frame pointers."));
       ADD ("truncated-stacks", cut_title, "kiln-cli record --stack-size 0 -- %s", program);
       break;
     case FAULT_CUT + KILN_CUT_DEPTH:
-      kiln_writer_say (writer, _("%s of the cost has stacks deeper than the limit on frames. They are under [truncated], and their outer callers get too little inclusive cost. Raise the kernel’s limit and record again."),
-                                  share);
+      kiln_writer_say (writer,
+                       _ ("%s of the cost has stacks deeper than the limit on frames. They are "
+                          "under [truncated], and their outer callers get too little inclusive "
+                          "cost. Raise the kernel’s limit and record again."),
+                       share);
       ADD ("truncated-stacks", cut_title, "sudo sysctl kernel.perf_event_max_stack=1024");
       break;
     case FAULT_CUT + KILN_CUT_NO_UNWIND_INFO:
       kiln_writer_say (
           writer,
-          _("%s of the cost has stacks that stop in code with neither unwind tables nor frame pointers. They are under [truncated]. Build that code with unwind tables."),
-             share);
+          _ ("%s of the cost has stacks that stop in code with neither unwind tables nor frame "
+             "pointers. They are under [truncated]. Build that code with unwind tables."),
+          share);
       ADD ("truncated-stacks", cut_title, "make CFLAGS='-O2 -g -fasynchronous-unwind-tables'");
       break;
     case FAULT_CUT + KILN_CUT_NO_USER_STACK:
       kiln_writer_say (
           writer,
-          _("%s of the cost has only the kernel’s half of its stacks, so the program’s callers are missing. That is usual while a process starts or ends; otherwise record again."),
-             share);
+          _ ("%s of the cost has only the kernel’s half of its stacks, so the program’s callers "
+             "are missing. That is usual while a process starts or ends; otherwise record again."),
+          share);
       ADD ("truncated-stacks", cut_title, "kiln-cli record -- %s", program);
       break;
     default: /* whole stacks, and those cut for a missing binary, which has its own diagnostic */
@@ -295,10 +321,10 @@ kiln_checkup_check_stacks (KilnCheckup *checkup)
     {
       kiln_writer_say (
           &checkup->writer,
-          _("The recording says which function was running, but not who called it. The flame graph is flat, and inclusive cost leaves out all calls. Record with call stacks."));
-      kiln_checkup_add (checkup, "no-call-stacks",
-                        _("No call stacks"), checkup->total.samples, 100, "kiln-cli record -- %s",
-                           kiln_writer_program (&checkup->writer));
+          _ ("The recording says which function was running, but not who called it. The flame "
+             "graph is flat, and inclusive cost leaves out all calls. Record with call stacks."));
+      kiln_checkup_add (checkup, "no-call-stacks", _ ("No call stacks"), checkup->total.samples,
+                        100, "kiln-cli record -- %s", kiln_writer_program (&checkup->writer));
     }
   find_faults (checkup, findings);
   for (Fault fault = 0; fault < N_FAULTS; fault++)

@@ -60,14 +60,15 @@ check_file (KilnCheckup *checkup)
     return;
   kiln_writer_say (writer, g_str_has_suffix (recording->damage, ".") ? "%s" : "%s.",
                    kiln_writer_name (writer, recording->damage));
-  kiln_writer_say (writer, _("Every whole sample in the first %s is shown. Copy the file again, or record again and let perf finish."),
-                              kiln_writer_keep (writer, g_format_size (recording->bytes_read)));
+  kiln_writer_say (writer,
+                   _ ("Every whole sample in the first %s is shown. Copy the file again, or record "
+                      "again and let perf finish."),
+                   kiln_writer_keep (writer, g_format_size (recording->bytes_read)));
   /* How much is missing is rarely known, so this is never minor. */
   kiln_checkup_add (
-      checkup, "truncated-file",
-      _("The file is incomplete"), 0,
-         fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)),
-         "kiln-cli record -- %s", kiln_writer_program (writer));
+      checkup, "truncated-file", _ ("The file is incomplete"), 0,
+      fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)),
+      "kiln-cli record -- %s", kiln_writer_program (writer));
 }
 
 /* Returns: a command that records the same way at a quarter of the rate. */
@@ -101,10 +102,10 @@ check_losses (KilnCheckup *checkup)
                        "%s samples (%s) were lost because perf could not keep up.", lost),
           kiln_writer_count (writer, lost),
           kiln_writer_share (writer, (KilnCost){ lost, lost }, (KilnCost){ all, all }));
-      kiln_writer_say (writer, _("Busy moments count for too little. Sample less often, or give perf a larger buffer with -m."));
-      kiln_checkup_add (checkup, "lost-samples",
-                        _("Samples were lost"), lost, 100.0 * (double) lost / (double) all, "%s",
-                           spell_slower (checkup));
+      kiln_writer_say (writer, _ ("Busy moments count for too little. Sample less often, or give "
+                                  "perf a larger buffer with -m."));
+      kiln_checkup_add (checkup, "lost-samples", _ ("Samples were lost"), lost,
+                        100.0 * (double) lost / (double) all, "%s", spell_slower (checkup));
     }
   if (throttles > profile->n_samples / 50 + 1)
     {
@@ -114,11 +115,10 @@ check_losses (KilnCheckup *checkup)
                                     "The kernel paused sampling %s times because it took too long.",
                                     throttles),
                        kiln_writer_count (writer, throttles));
-      kiln_writer_say (writer, _("Totals are too low. Use a lower rate."));
-      kiln_checkup_add (checkup, "throttled",
-                        _("Sampling was throttled"), throttles,
-                           100.0 * (double) throttles / ((double) throttles + profile->n_samples),
-                           "%s", spell_slower (checkup));
+      kiln_writer_say (writer, _ ("Totals are too low. Use a lower rate."));
+      kiln_checkup_add (checkup, "throttled", _ ("Sampling was throttled"), throttles,
+                        100.0 * (double) throttles / ((double) throttles + profile->n_samples),
+                        "%s", spell_slower (checkup));
     }
 }
 
@@ -133,7 +133,8 @@ check_sample_count (KilnCheckup *checkup)
   if (count >= FEW_SAMPLES || (count > 0 && checkup->event->kind != KILN_EVENT_SAMPLED))
     return;
   if (count == 0)
-    kiln_writer_say (writer, _("The recording has no samples. The program may have ended at once, or slept all the time."));
+    kiln_writer_say (writer, _ ("The recording has no samples. The program may have ended at once, "
+                                "or slept all the time."));
   else
     kiln_writer_say (
         writer,
@@ -141,10 +142,9 @@ check_sample_count (KilnCheckup *checkup)
                      "With only %s sample, a share can be off by %.0f percentage points.",
                      "With only %s samples, a share can be off by %.0f percentage points.", count),
         kiln_writer_count (writer, count), margin);
-  kiln_writer_say (writer, _("Give the program more to do, or sample more often."));
-  kiln_checkup_add (checkup, "few-samples",
-                    _("Too few samples"), count, margin, "kiln-cli record -F 10000 -- %s",
-                       kiln_writer_program (writer));
+  kiln_writer_say (writer, _ ("Give the program more to do, or sample more often."));
+  kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), count, margin,
+                    "kiln-cli record -F 10000 -- %s", kiln_writer_program (writer));
 }
 
 static void
@@ -163,13 +163,12 @@ check_periods (KilnCheckup *checkup, KilnCost outliers)
                    outliers.samples),
       kiln_writer_count (writer, outliers.samples),
       kiln_writer_share (writer, outliers, checkup->total));
-  kiln_writer_say (writer, _("Record with a fixed period."));
-  kiln_checkup_add (checkup, "outlying-periods",
-                    _("A few samples outweigh the rest"), outliers.samples, percent,
-                       "kiln-cli record -e %s -c %" PRIu64 " -- %s",
-                       kiln_writer_argument (writer, checkup->event->name),
-                       MAX (checkup->total.period / checkup->total.samples, 1),
-                       kiln_writer_program (writer));
+  kiln_writer_say (writer, _ ("Record with a fixed period."));
+  kiln_checkup_add (checkup, "outlying-periods", _ ("A few samples outweigh the rest"),
+                    outliers.samples, percent, "kiln-cli record -e %s -c %" PRIu64 " -- %s",
+                    kiln_writer_argument (writer, checkup->event->name),
+                    MAX (checkup->total.period / checkup->total.samples, 1),
+                    kiln_writer_program (writer));
 }
 
 static void
@@ -189,19 +188,20 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
   double busy = 100 * running / (double) MAX (length, 1);
   if (event->kind != KILN_EVENT_SAMPLED || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
     return;
-  kiln_writer_say (
-      writer, _("The samples cover about %s of running, in a recording of %s."),
-                 kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
-                 kiln_writer_keep (writer, kiln_format_duration (length)));
+  kiln_writer_say (writer, _ ("The samples cover about %s of running, in a recording of %s."),
+                   kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
+                   kiln_writer_keep (writer, kiln_format_duration (length)));
   kiln_writer_say (writer, "%s",
                    event->excludes_kernel
-                   ? _("For the rest, the threads waited, were crowded out by other programs or were in the kernel, which this event does not see.")
-                   : _("For the rest, the threads waited or were crowded out by other programs, which this event does not see."));
+                       ? _ ("For the rest, the threads waited, were crowded out by other programs "
+                            "or were in the kernel, which this event does not see.")
+                       : _ ("For the rest, the threads waited or were crowded out by other "
+                            "programs, which this event does not see."));
   kiln_writer_say (writer, "%s",
-                   waits ? _("The off-cpu event shows where they waited.")
-                         : _("Record the waits as well."));
+                   waits ? _ ("The off-cpu event shows where they waited.")
+                         : _ ("Record the waits as well."));
 
-  const char *title = _("The program mostly waited");
+  const char *title = _ ("The program mostly waited");
   if (waits)
     kiln_checkup_add (checkup, "mostly-waiting", title, 0, 100 - busy,
                       "kiln-cli report --event off-cpu %s",

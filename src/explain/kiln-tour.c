@@ -35,51 +35,66 @@ write_steps (KilnTourStep *step, KilnWriter *writer, const Figures *of, uint64_t
 {
   kiln_writer_say (
       writer,
-      _("While this spelling checker ran, perf looked %s times at which function was running and who had called it. Each look is a sample. A box is a function and rests on its caller; the wider it is, the more samples it was in. Left to right is not time."),
-         kiln_writer_count (writer, n_samples));
-  *step++ = take (writer, _("A Flame Graph of Samples"), "flame", KILN_NONE, 0);
+      _ ("While this spelling checker ran, perf looked %s times at which function was running and "
+         "who had called it. Each look is a sample. A box is a function and rests on its caller; "
+         "the wider it is, the more samples it was in. Left to right is not time."),
+      kiln_writer_count (writer, n_samples));
+  *step++ = take (writer, _ ("A Flame Graph of Samples"), "flame", KILN_NONE, 0);
   kiln_writer_say (
       writer,
-      _("check_page was on the stack in %s of the samples. That is its inclusive cost: the function itself and everything that it calls, all of which is marked in the graph."),
-         of[CHECK].inclusive);
-  *step++ = take (writer, _("Inclusive: With All That It Calls"), "flame", of[CHECK].function,
-                             ALL_PARTS);
+      _ ("check_page was on the stack in %s of the samples. That is its inclusive cost: the "
+         "function itself and everything that it calls, all of which is marked in the graph."),
+      of[CHECK].inclusive);
+  *step++ = take (writer, _ ("Inclusive: With All That It Calls"), "flame", of[CHECK].function,
+                  ALL_PARTS);
   kiln_writer_say (
-      writer, _("But check_page was running its own lines in only %s of the samples. That is its self cost: the part of its box with nothing on top. The rest went to find_word, which it calls, and hash_word, which the compiler inlined into it."),
-                 of[CHECK].self);
-  *step++ = take (writer, _("Self: Its Own Lines Only"), "flame", of[CHECK].function, OWN_LINES);
+      writer,
+      _ ("But check_page was running its own lines in only %s of the samples. That is its self "
+         "cost: the part of its box with nothing on top. The rest went to find_word, which it "
+         "calls, and hash_word, which the compiler inlined into it."),
+      of[CHECK].self);
+  *step++ = take (writer, _ ("Self: Its Own Lines Only"), "flame", of[CHECK].function, OWN_LINES);
   kiln_writer_say (writer,
-                   _("Here are both numbers for every function. They are equal for one that calls nothing, and far apart for one that hands its work on. Neither tells how often it was called: for that, have the calls counted when you record."));
-  *step++ = take (writer, _("The Two Side by Side"), "functions", of[CHECK].function, 0);
+                   _ ("Here are both numbers for every function. They are equal for one that calls "
+                      "nothing, and far apart for one that hands its work on. Neither tells how "
+                      "often it was called: for that, have the calls counted when you record."));
+  *step++ = take (writer, _ ("The Two Side by Side"), "functions", of[CHECK].function, 0);
   kiln_writer_say (
       writer,
-      _("You have time to make one function faster. Choose one, and see what it would gain."));
+      _ ("You have time to make one function faster. Choose one, and see what it would gain."));
   /* With nothing selected, the side panel would give the answer away. */
   *step =
-      take (writer, _("Which Function Would You Optimise?"), "functions", of[MAIN].function, 0);
+      take (writer, _ ("Which Function Would You Optimise?"), "functions", of[MAIN].function, 0);
 }
 
 static void
 write_answers (KilnTourStep *answers, KilnWriter *writer, const Figures *of)
 {
   kiln_writer_say (writer,
-                   _("Its inclusive cost is %s only because everything runs under it. Its self cost is %s, so there is nothing to gain in its own lines. Try another."),
-                      of[MAIN].inclusive, of[MAIN].self);
-  answers[MAIN] = take (writer, _("Not main"), "flame", of[MAIN].function, OWN_LINES);
-  kiln_writer_say (
-      writer, _("Its inclusive %s says that the cost is somewhere under it. Making its own lines free would save just its self cost, %s. Follow the cost into what it calls."),
-                 of[CHECK].inclusive, of[CHECK].self);
-  answers[CHECK] =
-      take (writer, _("Close, but Not check_page"), "flame", of[CHECK].function, OWN_LINES);
+                   _ ("Its inclusive cost is %s only because everything runs under it. Its self "
+                      "cost is %s, so there is nothing to gain in its own lines. Try another."),
+                   of[MAIN].inclusive, of[MAIN].self);
+  answers[MAIN] = take (writer, _ ("Not main"), "flame", of[MAIN].function, OWN_LINES);
   kiln_writer_say (
       writer,
-      _("It has the highest self cost, %s, and its source shows why: it compares each word with every entry of the dictionary. A hash table would save nearly all of that. Inclusive cost leads you to the right branch; self cost says where the work is done."),
-         of[FIND].self);
-  answers[FIND] = take (writer, _("Yes, find_word"), "annotate", of[FIND].function, 0);
-  kiln_writer_say (writer, _("It does real work, but even if it cost nothing you would save only %s. Another function has a far higher self cost."),
-                              of[HASH].self);
+      _ ("Its inclusive %s says that the cost is somewhere under it. Making its own lines free "
+         "would save just its self cost, %s. Follow the cost into what it calls."),
+      of[CHECK].inclusive, of[CHECK].self);
+  answers[CHECK] =
+      take (writer, _ ("Close, but Not check_page"), "flame", of[CHECK].function, OWN_LINES);
+  kiln_writer_say (
+      writer,
+      _ ("It has the highest self cost, %s, and its source shows why: it compares each word with "
+         "every entry of the dictionary. A hash table would save nearly all of that. Inclusive "
+         "cost leads you to the right branch; self cost says where the work is done."),
+      of[FIND].self);
+  answers[FIND] = take (writer, _ ("Yes, find_word"), "annotate", of[FIND].function, 0);
+  kiln_writer_say (writer,
+                   _ ("It does real work, but even if it cost nothing you would save only %s. "
+                      "Another function has a far higher self cost."),
+                   of[HASH].self);
   answers[HASH] =
-      take (writer, _("hash_word Comes Second"), "flame", of[HASH].function, OWN_LINES);
+      take (writer, _ ("hash_word Comes Second"), "flame", of[HASH].function, OWN_LINES);
 }
 
 KilnTour *

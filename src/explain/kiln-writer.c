@@ -76,7 +76,7 @@ kiln_writer_program (KilnWriter *writer)
   if (program)
     return kiln_writer_keep (writer, kiln_command_line_quote (program));
   /* Translators: stands for the user's program in a shell command; no spaces. */
-  return _("./your-program");
+  return _ ("./your-program");
 }
 
 void

@@ -9,10 +9,10 @@ static bool
 fail (const char *path, GError **error)
 {
   int code = errno ? errno : EIO;
-  g_autofree char *name = g_filename_display_name (path ? path : _("standard output"));
+  g_autofree char *name = g_filename_display_name (path ? path : _ ("standard output"));
 
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-               _("Cannot write %s: %s"), name, g_strerror (code));
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Cannot write %s: %s"), name,
+               g_strerror (code));
   return false;
 }
 
@@ -36,7 +36,7 @@ check_not_input (const char *path, const char *const *inputs, GError **error)
     if (is_same_file (path, *inputs) || is_same_file (folder, *inputs))
       {
         g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                             _("The output would overwrite the recording. Choose another name."));
+                             _ ("The output would overwrite the recording. Choose another name."));
         return false;
       }
   return true;

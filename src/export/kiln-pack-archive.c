@@ -9,7 +9,8 @@
 
 #define BLOCK_SIZE (256 * 1024)
 
-typedef struct {
+typedef struct
+{
   struct archive *archive;
   uint64_t done, total;
   KilnPackProgress progress;
@@ -24,13 +25,15 @@ check (const Archiver *archiver, la_ssize_t status, GError **error)
 
   if (status >= 0 || status == ARCHIVE_WARN)
     return true;
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _("The archive could not be written: %s"), reason ? reason : "?");
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The archive could not be written: %s"),
+               reason ? reason : "?");
   return false;
 }
 
 /* Entries carry no owner. @target (nullable) makes a link. */
 static bool
-begin_entry (Archiver *archiver, const char *name, uint64_t size, const char *target, GError **error)
+begin_entry (
+    Archiver *archiver, const char *name, uint64_t size, const char *target, GError **error)
 {
   struct archive_entry *entry = archive_entry_new ();
 
@@ -50,8 +53,10 @@ write_data (Archiver *archiver, const void *data, size_t size, GError **error)
 {
   archiver->done += size;
   if (archiver->progress)
-    archiver->progress ((double) archiver->done / (double) MAX (archiver->total, 1), archiver->user_data);
-  return !g_cancellable_set_error_if_cancelled (archiver->cancellable, error) && check (archiver, archive_write_data (archiver->archive, data, size), error);
+    archiver->progress ((double) archiver->done / (double) MAX (archiver->total, 1),
+                        archiver->user_data);
+  return !g_cancellable_set_error_if_cancelled (archiver->cancellable, error)
+         && check (archiver, archive_write_data (archiver->archive, data, size), error);
 }
 
 static bool
@@ -61,17 +66,20 @@ copy_file (Archiver *archiver, const char *name, int fd, uint64_t size, GError *
 
   if (!begin_entry (archiver, name, size, NULL, error))
     return false;
-  for (uint64_t at = 0; at < size;) {
-    ssize_t length = pread (fd, block, MIN (BLOCK_SIZE, size - at), (off_t) at);
+  for (uint64_t at = 0; at < size;)
+    {
+      ssize_t length = pread (fd, block, MIN (BLOCK_SIZE, size - at), (off_t) at);
 
-    if (length <= 0) {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _("%s changed while it was being packed."), name);
-      return false;
+      if (length <= 0)
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                       _ ("%s changed while it was being packed."), name);
+          return false;
+        }
+      if (!write_data (archiver, block, length, error))
+        return false;
+      at += length;
     }
-    if (!write_data (archiver, block, length, error))
-      return false;
-    at += length;
-  }
   return true;
 }
 
@@ -79,13 +87,15 @@ static bool
 write_item (Archiver *archiver, const KilnPackItem *item, GError **error)
 {
   if (item->contents)
-    return begin_entry (archiver, item->name, item->size, NULL, error) && write_data (archiver, g_bytes_get_data (item->contents, NULL), item->size, error);
+    return begin_entry (archiver, item->name, item->size, NULL, error)
+           && write_data (archiver, g_bytes_get_data (item->contents, NULL), item->size, error);
 
   int fd = kiln_regular_file_open (item->origin, error);
-  if (fd < 0) {
-    g_prefix_error (error, "%s: ", item->origin);
-    return false;
-  }
+  if (fd < 0)
+    {
+      g_prefix_error (error, "%s: ", item->origin);
+      return false;
+    }
 
   bool fine = copy_file (archiver, item->name, fd, item->size, error);
   close (fd);
@@ -120,9 +130,16 @@ get_wanted_item (const KilnPack *pack, uint32_t index, bool with_source)
 }
 
 bool
-kiln_pack_write (const KilnPack *pack, bool with_source, FILE *stream, KilnPackProgress progress, gpointer user_data, GCancellable *cancellable, GError **error)
+kiln_pack_write (const KilnPack *pack,
+                 bool with_source,
+                 FILE *stream,
+                 KilnPackProgress progress,
+                 gpointer user_data,
+                 GCancellable *cancellable,
+                 GError **error)
 {
-  Archiver archiver = { archive_write_new (), .progress = progress, .user_data = user_data, .cancellable = cancellable };
+  Archiver archiver = { archive_write_new (), .progress = progress, .user_data = user_data,
+                        .cancellable = cancellable };
   g_autofree char *threads = g_strdup_printf ("%u", g_get_num_processors ());
   const KilnPackItem *item;
 
@@ -133,7 +150,8 @@ kiln_pack_write (const KilnPack *pack, bool with_source, FILE *stream, KilnPackP
   archive_write_set_filter_option (archiver.archive, "zstd", "threads", threads);
   archive_write_set_bytes_in_last_block (archiver.archive, 1);
 
-  bool fine = check (&archiver, archive_write_open_FILE (archiver.archive, stream), error) && write_recording (&archiver, pack, error);
+  bool fine = check (&archiver, archive_write_open_FILE (archiver.archive, stream), error)
+              && write_recording (&archiver, pack, error);
   for (uint32_t i = 0; fine && i < pack->items->len; i++)
     fine = !(item = get_wanted_item (pack, i, with_source)) || write_item (&archiver, item, error);
   for (uint32_t i = 0; fine && i < pack->links->len; i += 2)

@@ -9,7 +9,8 @@
 #define MAX_LIST_SIZE ((size_t) 2 << 30)
 
 /* One binary being added. */
-typedef struct {
+typedef struct
+{
   KilnPack *pack;
   const KilnBinary *binary;
   GArray *addresses; /* const KilnAddress *: the used ones */
@@ -49,12 +50,19 @@ make_name (const char *dir, const char *path)
 
 /* @contents: (transfer full) (nullable). */
 static void
-add_item (KilnPack *pack, KilnPackItemKind kind, const char *dir, const char *name, const char *origin, GBytes *contents)
+add_item (KilnPack *pack,
+          KilnPackItemKind kind,
+          const char *dir,
+          const char *name,
+          const char *origin,
+          GBytes *contents)
 {
   KilnPackItem item = { kind, g_strdup (origin), make_name (dir, name), .contents = contents };
   struct stat status;
 
-  item.size = contents ? g_bytes_get_size (contents) : stat (origin, &status) == 0 ? (uint64_t) status.st_size : 0;
+  item.size = contents                      ? g_bytes_get_size (contents)
+              : stat (origin, &status) == 0 ? (uint64_t) status.st_size
+                                            : 0;
   if (!g_str_equal (item.name, "perf.data") && g_hash_table_add (pack->names, g_strdup (item.name)))
     g_array_append_val (pack->items, item);
   else
@@ -71,7 +79,8 @@ char *
 kiln_pack_get_build_id (const KilnBinary *binary)
 {
   /* Without an id, whatever file has this path on the other machine would lend its names. */
-  if (!binary->build_id && !binary->code_path && (binary->kind == KILN_BINARY_USER || binary->kind == KILN_BINARY_KERNEL))
+  if (!binary->build_id && !binary->code_path
+      && (binary->kind == KILN_BINARY_USER || binary->kind == KILN_BINARY_KERNEL))
     return g_compute_checksum_for_string (G_CHECKSUM_SHA1, binary->path, -1);
   return g_strdup (binary->build_id);
 }
@@ -84,10 +93,11 @@ add_cache_dir (KilnPack *pack, const char *path, const char *build_id)
   g_autofree char *link = g_strdup_printf (".build-id/%.2s/%s", build_id, build_id + 2);
   char *dir = g_build_filename (parent, build_id, NULL);
 
-  if (g_hash_table_add (pack->names, g_strdup (link))) {
-    g_ptr_array_add (pack->links, g_steal_pointer (&link));
-    g_ptr_array_add (pack->links, g_strconcat ("../../", dir, NULL));
-  }
+  if (g_hash_table_add (pack->names, g_strdup (link)))
+    {
+      g_ptr_array_add (pack->links, g_steal_pointer (&link));
+      g_ptr_array_add (pack->links, g_strconcat ("../../", dir, NULL));
+    }
   return dir;
 }
 
@@ -103,14 +113,16 @@ static void
 add_debug_files (const Adding *adding, const char *name)
 {
   const KilnBinary *binary = adding->binary;
-  g_autoptr (KilnElf) shared = binary->shared_path ? kiln_elf_open (binary->shared_path, NULL) : NULL;
+  g_autoptr (KilnElf) shared =
+      binary->shared_path ? kiln_elf_open (binary->shared_path, NULL) : NULL;
 
   if (binary->debug_path)
     add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, binary->debug_path, NULL);
-  if (shared && shared->build_id) {
-    g_autofree char *dir = add_cache_dir (adding->pack, "dwz", shared->build_id);
-    add_item (adding->pack, KILN_PACK_DEBUG_FILE, dir, "debug", binary->shared_path, NULL);
-  }
+  if (shared && shared->build_id)
+    {
+      g_autofree char *dir = add_cache_dir (adding->pack, "dwz", shared->build_id);
+      add_item (adding->pack, KILN_PACK_DEBUG_FILE, dir, "debug", binary->shared_path, NULL);
+    }
 }
 
 static bool
@@ -130,11 +142,17 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
   g_autofree char *parent = g_path_get_dirname (binary->path);
   bool is_vdso = binary->kind == KILN_BINARY_VDSO;
 
-  adding->dir = binary->build_id ? add_cache_dir (adding->pack, binary->path, binary->build_id) : make_name ("", parent);
-  add_item (adding->pack, KILN_PACK_BINARY, adding->dir, !binary->build_id ? base : is_vdso ? "vdso" : "elf", binary->code_path, is_vdso ? g_bytes_new (code->file.data, code->file.size) : NULL);
+  adding->dir = binary->build_id ? add_cache_dir (adding->pack, binary->path, binary->build_id)
+                                 : make_name ("", parent);
+  add_item (adding->pack, KILN_PACK_BINARY, adding->dir,
+            !binary->build_id ? base
+            : is_vdso         ? "vdso"
+                              : "elf",
+            binary->code_path, is_vdso ? g_bytes_new (code->file.data, code->file.size) : NULL);
   add_debug_files (adding, binary->build_id ? "debug" : link_name);
   for (uint32_t i = 0; i < adding->addresses->len; i++)
-    kiln_module_get_scopes (module, g_array_index (adding->addresses, const KilnAddress *, i)->address, scopes);
+    kiln_module_get_scopes (
+        module, g_array_index (adding->addresses, const KilnAddress *, i)->address, scopes);
   kiln_module_list_split_files (module, add_split_file, adding);
   return true;
 }
@@ -163,21 +181,27 @@ add_own_list (const Adding *adding)
   GHashTableIter iter;
   gpointer last;
 
-  for (uint32_t i = 0; i < adding->addresses->len; i++) {
-    const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
-    uint64_t start = address->offset - address->symbol_offset;
-    const KilnAddress *known = g_hash_table_lookup (sizes, &start);
+  for (uint32_t i = 0; i < adding->addresses->len; i++)
+    {
+      const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
+      uint64_t start = address->offset - address->symbol_offset;
+      const KilnAddress *known = g_hash_table_lookup (sizes, &start);
 
-    if (address->symbol_offset != KILN_NONE && (!known || known->offset < address->offset))
-      g_hash_table_insert (sizes, g_memdup2 (&start, sizeof start), (gpointer) address);
-  }
-  for (g_hash_table_iter_init (&iter, sizes); g_hash_table_iter_next (&iter, NULL, &last);) {
-    const KilnAddress *address = last;
-    g_autofree char *function = g_strdelimit (g_strdup (profile->functions[address->symbol].name), "\r\n", ' ');
+      if (address->symbol_offset != KILN_NONE && (!known || known->offset < address->offset))
+        g_hash_table_insert (sizes, g_memdup2 (&start, sizeof start), (gpointer) address);
+    }
+  for (g_hash_table_iter_init (&iter, sizes); g_hash_table_iter_next (&iter, NULL, &last);)
+    {
+      const KilnAddress *address = last;
+      g_autofree char *function =
+          g_strdelimit (g_strdup (profile->functions[address->symbol].name), "\r\n", ' ');
 
-    g_string_append_printf (text, "%" PRIx64 " %" PRIx32 " %s\n", address->offset - address->symbol_offset, address->symbol_offset + 1, function);
-  }
-  add_item (adding->pack, KILN_PACK_NAMES, "", name, adding->binary->path, g_string_free_to_bytes (text));
+      g_string_append_printf (text, "%" PRIx64 " %" PRIx32 " %s\n",
+                              address->offset - address->symbol_offset, address->symbol_offset + 1,
+                              function);
+    }
+  add_item (adding->pack, KILN_PACK_NAMES, "", name, adding->binary->path,
+            g_string_free_to_bytes (text));
 }
 
 static bool
@@ -191,14 +215,18 @@ add_binary (Adding *adding, const KilnSearchPaths *paths, GError **error)
   if (binary->code_path && (binary->build_id || binary->kind != KILN_BINARY_KERNEL))
     return add_elf (adding, paths, error);
 
-  bool has_elf_alone = binary->kind == KILN_BINARY_USER && binary->debug_path && !g_str_has_suffix (binary->debug_path, ".map");
-  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset && !g_str_has_suffix (binary->debug_path, ".map");
-  if (binary->build_id && (has_elf_alone || has_kallsyms)) {
-    adding->dir = add_cache_dir (adding->pack, binary->path, binary->build_id);
-    if (has_kallsyms)
-      return add_list (adding, adding->dir, "kallsyms", error);
-    add_debug_files (adding, "debug");
-  } else if (binary->found >= KILN_FOUND_SYMBOLS)
+  bool has_elf_alone = binary->kind == KILN_BINARY_USER && binary->debug_path
+                       && !g_str_has_suffix (binary->debug_path, ".map");
+  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset
+                      && !g_str_has_suffix (binary->debug_path, ".map");
+  if (binary->build_id && (has_elf_alone || has_kallsyms))
+    {
+      adding->dir = add_cache_dir (adding->pack, binary->path, binary->build_id);
+      if (has_kallsyms)
+        return add_list (adding, adding->dir, "kallsyms", error);
+      add_debug_files (adding, "debug");
+    }
+  else if (binary->found >= KILN_FOUND_SYMBOLS)
     add_own_list (adding);
   return true;
 }
@@ -210,16 +238,17 @@ select_samples (KilnPack *pack, const KilnQuery *query)
   g_autoptr (GPtrArray) measures = kiln_measures_list (profile);
   const KilnMeasure *only = query->event ? kiln_measures_find (measures, query->event) : NULL;
 
-  for (uint32_t i = 0; i < measures->len; i++) {
-    g_auto (KilnFilter) filter = { 0 };
-    uint64_t period;
+  for (uint32_t i = 0; i < measures->len; i++)
+    {
+      g_auto (KilnFilter) filter = { 0 };
+      uint64_t period;
 
-    if (only && measures->pdata[i] != only)
-      continue;
-    kiln_filter_init (&filter, profile, query, measures->pdata[i]);
-    for (uint32_t j = filter.first_sample; j < filter.end_sample; j++)
-      pack->samples[j] |= kiln_filter_weigh (&filter, &profile->samples[j], &period);
-  }
+      if (only && measures->pdata[i] != only)
+        continue;
+      kiln_filter_init (&filter, profile, query, measures->pdata[i]);
+      for (uint32_t j = filter.first_sample; j < filter.end_sample; j++)
+        pack->samples[j] |= kiln_filter_weigh (&filter, &profile->samples[j], &period);
+    }
 }
 
 static bool *
@@ -229,19 +258,22 @@ mark_addresses (KilnPack *pack)
   g_autofree bool *stacks = g_new0 (bool, profile->n_stacks + 1);
   bool *addresses = g_new0 (bool, profile->n_addresses + 1);
 
-  for (uint32_t i = 0; i < profile->n_samples; i++) {
-    KilnSpan span = profile->sample_branches ? profile->sample_branches[i] : (KilnSpan){ 0 };
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    {
+      KilnSpan span = profile->sample_branches ? profile->sample_branches[i] : (KilnSpan){ 0 };
 
-    if (!pack->samples[i])
-      continue;
-    pack->n_samples++;
-    for (uint32_t at = profile->samples[i].stack; at != KILN_NONE && !stacks[at]; at = profile->stacks[at].parent)
-      stacks[at] = addresses[profile->stacks[at].address] = true;
-    for (uint32_t j = 0; j < span.count; j++) {
-      const KilnBranch *branch = &profile->branches[profile->branch_entries[span.first + j]];
-      addresses[branch->from] = addresses[branch->to] = true;
+      if (!pack->samples[i])
+        continue;
+      pack->n_samples++;
+      for (uint32_t at = profile->samples[i].stack; at != KILN_NONE && !stacks[at];
+           at = profile->stacks[at].parent)
+        stacks[at] = addresses[profile->stacks[at].address] = true;
+      for (uint32_t j = 0; j < span.count; j++)
+        {
+          const KilnBranch *branch = &profile->branches[profile->branch_entries[span.first + j]];
+          addresses[branch->from] = addresses[branch->to] = true;
+        }
     }
-  }
   return addresses;
 }
 
@@ -254,20 +286,25 @@ add_binaries (KilnPack *pack, const KilnSearchPaths *paths, GError **error)
 
   for (uint32_t i = 0; i < profile->n_binaries; i++)
     g_ptr_array_add (lists, g_array_new (FALSE, FALSE, sizeof (const KilnAddress *)));
-  for (const KilnAddress *address = profile->addresses; address && address < profile->addresses + profile->n_addresses; address++)
+  for (const KilnAddress *address = profile->addresses;
+       address && address < profile->addresses + profile->n_addresses; address++)
     if (pack->used_addresses[address - profile->addresses])
       g_array_append_val (lists->pdata[address->binary], address);
-  for (uint32_t i = 0; i < profile->n_binaries && fine; i++) {
-    Adding adding = { pack, &profile->binaries[i], lists->pdata[i] };
+  for (uint32_t i = 0; i < profile->n_binaries && fine; i++)
+    {
+      Adding adding = { pack, &profile->binaries[i], lists->pdata[i] };
 
-    fine = adding.addresses->len == 0 || add_binary (&adding, paths, error);
-    g_free (adding.dir);
-  }
+      fine = adding.addresses->len == 0 || add_binary (&adding, paths, error);
+      g_free (adding.dir);
+    }
   return fine;
 }
 
 KilnPack *
-kiln_pack_new (const KilnProfile *profile, const KilnQuery *query, const KilnSearchPaths *paths, GError **error)
+kiln_pack_new (const KilnProfile *profile,
+               const KilnQuery *query,
+               const KilnSearchPaths *paths,
+               GError **error)
 {
   g_autoptr (KilnPack) pack = g_new0 (KilnPack, 1);
   g_autoptr (KilnQuery) everything = kiln_query_new ();

@@ -9,14 +9,16 @@
 #include "analysis/kiln-query.h"
 #include "symbols/kiln-search-paths.h"
 
-typedef enum {
+typedef enum
+{
   KILN_PACK_BINARY,
   KILN_PACK_DEBUG_FILE,
   KILN_PACK_NAMES, /* kernel symbols, and the names and code of JIT functions */
   KILN_PACK_SOURCE,
 } KilnPackItemKind;
 
-typedef struct {
+typedef struct
+{
   KilnPackItemKind kind;
   char *origin; /* path of the file that it is a copy of; for showing */
   char *name;   /* path in the archive */
@@ -26,7 +28,8 @@ typedef struct {
   GBytes *contents; /* NULL for a file that is copied from origin */
 } KilnPackItem;
 
-typedef struct {
+typedef struct
+{
   const KilnProfile *profile;
   uint64_t n_samples;
   GArray *items;              /* KilnPackItem: all that goes in beside the recording */
@@ -40,7 +43,10 @@ typedef struct {
 
 /* Works out what goes in; this opens the binaries. Of @query (nullable) only the choice of
  * samples counts, and all events go in unless it names one. Returns: (transfer full) (nullable). */
-KilnPack *kiln_pack_new (const KilnProfile *profile, const KilnQuery *query, const KilnSearchPaths *paths, GError **error);
+KilnPack *kiln_pack_new (const KilnProfile *profile,
+                         const KilnQuery *query,
+                         const KilnSearchPaths *paths,
+                         GError **error);
 void kiln_pack_free (KilnPack *pack);
 
 /* Adds the source file that debug data calls @path, and that was read from @origin. */
@@ -50,6 +56,12 @@ void kiln_pack_add_source (KilnPack *pack, const char *path, const char *origin,
 typedef void (*KilnPackProgress) (double fraction, gpointer user_data);
 
 /* For @stream, see KilnOutput. */
-bool kiln_pack_write (const KilnPack *pack, bool with_source, FILE *stream, KilnPackProgress progress, gpointer user_data, GCancellable *cancellable, GError **error);
+bool kiln_pack_write (const KilnPack *pack,
+                      bool with_source,
+                      FILE *stream,
+                      KilnPackProgress progress,
+                      gpointer user_data,
+                      GCancellable *cancellable,
+                      GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnPack, kiln_pack_free)

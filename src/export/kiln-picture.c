@@ -76,7 +76,7 @@ kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error)
     {
       g_set_error_literal (
           error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-          _("The stacks are too deep for a PNG. Collapse recursion, or export SVG or PDF."));
+          _ ("The stacks are too deep for a PNG. Collapse recursion, or export SVG or PDF."));
       return false;
     }
 
@@ -93,7 +93,7 @@ kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error)
     status = cairo_surface_write_to_png_stream (surface, write_bytes, stream);
   cairo_surface_destroy (surface);
   if (status != CAIRO_STATUS_SUCCESS)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                 _("Cannot draw the picture: %s"), cairo_status_to_string (status));
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot draw the picture: %s"),
+                 cairo_status_to_string (status));
   return status == CAIRO_STATUS_SUCCESS;
 }

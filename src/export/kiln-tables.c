@@ -11,20 +11,20 @@ add_event_columns (KilnTable *table, const KilnAnalysis *column, bool is_first, 
   g_autofree char *inclusive_key =
       is_first ? g_strdup ("inclusive_") : g_strdup_printf ("%s/inclusive_", event);
   /* Translators: a column title; %s is an event. */
-  g_autofree char *self = is_alone ? g_strdup (_("Self")) : g_strdup_printf (_("%s self"), event);
+  g_autofree char *self = is_alone ? g_strdup (_ ("Self")) : g_strdup_printf (_ ("%s self"), event);
 
   kiln_table_add_cost_column (table, self_key, self, column->unit, column->total);
-  kiln_table_add_cost_column (
-      table, inclusive_key,
-      column->query->no_children ? NULL : _("Inclusive"), column->unit, column->total);
+  kiln_table_add_cost_column (table, inclusive_key,
+                              column->query->no_children ? NULL : _ ("Inclusive"), column->unit,
+                              column->total);
 }
 
 static void
 add_name_columns (KilnTable *table)
 {
-  kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", _("Binary"));
-  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "name", _("Function"));
-  kiln_table_add_column (table, KILN_COLUMN_FLAG, "inlined", _("inlined"));
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", _ ("Binary"));
+  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "name", _ ("Function"));
+  kiln_table_add_column (table, KILN_COLUMN_FLAG, "inlined", _ ("inlined"));
 }
 
 static void
@@ -63,10 +63,10 @@ kiln_table_new_functions (const KilnFunctionTable *functions)
   if (functions->calls)
     {
       kiln_table_add_column (table, KILN_COLUMN_COUNT, "calls",
-                             functions->calls_are_lower_bound ? _("Calls (at least)")
-                                                              : _("Calls"));
-      kiln_table_add_column (table, KILN_COLUMN_AMOUNT, "period_per_call", _("Per call"))->unit =
-                                                                               analysis->unit;
+                             functions->calls_are_lower_bound ? _ ("Calls (at least)")
+                                                              : _ ("Calls"));
+      kiln_table_add_column (table, KILN_COLUMN_AMOUNT, "period_per_call", _ ("Per call"))->unit =
+          analysis->unit;
     }
   add_name_columns (table);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "file", NULL);
@@ -106,17 +106,17 @@ kiln_table_new_edges (const KilnNeighbours *neighbours, bool callers)
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "relation", NULL);
-  kiln_table_add_cost_column (table, "", _("Inclusive"), analysis->unit, analysis->total);
-  kiln_table_add_column (table, KILN_COLUMN_COUNT, NULL, _("Samples"));
+  kiln_table_add_cost_column (table, "", _ ("Inclusive"), analysis->unit, analysis->total);
+  kiln_table_add_column (table, KILN_COLUMN_COUNT, NULL, _ ("Samples"));
   add_name_columns (table);
   /* In the table of callers it is the function itself that is inlined, not the one in the row. */
   if (callers)
     {
       KilnColumn *mark = &g_array_index (table->columns, KilnColumn, table->columns->len - 1);
       g_free (mark->title);
-      mark->title = g_strdup (_("inlines it"));
+      mark->title = g_strdup (_ ("inlines it"));
     }
-  kiln_table_add_column (table, KILN_COLUMN_FLAG, "recursive", _("recursive"));
+  kiln_table_add_column (table, KILN_COLUMN_FLAG, "recursive", _ ("recursive"));
   for (uint32_t i = 0; i < (callers ? neighbours->n_callers : neighbours->n_callees); i++)
     {
       kiln_table_put_text (table, callers ? "caller" : "callee");
@@ -143,10 +143,10 @@ kiln_table_new_tree (const KilnTree *tree, const KilnQuery *query)
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_DEPTH, "depth", NULL);
-  kiln_table_add_cost_column (table, "self_",
-                              tree->inverted ? NULL : _("Self"), tree->unit, tree->whole);
-  kiln_table_add_cost_column (
-      table, "inclusive_", tree->inverted ? _("Self") : _("Inclusive"), tree->unit, tree->whole);
+  kiln_table_add_cost_column (table, "self_", tree->inverted ? NULL : _ ("Self"), tree->unit,
+                              tree->whole);
+  kiln_table_add_cost_column (table, "inclusive_", tree->inverted ? _ ("Self") : _ ("Inclusive"),
+                              tree->unit, tree->whole);
   add_name_columns (table);
 
   g_array_append_vals (cursors, &(Cursor){ kiln_tree_ref (tree), kiln_tree_walk (tree, 0) }, 1);
@@ -200,14 +200,14 @@ add_change_columns (KilnTable *table,
     const char *key;
     const char *title;
   } columns[] = {
-    { KILN_COLUMN_COST, "base_", detailed ? _("Before") : NULL },
-      { KILN_COLUMN_COST, "new_", detailed ? _("After") : NULL },
-        { KILN_COLUMN_CHANGE, "delta", absolute ? NULL : title },
-        { KILN_COLUMN_CHANGE, "growth_percent", absolute ? title : NULL },
-        { KILN_COLUMN_FLAG, "significant", NULL },
-        { KILN_COLUMN_FLAG, "significant_absolute", NULL },
-        { KILN_COLUMN_TEXT, NULL, title ? "" : NULL },
-    };
+    { KILN_COLUMN_COST, "base_", detailed ? _ ("Before") : NULL },
+    { KILN_COLUMN_COST, "new_", detailed ? _ ("After") : NULL },
+    { KILN_COLUMN_CHANGE, "delta", absolute ? NULL : title },
+    { KILN_COLUMN_CHANGE, "growth_percent", absolute ? title : NULL },
+    { KILN_COLUMN_FLAG, "significant", NULL },
+    { KILN_COLUMN_FLAG, "significant_absolute", NULL },
+    { KILN_COLUMN_TEXT, NULL, title ? "" : NULL },
+  };
 
   for (size_t i = 0; i < G_N_ELEMENTS (columns); i++)
     {
@@ -231,18 +231,18 @@ put_change (KilnTable *table, const KilnChange *change, bool absolute)
   kiln_table_put_count (table, change->significant);
   kiln_table_put_count (table, change->significant_absolute);
   if (absolute ? change->significant_absolute : change->significant)
-    kiln_table_put_text (
-        table,
-        change->before.samples == 0 ? _("new") : change->after.samples == 0 ? _("gone") : "");
+    kiln_table_put_text (table, change->before.samples == 0  ? _ ("new")
+                                : change->after.samples == 0 ? _ ("gone")
+                                                             : "");
   else
-    kiln_table_put_text (table, unchanged ? "" : _("noise"));
+    kiln_table_put_text (table, unchanged ? "" : _ ("noise"));
 }
 
 static void
 add_row_columns (KilnTable *table)
 {
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "name", _("Function"));
+  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "name", _ ("Function"));
 }
 
 static void
@@ -273,9 +273,9 @@ kiln_table_new_diff (const KilnDiff *diff, bool absolute)
 
   if (absolute)
     g_qsort_with_data (rows, diff->n_rows, sizeof *rows, compare_growth, NULL);
-  add_change_columns (table, diff, "", _("Self"), true, absolute);
+  add_change_columns (table, diff, "", _ ("Self"), true, absolute);
   add_change_columns (table, diff, "inclusive_",
-                      diff->after->query->no_children ? NULL : _("Inclusive"), false, absolute);
+                      diff->after->query->no_children ? NULL : _ ("Inclusive"), false, absolute);
   add_row_columns (table);
   for (uint32_t i = 0; i < diff->n_rows; i++)
     {
@@ -296,7 +296,7 @@ kiln_table_new_diff_edges (const KilnDiff *diff,
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "relation", NULL);
-  add_change_columns (table, diff, "", _("Change"), true, absolute);
+  add_change_columns (table, diff, "", _ ("Change"), true, absolute);
   add_row_columns (table);
   for (uint32_t i = 0; i < edges->len; i++)
     {

@@ -10,6 +10,7 @@ typedef struct
   char *unpacked_dir; /* or NULL */
   int64_t time;       /* when the recording was last written, in microseconds; 0 if unknown */
   char *damage;       /* translated: why unpacking stopped early; or NULL */
+  int dir_lock;       /* private */
 } KilnInput;
 
 /* Returns: (transfer full) (nullable): the input. */

@@ -13,7 +13,7 @@ parse_jobs (const char *name, const char *value, gpointer data, GError **error)
   if (!g_ascii_string_to_unsigned (value, 10, 1, MAX_JOBS, &jobs, NULL))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _("--jobs takes a number from 1 to %d."), MAX_JOBS);
+                   _ ("--jobs takes a number from 1 to %d."), MAX_JOBS);
       return FALSE;
     }
   options->jobs = jobs;
@@ -30,7 +30,7 @@ parse_unwinder (const char *name, const char *value, gpointer data, GError **err
   if (options->unwinder == KILN_UNWINDER_LIBUNWIND || g_str_equal (value, "auto"))
     return TRUE;
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                       _("--unwinder takes “auto” or “libunwind”."));
+                       _ ("--unwinder takes “auto” or “libunwind”."));
   return FALSE;
 }
 
@@ -45,7 +45,7 @@ check_paths (GOptionContext *context, GOptionGroup *group, gpointer data, GError
     if (!strchr (*map, '='))
       {
         g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                             _("--source-map takes two folders, as in OLD=NEW."));
+                             _ ("--source-map takes two folders, as in OLD=NEW."));
         return FALSE;
       }
   for (size_t i = 0; i < n_dirs + G_N_ELEMENTS (singles); i++)
@@ -56,8 +56,8 @@ check_paths (GOptionContext *context, GOptionGroup *group, gpointer data, GError
         {
           g_autofree char *shown = g_filename_display_name (path);
 
-          g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                       _("“%s” does not exist."), shown);
+          g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("“%s” does not exist."),
+                       shown);
           return FALSE;
         }
     }
@@ -70,24 +70,23 @@ kiln_load_options_get_group (KilnLoadOptions *options)
   KilnSearchPaths *paths = &options->paths;
   const GOptionEntry entries[] = {
     { "symfs", 0, 0, G_OPTION_ARG_FILENAME, &paths->symfs,
-      N_("Look for the recorded paths under this folder"), N_("DIR") },
-      { "debug-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->debug_dirs,
-        N_("Also look for binaries and debug files here"), N_("DIR") },
-        { "kallsyms", 0, 0, G_OPTION_ARG_FILENAME, &paths->kallsyms,
-          N_("Take the kernel’s symbols from this list"), N_("FILE") },
-          { "vmlinux", 0, 0, G_OPTION_ARG_FILENAME, &paths->vmlinux,
-            N_("Take the kernel’s code and symbols from this file"), N_("FILE") },
-            { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->source_maps,
-              N_("Look under NEW for sources that were compiled under OLD"), N_("OLD=NEW") },
-              { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs,
-                N_("Load on this many threads"), N_("N") },
-                { "unwinder", 0, 0, G_OPTION_ARG_CALLBACK, parse_unwinder,
-                  N_("“libunwind” is a slow cross-check of “auto”"), N_("NAME") },
-                  G_OPTION_ENTRY_NULL,
-                };
-  GOptionGroup *group = g_option_group_new (
-      "load", N_("Finding files and loading:"),
-                  N_("Show the options for finding files and loading"), options, NULL);
+      N_ ("Look for the recorded paths under this folder"), N_ ("DIR") },
+    { "debug-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->debug_dirs,
+      N_ ("Also look for binaries and debug files here"), N_ ("DIR") },
+    { "kallsyms", 0, 0, G_OPTION_ARG_FILENAME, &paths->kallsyms,
+      N_ ("Take the kernel’s symbols from this list"), N_ ("FILE") },
+    { "vmlinux", 0, 0, G_OPTION_ARG_FILENAME, &paths->vmlinux,
+      N_ ("Take the kernel’s code and symbols from this file"), N_ ("FILE") },
+    { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->source_maps,
+      N_ ("Look under NEW for sources that were compiled under OLD"), N_ ("OLD=NEW") },
+    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, N_ ("Load on this many threads"), N_ ("N") },
+    { "unwinder", 0, 0, G_OPTION_ARG_CALLBACK, parse_unwinder,
+      N_ ("“libunwind” is a slow cross-check of “auto”"), N_ ("NAME") },
+    G_OPTION_ENTRY_NULL,
+  };
+  GOptionGroup *group =
+      g_option_group_new ("load", N_ ("Finding files and loading:"),
+                          N_ ("Show the options for finding files and loading"), options, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_set_parse_hooks (group, NULL, check_paths);

@@ -71,7 +71,7 @@ read_records (Load *load, KilnObjects *objects, KilnMerger *merger, GError **err
     return true;
   g_set_error_literal (
       error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-      _("The recording has more samples, stacks or branches than Kiln can hold."));
+      _ ("The recording has more samples, stacks or branches than Kiln can hold."));
   return false;
 }
 
@@ -131,7 +131,8 @@ fill_tables (Load *load, const char *path, const KilnInput *input, GError **erro
   if (pd_reader_get_info (load->reader)->is_stat)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("This file is from “perf stat record”, which counts events but takes no samples. Use “perf record”."));
+                           _ ("This file is from “perf stat record”, which counts events but takes "
+                              "no samples. Use “perf record”."));
       return false;
     }
   if (!read_records (load, objects, merger, error))
@@ -139,7 +140,7 @@ fill_tables (Load *load, const char *path, const KilnInput *input, GError **erro
   if (pd_reader_count_events (load->reader) == 0)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("The recording ends before its list of events."));
+                           _ ("The recording ends before its list of events."));
       return false;
     }
 

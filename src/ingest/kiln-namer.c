@@ -138,7 +138,9 @@ add_binary (KilnProfileBuilder *builder, const KilnObject *object)
     .path = identity->path,
     .kind = identity->kind,
     .pid = identity->pid,
-    .map_start = identity->map_start, .map_offset = identity->map_offset, .map_length = identity->map_length,
+    .map_start = identity->map_start,
+    .map_offset = identity->map_offset,
+    .map_length = identity->map_length,
     .kernel_symbol = kiln_profile_builder_add_text (builder, identity->kernel_symbol),
   };
 

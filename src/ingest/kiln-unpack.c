@@ -26,6 +26,13 @@ typedef struct
   char buffer[BLOCK_SIZE];
 } Unpacker;
 
+typedef struct
+{
+  int fd;
+  GCancellable *cancellable;
+  char block[BLOCK_SIZE];
+} Source;
+
 bool
 kiln_is_perf_magic (const char start[KILN_MAGIC_SIZE])
 {
@@ -50,7 +57,7 @@ static bool
 fail_to_write (GError **error)
 {
   g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno),
-               _("It could not be unpacked into %s: %s"), g_get_tmp_dir (), g_strerror (errno));
+               _ ("It could not be unpacked into %s: %s"), g_get_tmp_dir (), g_strerror (errno));
   return false;
 }
 
@@ -68,7 +75,7 @@ check_limits (Unpacker *unpacker, GError **error)
       || unpacker->n_entries > MAX_ENTRIES)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _("The archive expands further than any real recording does."));
+                           _ ("The archive expands further than any real recording does."));
       return false;
     }
   return !g_cancellable_set_error_if_cancelled (watch->cancellable, error);
@@ -81,7 +88,7 @@ note_damage (Unpacker *unpacker, struct archive *archive)
 
   if (!unpacker->input->damage)
     unpacker->input->damage =
-        g_strdup_printf (_("The archive is damaged or cut off (%s)."), reason ? reason : "?");
+        g_strdup_printf (_ ("The archive is damaged or cut off (%s)."), reason ? reason : "?");
 }
 
 static void
@@ -168,9 +175,38 @@ unpack_entry (Unpacker *unpacker,
   return copy_contents (unpacker, archive, path, length, error);
 }
 
-static struct archive *
-open_archive (int fd)
+/* A pipe can keep us waiting for ever, so that wait must notice Cancel. */
+static la_ssize_t
+read_block (struct archive *archive, void *data, const void **block)
 {
+  Source *source = data;
+  GPollFD fds[2] = { { source->fd, G_IO_IN } };
+  bool can_cancel = g_cancellable_make_pollfd (source->cancellable, &fds[1]);
+  ssize_t length = -1;
+
+  for (errno = EAGAIN; length < 0 && (errno == EAGAIN || errno == EINTR)
+                       && !g_cancellable_is_cancelled (source->cancellable);)
+    if (g_poll (fds, 1 + can_cancel, -1) > 0 && fds[0].revents)
+      length = read (source->fd, source->block, sizeof source->block);
+  if (length < 0)
+    archive_set_error (archive, errno, "%s", g_strerror (errno));
+  if (can_cancel)
+    g_cancellable_release_fd (source->cancellable);
+  *block = source->block;
+  return length;
+}
+
+static int
+free_source (struct archive *archive, void *source)
+{
+  g_free (source);
+  return ARCHIVE_OK;
+}
+
+static struct archive *
+open_archive (int fd, GCancellable *cancellable)
+{
+  Source *source = g_new (Source, 1);
   struct archive *archive = archive_read_new ();
 
   /* Only these, because for some other formats libarchive would start a program. */
@@ -181,7 +217,9 @@ open_archive (int fd)
   archive_read_support_format_tar (archive);
   archive_read_support_format_zip_streamable (archive);
   archive_read_support_format_raw (archive);
-  if (archive_read_open_fd (archive, fd, BLOCK_SIZE) != ARCHIVE_OK)
+  source->fd = fd;
+  source->cancellable = cancellable;
+  if (archive_read_open (archive, source, NULL, read_block, free_source) != ARCHIVE_OK)
     g_clear_pointer (&archive, archive_read_free);
   return archive;
 }
@@ -210,7 +248,7 @@ static bool
 unpack_nested (Unpacker *unpacker, const char *path, GError **error)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC);
-  struct archive *archive = fd >= 0 ? open_archive (fd) : NULL;
+  struct archive *archive = fd >= 0 ? open_archive (fd, unpacker->watch->cancellable) : NULL;
   bool fine = unpack_all (unpacker, archive, error);
 
   archive_read_free (archive);
@@ -236,12 +274,14 @@ make_link (Unpacker *unpacker, const char *path, const char *target)
   g_autoptr (GDir) dir = strstr (path, "/.build-id/") ? g_dir_open (target, 0, NULL) : NULL;
 
   link_file (path, target);
-  for (const char *name; dir && unpacker->n_entries++ < MAX_ENTRIES && (name = g_dir_read_name (dir));) {
-    g_autofree char *from = g_build_filename (target, name, NULL);
-    g_autofree char *to = g_build_filename (path, name, NULL);
+  for (const char *name;
+       dir && unpacker->n_entries++ < MAX_ENTRIES && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *from = g_build_filename (target, name, NULL);
+      g_autofree char *to = g_build_filename (path, name, NULL);
 
-    link_file (to, from);
-  }
+      link_file (to, from);
+    }
 }
 
 bool
@@ -256,7 +296,7 @@ kiln_unpack (int fd, uint64_t size, const KilnUnpackWatch *watch, KilnInput *inp
   unpacker->size = size;
   unpacker->links = links;
   unpacker->nested = nested;
-  unpacker->outer = open_archive (fd);
+  unpacker->outer = open_archive (fd, watch->cancellable);
 
   bool fine = unpack_all (unpacker, unpacker->outer, error);
   for (uint32_t i = 0; fine && i < nested->len; i++)
@@ -267,9 +307,10 @@ kiln_unpack (int fd, uint64_t size, const KilnUnpackWatch *watch, KilnInput *inp
   bool is_archive = unpacker->outer && archive_format (unpacker->outer) != ARCHIVE_FORMAT_RAW
                     && unpacker->n_entries > 0;
   archive_read_free (unpacker->outer);
+  fine = fine && !g_cancellable_set_error_if_cancelled (watch->cancellable, error);
   if (fine && !input->path)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         is_archive ? _("The archive holds no recording made by “perf record”.")
-                                    : _("This is not a recording made by “perf record”."));
+                         is_archive ? _ ("The archive holds no recording made by “perf record”.")
+                                    : _ ("This is not a recording made by “perf record”."));
   return fine && input->path;
 }

@@ -56,7 +56,7 @@ sheet_new (const KilnSheetFuncs *funcs, const KilnAnalysis *analysis, GArray *it
 }
 
 static void
-set_name (KilnCell *cell, const Sheet *self, uint32_t function, const char *note)
+set_name (KilnSheetCell *cell, const Sheet *self, uint32_t function, const char *note)
 {
   cell->code = &self->analysis->profile->functions[function];
   cell->text = cell->code->name;
@@ -70,7 +70,7 @@ get_branch (KilnSheet *sheet, uint32_t row)
 }
 
 static void
-get_branch_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_branch_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const Sheet *self = (Sheet *) sheet;
   const KilnHotBranch *branch = get_branch (sheet, row);
@@ -114,23 +114,21 @@ kiln_branch_sheet_new (KilnCodebase *codebase,
   KilnBranchStats total;
   Sheet *self = sheet_new (&funcs, analysis, kiln_hot_branches_list (analysis, function, &total));
   g_autoptr (KilnSheet) sheet = &self->base.sheet;
-  const KilnColumn columns[] = {
-    { KILN_COLUMN_COUNT,
-      _("Count"), _("How often the branch is among the last ones before a sample"), ROLE_COUNT },
-      { KILN_COLUMN_PERCENT, total.judged
-        ? _("Mispredicted") : NULL,
-             _("How often, when the branch was taken, the processor had guessed otherwise"),
-                ROLE_MISPREDICTED },
-        { KILN_COLUMN_RATIO,
-          total.timed ? _("Cycles") : NULL,
-                           _("The average time since the taken branch before it"), ROLE_CYCLES },
-          { KILN_COLUMN_NAME, _("From"), NULL, ROLE_FROM },
-            { KILN_COLUMN_NAME, _("To"), NULL, ROLE_TO },
-              { KILN_COLUMN_TEXT, total.types
-                ? _("Type") : NULL,
-                     _("COND_FWD and COND_BWD are conditional jumps, forward and backward. CROSS_4K and CROSS_2M lead to another page of that size."),
-                        ROLE_TYPE },
-              };
+  const KilnSheetColumn columns[] = {
+    { KILN_SHEET_COUNT, _ ("Count"),
+      _ ("How often the branch is among the last ones before a sample"), ROLE_COUNT },
+    { KILN_SHEET_PERCENT, total.judged ? _ ("Mispredicted") : NULL,
+      _ ("How often, when the branch was taken, the processor had guessed otherwise"),
+      ROLE_MISPREDICTED },
+    { KILN_SHEET_RATIO, total.timed ? _ ("Cycles") : NULL,
+      _ ("The average time since the taken branch before it"), ROLE_CYCLES },
+    { KILN_SHEET_NAME, _ ("From"), NULL, ROLE_FROM },
+    { KILN_SHEET_NAME, _ ("To"), NULL, ROLE_TO },
+    { KILN_SHEET_TEXT, total.types ? _ ("Type") : NULL,
+      _ ("COND_FWD and COND_BWD are conditional jumps, forward and backward. CROSS_4K and CROSS_2M "
+         "lead to another page of that size."),
+      ROLE_TYPE },
+  };
 
   self->base.get_address = get_branch_address;
   sheet->default_role = ROLE_COUNT;
@@ -184,23 +182,24 @@ get_history_address (KilnSheet *sheet, uint32_t row)
 }
 
 static void
-get_history_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_history_cell (KilnSheet *sheet,
+                  uint32_t row,
+                  const KilnSheetColumn *column,
+                  KilnSheetCell *cell)
 {
   const Sheet *self = (Sheet *) sheet;
   const KilnHistoryNode *node = get_node (sheet, row);
-  const char *ends[] = {
-    [KILN_HISTORY_FUNCTION] =
-        _("sampled in"), [KILN_HISTORY_BRANCH] = row % 2
-                          ? _("from")
-                          : _("branch to"), [KILN_HISTORY_CALLER] =
-                                                 _("called by"), [KILN_HISTORY_RARE] = "" };
+  const char *ends[] = { [KILN_HISTORY_FUNCTION] = _ ("sampled in"),
+                         [KILN_HISTORY_BRANCH] = row % 2 ? _ ("from") : _ ("branch to"),
+                         [KILN_HISTORY_CALLER] = _ ("called by"),
+                         [KILN_HISTORY_RARE] = "" };
 
   if (column->role == ROLE_SHARE)
     kiln_cell_set_cost (cell, self->analysis, node->cost);
   else if (column->role == ROLE_END)
     cell->text = ends[node->kind];
   else if (node->kind == KILN_HISTORY_RARE)
-    cell->note = _("rarer paths");
+    cell->note = _ ("rarer paths");
   else
     set_name (cell, self, get_history_function (sheet, row), self->notes[row]);
 }
@@ -268,15 +267,14 @@ kiln_history_sheet_new (KilnCodebase *codebase,
   self->base.get_address = get_history_address;
   self->starts_path = g_new0 (bool, nodes->len);
   kiln_sheet_add_column (
-      sheet,
-      &(KilnColumn){ KILN_COLUMN_COST,
-                     _("Share"), _("The samples that came this way, as a share of everything"),
-                                     ROLE_SHARE });
-  kiln_sheet_add_column (sheet, &(KilnColumn){ KILN_COLUMN_TEXT, _("Step"), NULL, ROLE_END });
-  kiln_sheet_add_column (
-      sheet,
-      &(KilnColumn){ KILN_COLUMN_NAME, _("Path, Newest First"),
-                                          _("Read downwards to go back in time. After the oldest recorded branch, the call chain follows."),
+      sheet, &(KilnSheetColumn){ KILN_SHEET_COST, _ ("Share"),
+                                 _ ("The samples that came this way, as a share of everything"),
+                                 ROLE_SHARE });
+  kiln_sheet_add_column (sheet, &(KilnSheetColumn){ KILN_SHEET_TEXT, _ ("Step"), NULL, ROLE_END });
+  kiln_sheet_add_column (sheet,
+                         &(KilnSheetColumn){ KILN_SHEET_NAME, _ ("Path, Newest First"),
+                                             _ ("Read downwards to go back in time. After the "
+                                                "oldest recorded branch, the call chain follows."),
                                              ROLE_FROM });
   for (uint32_t row = 0; row < 2 * nodes->len; row++)
     {

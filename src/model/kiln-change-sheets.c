@@ -25,10 +25,10 @@ typedef struct
   uint32_t *places; /* per row, its index in changes */
 } ChangeSheet;
 
-KilnCell
+KilnSheetCell
 kiln_cell_from_change (const KilnDiff *diff, const KilnChange *change, bool absolute)
 {
-  return (KilnCell){
+  return (KilnSheetCell){
     .text = "",
     .absolute = absolute,
     .is_noise = !(absolute ? change->significant_absolute : change->significant),
@@ -45,7 +45,7 @@ get_change (const ChangeSheet *self, uint32_t row)
 }
 
 static void
-get_cell (KilnSheet *sheet, uint32_t id, const KilnColumn *column, KilnCell *cell)
+get_cell (KilnSheet *sheet, uint32_t id, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const ChangeSheet *self = (ChangeSheet *) sheet;
   const KilnDiffRow *row = get_change (self, id);
@@ -53,7 +53,7 @@ get_cell (KilnSheet *sheet, uint32_t id, const KilnColumn *column, KilnCell *cel
   bool vanished = row->after_function == KILN_NONE;
   const KilnProfile *profile = (vanished ? self->diff->before : self->diff->after)->profile;
 
-  if (column->kind == KILN_COLUMN_CHANGE)
+  if (column->kind == KILN_SHEET_CHANGE)
     *cell = kiln_cell_from_change (self->diff, change, self->absolute);
   else if (column->index == BEFORE)
     kiln_cell_set_cost (cell, self->diff->before, change->before);
@@ -69,7 +69,7 @@ get_cell (KilnSheet *sheet, uint32_t id, const KilnColumn *column, KilnCell *cel
     {
       cell->binary = &profile->binaries[cell->code->binary];
       if (vanished || row->before_function == KILN_NONE)
-        cell->note = vanished ? _("only before") : _("only after");
+        cell->note = vanished ? _ ("only before") : _ ("only after");
     }
 }
 
@@ -92,8 +92,8 @@ clear (KilnSheet *sheet)
 static int
 compare_changes (const ChangeSheet *self, const KilnChange *left, const KilnChange *right)
 {
-  KilnCell a = kiln_cell_from_change (self->diff, left, self->absolute);
-  KilnCell b = kiln_cell_from_change (self->diff, right, self->absolute);
+  KilnSheetCell a = kiln_cell_from_change (self->diff, left, self->absolute);
+  KilnSheetCell b = kiln_cell_from_change (self->diff, right, self->absolute);
 
   if (a.is_noise != b.is_noise)
     return a.is_noise ? 1 : -1;
@@ -146,7 +146,7 @@ new_sheet (const KilnDiff *diff, bool absolute, GArray *changes, const char *tit
 static void
 narrow_last_column (KilnSheet *sheet)
 {
-  g_array_index (sheet->columns, KilnColumn, sheet->columns->len - 1).narrow = true;
+  g_array_index (sheet->columns, KilnSheetColumn, sheet->columns->len - 1).narrow = true;
 }
 
 /* @titles: of before, after and the change. */
@@ -154,25 +154,25 @@ static void
 add_columns (KilnSheet *sheet, KilnRole role, const char *const *titles)
 {
   bool absolute = ((ChangeSheet *) sheet)->absolute;
-  KilnColumnKind kind = absolute ? KILN_COLUMN_PERIOD : KILN_COLUMN_SHARE;
+  KilnSheetColumnKind kind = absolute ? KILN_SHEET_PERIOD : KILN_SHEET_SHARE;
   char *term =
       (char *) kiln_explain_term (role == KILN_ROLE_SELF ? KILN_TERM_SELF : KILN_TERM_INCLUSIVE);
-  char *meaning = absolute ? _("The later cost minus the earlier one.")
-                           : _("The later share minus the earlier one, in percentage points.");
+  char *meaning = absolute ? _ ("The later cost minus the earlier one.")
+                           : _ ("The later share minus the earlier one, in percentage points.");
 
-  kiln_sheet_add_column (sheet, &(KilnColumn){ kind, (char *) titles[0], term, role, BEFORE });
-  kiln_sheet_add_column (sheet, &(KilnColumn){ kind, (char *) titles[1], term, role, AFTER });
+  kiln_sheet_add_column (sheet, &(KilnSheetColumn){ kind, (char *) titles[0], term, role, BEFORE });
+  kiln_sheet_add_column (sheet, &(KilnSheetColumn){ kind, (char *) titles[1], term, role, AFTER });
   kiln_sheet_add_column (
-      sheet, &(KilnColumn){ KILN_COLUMN_CHANGE, (char *) titles[2], meaning, role, CHANGE });
+      sheet, &(KilnSheetColumn){ KILN_SHEET_CHANGE, (char *) titles[2], meaning, role, CHANGE });
 }
 
 KilnSheet *
 kiln_change_sheet_new (const KilnDiff *diff, bool absolute, const char *pattern)
 {
-  KilnSheet *sheet = new_sheet (diff, absolute, kiln_diff_search (diff, pattern), _("Function"));
-  const char *own[] = { _("Self\nBefore"), _("Self\nAfter"), _("Self\nChange") };
-  const char *inclusive[] = { _("Inclusive\nBefore"), _("Inclusive\nAfter"),
-                                                          _("Inclusive\nChange") };
+  KilnSheet *sheet = new_sheet (diff, absolute, kiln_diff_search (diff, pattern), _ ("Function"));
+  const char *own[] = { _ ("Self\nBefore"), _ ("Self\nAfter"), _ ("Self\nChange") };
+  const char *inclusive[] = { _ ("Inclusive\nBefore"), _ ("Inclusive\nAfter"),
+                              _ ("Inclusive\nChange") };
 
   add_columns (sheet, KILN_ROLE_SELF, own);
   if (!diff->after->query->no_children)
@@ -190,7 +190,7 @@ kiln_change_sheet_new_edges (const KilnDiff *diff,
 {
   g_autoptr (GArray) edges = kiln_diff_get_edges (diff, row, callers);
   GArray *changes = g_array_new (FALSE, FALSE, sizeof (KilnDiffRow));
-  const char *titles[] = { _("Before"), _("After"), _("Change") };
+  const char *titles[] = { _ ("Before"), _ ("After"), _ ("Change") };
 
   for (uint32_t i = 0; i < edges->len; i++)
     {
@@ -202,7 +202,7 @@ kiln_change_sheet_new_edges (const KilnDiff *diff,
       g_array_append_val (changes, change);
     }
 
-  KilnSheet *sheet = new_sheet (diff, absolute, changes, callers ? _("Callers") : _("Callees"));
+  KilnSheet *sheet = new_sheet (diff, absolute, changes, callers ? _ ("Callers") : _ ("Callees"));
   narrow_last_column (sheet);
   add_columns (sheet, KILN_ROLE_INCLUSIVE, titles);
   return sheet;

@@ -13,5 +13,5 @@ KilnSheet *kiln_change_sheet_new_edges (const KilnDiff *diff,
                                         const KilnDiffRow *row,
                                         bool callers);
 
-/* Returns: a cell for a column of the kind KILN_COLUMN_CHANGE. */
-KilnCell kiln_cell_from_change (const KilnDiff *diff, const KilnChange *change, bool absolute);
+/* Returns: a cell for a column of the kind KILN_SHEET_CHANGE. */
+KilnSheetCell kiln_cell_from_change (const KilnDiff *diff, const KilnChange *change, bool absolute);

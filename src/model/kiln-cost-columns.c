@@ -6,7 +6,7 @@
 #include "explain/kiln-explain.h"
 
 static void
-add_cost_column (KilnSheet *sheet, KilnColumn column, const KilnAnalysis *analysis, bool named)
+add_cost_column (KilnSheet *sheet, KilnSheetColumn column, const KilnAnalysis *analysis, bool named)
 {
   g_autofree char *event = kiln_format_printable (analysis->measure->name);
   g_autofree char *title = named ? g_strjoin ("\n", column.title, event, NULL) : NULL;
@@ -25,11 +25,11 @@ kiln_sheet_add_cost_columns (KilnSheet *sheet,
                              uint32_t index,
                              bool named)
 {
-  KilnColumn self = { KILN_COLUMN_COST, _("Self"), (char *) kiln_explain_term (KILN_TERM_SELF),
-                                           KILN_ROLE_SELF, index };
-  KilnColumn inclusive = { KILN_COLUMN_COST, _("Inclusive"),
-                                                (char *) kiln_explain_term (KILN_TERM_INCLUSIVE),
-                                                KILN_ROLE_INCLUSIVE, index };
+  KilnSheetColumn self = { KILN_SHEET_COST, _ ("Self"), (char *) kiln_explain_term (KILN_TERM_SELF),
+                           KILN_ROLE_SELF, index };
+  KilnSheetColumn inclusive = { KILN_SHEET_COST, _ ("Inclusive"),
+                                (char *) kiln_explain_term (KILN_TERM_INCLUSIVE),
+                                KILN_ROLE_INCLUSIVE, index };
 
   add_cost_column (sheet, self, analysis, named);
   if (!analysis->query->no_children)
@@ -40,19 +40,19 @@ kiln_sheet_add_cost_columns (KilnSheet *sheet,
 void
 kiln_sheet_add_name_column (KilnSheet *sheet, const char *title)
 {
-  kiln_sheet_add_column (sheet,
-                         &(KilnColumn){ KILN_COLUMN_NAME, (char *) title, .role = KILN_ROLE_NAME });
+  kiln_sheet_add_column (
+      sheet, &(KilnSheetColumn){ KILN_SHEET_NAME, (char *) title, .role = KILN_ROLE_NAME });
 }
 
 void
 kiln_sheet_add_binary_column (KilnSheet *sheet)
 {
-  kiln_sheet_add_column (sheet,
-                         &(KilnColumn){ KILN_COLUMN_TEXT, _("Binary"), .role = KILN_ROLE_BINARY });
+  kiln_sheet_add_column (
+      sheet, &(KilnSheetColumn){ KILN_SHEET_TEXT, _ ("Binary"), .role = KILN_ROLE_BINARY });
 }
 
 void
-kiln_cell_set_cost (KilnCell *cell, const KilnAnalysis *analysis, KilnCost cost)
+kiln_cell_set_cost (KilnSheetCell *cell, const KilnAnalysis *analysis, KilnCost cost)
 {
   cell->cost = cost;
   cell->whole = analysis->total;
@@ -60,8 +60,8 @@ kiln_cell_set_cost (KilnCell *cell, const KilnAnalysis *analysis, KilnCost cost)
 }
 
 void
-kiln_cell_set_function (KilnCell *cell,
-                        const KilnColumn *column,
+kiln_cell_set_function (KilnSheetCell *cell,
+                        const KilnSheetColumn *column,
                         const KilnProfile *profile,
                         uint32_t function,
                         bool inlined,
@@ -77,7 +77,7 @@ kiln_cell_set_function (KilnCell *cell,
   cell->text = code->name;
   cell->code = code;
   if (inlined)
-    cell->note = recursive ? _("inlined, recursive") : _("inlined");
+    cell->note = recursive ? _ ("inlined, recursive") : _ ("inlined");
   else if (recursive)
-    cell->note = _("recursive");
+    cell->note = _ ("recursive");
 }

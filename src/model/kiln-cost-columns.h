@@ -23,10 +23,10 @@ void kiln_sheet_add_cost_columns (KilnSheet *sheet,
 void kiln_sheet_add_name_column (KilnSheet *sheet, const char *title);
 void kiln_sheet_add_binary_column (KilnSheet *sheet);
 
-void kiln_cell_set_cost (KilnCell *cell, const KilnAnalysis *analysis, KilnCost cost);
+void kiln_cell_set_cost (KilnSheetCell *cell, const KilnAnalysis *analysis, KilnCost cost);
 /* Fills a cell of the name or the binary column. */
-void kiln_cell_set_function (KilnCell *cell,
-                             const KilnColumn *column,
+void kiln_cell_set_function (KilnSheetCell *cell,
+                             const KilnSheetColumn *column,
                              const KilnProfile *profile,
                              uint32_t function,
                              bool inlined,

@@ -12,7 +12,7 @@ typedef struct
 } EdgeSheet;
 
 static void
-get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const EdgeSheet *self = (EdgeSheet *) sheet;
   const KilnAnalysis *analysis = self->neighbours->analysis;
@@ -26,7 +26,7 @@ get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *ce
 
   /* It is the callee that is inlined, not its caller. */
   if (edge->inlined && self->edges == self->neighbours->callers)
-    cell->note = edge->recursive ? _("inlines it, recursive") : _("inlines it");
+    cell->note = edge->recursive ? _ ("inlines it, recursive") : _ ("inlines it");
 }
 
 static uint32_t
@@ -52,17 +52,17 @@ kiln_edge_sheet_new (const KilnNeighbours *neighbours, bool callers)
   self->edges = callers ? neighbours->callers : neighbours->callees;
   sheet->default_role = KILN_ROLE_INCLUSIVE;
   kiln_sheet_add_column (
-      sheet, &(KilnColumn){ KILN_COLUMN_COST,
-                            _("Inclusive"),
-                               _("Inclusive: what was spent while this call was on the stack, as a share of everything. Recursive calls overlap the others, so the rows can add up to more than the function’s own total."),
-                                  .role = KILN_ROLE_INCLUSIVE });
-  kiln_sheet_add_column (sheet,
-                         &(KilnColumn){ KILN_COLUMN_NAME, callers
-                                        ? _("Callers")
-                                        : _("Callees"), callers
-                                             ? _("The functions that called the selected one")
-                                             : _("The functions that the selected one called"),
-                                                  .role = KILN_ROLE_NAME });
+      sheet,
+      &(KilnSheetColumn){ KILN_SHEET_COST, _ ("Inclusive"),
+                          _ ("Inclusive: what was spent while this call was on the stack, as a "
+                             "share of everything. Recursive calls overlap the others, so the rows "
+                             "can add up to more than the function’s own total."),
+                          .role = KILN_ROLE_INCLUSIVE });
+  kiln_sheet_add_column (
+      sheet, &(KilnSheetColumn){ KILN_SHEET_NAME, callers ? _ ("Callers") : _ ("Callees"),
+                                 callers ? _ ("The functions that called the selected one")
+                                         : _ ("The functions that the selected one called"),
+                                 .role = KILN_ROLE_NAME });
   for (uint32_t i = 0; i < (callers ? neighbours->n_callers : neighbours->n_callees); i++)
     g_array_append_val (sheet->rows, i);
   return sheet;

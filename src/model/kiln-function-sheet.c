@@ -12,11 +12,11 @@ typedef struct
 } FunctionSheet;
 
 static void
-get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const KilnFunctionTable *table = ((FunctionSheet *) sheet)->table;
   const KilnAnalysis *analysis =
-      table->columns[column->kind == KILN_COLUMN_COST ? column->index : 0];
+      table->columns[column->kind == KILN_SHEET_COST ? column->index : 0];
   const KilnFunctionCost *cost = &analysis->functions[row];
 
   switch (column->role)
@@ -63,36 +63,38 @@ add_columns (KilnSheet *sheet, const KilnFunctionTable *table)
   bool several = table->n_columns > 1;
 
   if (several)
-    kiln_sheet_add_name_column (sheet, _("Function"));
+    kiln_sheet_add_name_column (sheet, _ ("Function"));
   kiln_sheet_add_cost_columns (sheet, table->columns[0], 0, several);
   /* Behind all the other events, these would be out of sight. */
   for (uint32_t i = 0; i < table->n_ratios; i++)
     kiln_sheet_add_column (
-        sheet, &(KilnColumn){
-                   table->ratios[i].is_share ? KILN_COLUMN_PERCENT : KILN_COLUMN_RATIO,
-                   (char *) table->ratios[i].title,
-                   table->columns[0]->query->no_children
-                   ? _("Worked out from self cost. Empty where there are too few samples.")
-                   : _("Worked out from inclusive cost. Empty where there are too few samples."),
-                        .role = KILN_ROLE_RATIO, .index = i });
+        sheet,
+        &(KilnSheetColumn){
+            table->ratios[i].is_share ? KILN_SHEET_PERCENT : KILN_SHEET_RATIO,
+            (char *) table->ratios[i].title,
+            table->columns[0]->query->no_children
+                ? _ ("Worked out from self cost. Empty where there are too few samples.")
+                : _ ("Worked out from inclusive cost. Empty where there are too few samples."),
+            .role = KILN_ROLE_RATIO, .index = i });
   if (table->calls)
     {
       kiln_sheet_add_column (
-          sheet, &(KilnColumn){ KILN_COLUMN_COUNT,
-                                _("Calls"), table->calls_are_lower_bound
-                                   ? _("How often a probe saw the function being entered. Events were lost, so the true count may be higher.")
-                                   : _("How often a probe saw the function being entered. Empty for functions without a probe."),
-                                        .role = KILN_ROLE_CALLS });
+          sheet, &(KilnSheetColumn){ KILN_SHEET_COUNT, _ ("Calls"),
+                                     table->calls_are_lower_bound
+                                         ? _ ("How often a probe saw the function being entered. "
+                                              "Events were lost, so the true count may be higher.")
+                                         : _ ("How often a probe saw the function being entered. "
+                                              "Empty for functions without a probe."),
+                                     .role = KILN_ROLE_CALLS });
       kiln_sheet_add_column (
-          sheet,
-          &(KilnColumn){ KILN_COLUMN_AMOUNT,
-                         _("Per Call"), _("Inclusive cost divided by the number of calls."),
-                                            .role = KILN_ROLE_PER_CALL });
+          sheet, &(KilnSheetColumn){ KILN_SHEET_AMOUNT, _ ("Per Call"),
+                                     _ ("Inclusive cost divided by the number of calls."),
+                                     .role = KILN_ROLE_PER_CALL });
     }
   for (uint32_t i = 1; i < table->n_columns; i++)
     kiln_sheet_add_cost_columns (sheet, table->columns[i], i, true);
   if (!several)
-    kiln_sheet_add_name_column (sheet, _("Function"));
+    kiln_sheet_add_name_column (sheet, _ ("Function"));
   kiln_sheet_add_binary_column (sheet);
 }
 

@@ -12,7 +12,7 @@ typedef struct
 } Sheet;
 
 static void
-get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const Sheet *self = (Sheet *) sheet;
   const KilnLine *line = &self->annotation->lines[row];
@@ -30,7 +30,7 @@ get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *ce
   g_autofree char *text = code ? g_strdup_printf ("%u:  %s", line->number, g_strchug (code))
                                : kiln_format_line (line->source->path, line->number);
   cell->text = g_string_chunk_insert_const (self->texts, text);
-  cell->note = line->source->state == KILN_SOURCE_CHANGED ? _("source has changed") : NULL;
+  cell->note = line->source->state == KILN_SOURCE_CHANGED ? _ ("source has changed") : NULL;
 }
 
 static uint32_t
@@ -69,15 +69,16 @@ kiln_line_sheet_new (const KilnAnnotation *annotation)
   sheet->rows = kiln_annotation_rank (annotation, true);
   sheet->default_role = KILN_ROLE_INCLUSIVE;
   kiln_sheet_add_column (
-      sheet, &(KilnColumn){ KILN_COLUMN_COST, only_self
-                            ? _("Self")
-                            : _("Inclusive"), only_self
-                                 ? _("Self: what was spent in the line and the code inlined there, as a share of everything")
-                                 : _("Inclusive: what was spent in the line and in everything that it called, as a share of everything"),
-                                      KILN_ROLE_INCLUSIVE });
-  kiln_sheet_add_column (
-      sheet, &(KilnColumn){ KILN_COLUMN_NAME, _("Line"),
-                                                 _("Double-click a line to see it in its source"),
-                                                    KILN_ROLE_NAME });
+      sheet,
+      &(KilnSheetColumn){ KILN_SHEET_COST, only_self ? _ ("Self") : _ ("Inclusive"),
+                          only_self ? _ ("Self: what was spent in the line and the code inlined "
+                                         "there, as a share of everything")
+                                    : _ ("Inclusive: what was spent in the line and in everything "
+                                         "that it called, as a share of everything"),
+                          KILN_ROLE_INCLUSIVE });
+  kiln_sheet_add_column (sheet,
+                         &(KilnSheetColumn){ KILN_SHEET_NAME, _ ("Line"),
+                                             _ ("Double-click a line to see it in its source"),
+                                             KILN_ROLE_NAME });
   return sheet;
 }

@@ -116,7 +116,7 @@ kiln_loader_cancel (KilnLoader *self)
     return;
 
   g_autoptr (GError) error =
-      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Loading was cancelled."));
+      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Loading was cancelled."));
   kiln_job_cancel (self->job);
   g_signal_emit_by_name (self, "failed", error);
 }
@@ -146,7 +146,7 @@ kiln_loader_new (const char *path, const KilnLoadOptions *options)
   if (!g_str_equal (path, "-"))
     self->file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
   self->name = self->file ? g_filename_display_basename (g_file_peek_path (self->file))
-                          : g_strdup (_("Standard Input"));
+                          : g_strdup (_ ("Standard Input"));
   copy_options (options, &self->options);
   kiln_loader_reload (self);
 

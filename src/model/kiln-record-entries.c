@@ -118,7 +118,9 @@ kiln_record_find_entries (const KilnRecordPlan *plan,
     }
   g_set_error (
       error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-      _("Neither the program nor its libraries have a function “%s” to count. If the compiler inlined it everywhere, it is never called: mark it noinline and build again. If it is in a plug-in or another program, write NAME@PATH. A stripped file has no names."),
-         typed);
+      _ ("Neither the program nor its libraries have a function “%s” to count. If the compiler "
+         "inlined it everywhere, it is never called: mark it noinline and build again. If it is in "
+         "a plug-in or another program, write NAME@PATH. A stripped file has no names."),
+      typed);
   return NULL;
 }

@@ -107,16 +107,20 @@ kiln_record_host_explain (const KilnRecordHost *host, const char **fix)
   if (!host->has_perf)
     {
       *fix = find_install_command ();
-      return g_strdup (_("Recording needs the perf program, which is not installed. Opening a recording does not need it."));
+      return g_strdup (_ ("Recording needs the perf program, which is not installed. Opening a "
+                          "recording does not need it."));
     }
   if (host->may_sample)
     return NULL;
   if (host->paranoid <= 2)
-    return g_strdup (_("The system does not let programs take samples here, as is usual in a container. Record outside it, or give it the PERFMON capability."));
+    return g_strdup (_ ("The system does not let programs take samples here, as is usual in a "
+                        "container. Record outside it, or give it the PERFMON capability."));
   *fix = "sudo sysctl kernel.perf_event_paranoid=2";
   return g_strdup_printf (
-      _("Only an administrator may record here, because kernel.perf_event_paranoid is %d. At 2, users may record their own programs. Kiln never changes it; this command does, until the next restart."),
-         host->paranoid);
+      _ ("Only an administrator may record here, because kernel.perf_event_paranoid is %d. At 2, "
+         "users may record their own programs. Kiln never changes it; this command does, until the "
+         "next restart."),
+      host->paranoid);
 }
 
 static void

@@ -44,9 +44,10 @@ kiln_record_plan_parse_command (KilnRecordPlan *plan, const char *line, GError *
   if (!line[strspn (line, " \t")])
     return true;
   if (!g_shell_parse_argv (line, NULL, &plan->command, NULL))
-    return MISUSED (_("The command has a quote that is not closed."));
+    return MISUSED (_ ("The command has a quote that is not closed."));
   if (!bare || strpbrk (bare, "|&;<>$`*"))
-    return MISUSED (_("No shell runs this command. For pipes, redirections, wildcards or variables, write sh -c '…'."));
+    return MISUSED (_ ("No shell runs this command. For pipes, redirections, wildcards or "
+                       "variables, write sh -c '…'."));
   for (char **word = plan->command; *word; word++)
     if (g_str_has_prefix (*word, "~/") && strstr (bare, "~/"))
       {
@@ -92,19 +93,20 @@ static bool
 check_settings (const KilnRecordPlan *plan, GError **error)
 {
   if (!plan->command == !plan->pid || plan->pid < 0)
-    return MISUSED (_("Name either a program to launch or a process to attach to."));
+    return MISUSED (_ ("Name either a program to launch or a process to attach to."));
   if (!*plan->output || g_str_equal (plan->output, "-"))
-    return MISUSED (_("The recording needs the name of a file."));
+    return MISUSED (_ ("The recording needs the name of a file."));
   if (plan->stack_size < 0 || plan->stack_size > KILN_RECORD_MAX_STACK_SIZE)
-    return MISUSED (_("The stack size must be between 0 and %d bytes."),
-                       KILN_RECORD_MAX_STACK_SIZE);
+    return MISUSED (_ ("The stack size must be between 0 and %d bytes."),
+                    KILN_RECORD_MAX_STACK_SIZE);
   if (plan->frequency < 1 || (uint32_t) plan->frequency > plan->host.max_frequency)
-    return MISUSED (_("The frequency must be between 1 and %u, the kernel’s limit."),
-                       plan->host.max_frequency);
+    return MISUSED (_ ("The frequency must be between 1 and %u, the kernel’s limit."),
+                    plan->host.max_frequency);
   if (!(plan->seconds >= 0) || plan->period < 0)
-    return MISUSED (_("A duration or period cannot be negative."));
+    return MISUSED (_ ("A duration or period cannot be negative."));
   if ((plan->branches || plan->event || plan->period) && (plan->waits || plan->counted))
-    return MISUSED (_("Waits and calls are recorded beside CPU time only. Record branches, another event or a fixed period separately."));
+    return MISUSED (_ ("Waits and calls are recorded beside CPU time only. Record branches, "
+                       "another event or a fixed period separately."));
   return true;
 }
 
@@ -113,7 +115,7 @@ check_target (const KilnRecordPlan *plan, GError **error)
 {
   if (plan->pid)
     return kill (plan->pid, 0) == 0 || errno != ESRCH
-           || FAIL (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d."), plan->pid);
+           || FAIL (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no process %d."), plan->pid);
 
   g_autofree char *program = kiln_record_plan_find_program (plan);
   g_autofree char *local = kiln_record_plan_resolve (plan, plan->command[0]);
@@ -121,8 +123,9 @@ check_target (const KilnRecordPlan *plan, GError **error)
     return true;
   return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                !strchr (plan->command[0], '/') && g_file_test (local, G_FILE_TEST_IS_REGULAR)
-               ? _("To run the program in this folder, write “./%s”.")
-               : _("There is no program “%s” that can be run."), plan->command[0]);
+                   ? _ ("To run the program in this folder, write “./%s”.")
+                   : _ ("There is no program “%s” that can be run."),
+               plan->command[0]);
 }
 
 bool
@@ -135,14 +138,14 @@ kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
     return false;
   if (plan->branches && plan->host.lacks_branches)
     return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                 _("This processor cannot record branches. Most virtual machines cannot."));
+                 _ ("This processor cannot record branches. Most virtual machines cannot."));
   if (lstat (output, &status) != 0)
     return true;
   if (!S_ISREG (status.st_mode))
     return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                 _("“%s” is not a plain file. Choose another name."), plan->output);
+                 _ ("“%s” is not a plain file. Choose another name."), plan->output);
   return plan->overwrite
-         || FAIL (G_IO_ERROR, G_IO_ERROR_EXISTS, _("“%s” already exists."), plan->output);
+         || FAIL (G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("“%s” already exists."), plan->output);
 }
 
 G_GNUC_PRINTF (3, 4)

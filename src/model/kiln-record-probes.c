@@ -110,15 +110,15 @@ add_definitions (GStrvBuilder *builder, const KilnRecordPlan *plan, GError **err
         {
           g_set_error (
               error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
-              _("The kernel cannot probe “%s”, because its path holds a space or a #. Move it."),
-                 path);
+              _ ("The kernel cannot probe “%s”, because its path holds a space or a #. Move it."),
+              path);
           return false;
         }
       if (count + offsets->len > MAX_PROBES)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                       _("Too many functions are called “%s”. Give the full name of one."),
-                          *typed);
+                       _ ("Too many functions are called “%s”. Give the full name of one."),
+                       *typed);
           return false;
         }
       g_strv_builder_add_many (builder, "-x", real, NULL);
@@ -168,8 +168,9 @@ kiln_probes_add (const KilnRecordPlan *plan,
   kiln_probes_remove (probes);
   g_autofree char *words = g_utf8_make_valid (complaint ? g_strstrip (complaint) : "", -1);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s\n%s",
-               geteuid () == 0 ? _("The probe that counts calls could not be added. perf said:")
-                               : _("Counting calls needs a probe, which only an administrator may add. Run “kiln-cli record” with sudo. perf said:"),
-                                    words);
+               geteuid () == 0 ? _ ("The probe that counts calls could not be added. perf said:")
+                               : _ ("Counting calls needs a probe, which only an administrator may "
+                                    "add. Run “kiln-cli record” with sudo. perf said:"),
+               words);
   return NULL;
 }

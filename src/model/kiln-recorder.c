@@ -171,7 +171,7 @@ run_with_probes (KilnRecorder *self, GError **error)
   if (kiln_probes_remove (probes) || !ran)
     return ran;
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY,
-               _("The probes could not be removed. Run: perf probe -d '%s'"), self->plan->probes);
+               _ ("The probes could not be removed. Run: perf probe -d '%s'"), self->plan->probes);
   return false;
 }
 
@@ -196,8 +196,8 @@ explain_failure (KilnRecorder *self, GError **error)
   else
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
                          g_atomic_int_get (&self->stopping)
-                         ? _("It was stopped before anything was recorded.")
-                         : _("perf made no recording. Its output says why."));
+                             ? _ ("It was stopped before anything was recorded.")
+                             : _ ("perf made no recording. Its output says why."));
 }
 
 /* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one.
@@ -219,8 +219,8 @@ record (KilnRecorder *self, GError **error)
   bool replaces = self->plan->overwrite && g_rename (path, earlier) == 0;
   int fd = open (path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0)
-    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno),
-                 _("“%s” cannot be written: %s"), path, g_strerror (errno));
+    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), _ ("“%s” cannot be written: %s"),
+                 path, g_strerror (errno));
 
   bool ran = fd >= 0 && run_with_probes (self, error);
   bool made = fd >= 0 && holds_recording (fd);

@@ -16,7 +16,7 @@ typedef struct
 static void
 column_clear (gpointer data)
 {
-  KilnColumn *column = data;
+  KilnSheetColumn *column = data;
 
   g_free (column->title);
   g_free (column->tooltip);
@@ -28,7 +28,7 @@ kiln_sheet_new (size_t size, const KilnSheetFuncs *funcs)
   KilnSheet *sheet = g_malloc0 (size);
 
   sheet->funcs = funcs;
-  sheet->columns = g_array_new (FALSE, FALSE, sizeof (KilnColumn));
+  sheet->columns = g_array_new (FALSE, FALSE, sizeof (KilnSheetColumn));
   g_array_set_clear_func (sheet->columns, column_clear);
   sheet->rows = g_array_new (FALSE, FALSE, sizeof (uint32_t));
   return sheet;
@@ -44,32 +44,32 @@ kiln_sheet_free (KilnSheet *sheet)
 }
 
 void
-kiln_sheet_add_column (KilnSheet *sheet, const KilnColumn *column)
+kiln_sheet_add_column (KilnSheet *sheet, const KilnSheetColumn *column)
 {
-  KilnColumn copy = *column;
+  KilnSheetColumn copy = *column;
 
   copy.title = g_strdup (column->title);
   copy.tooltip = g_strdup (column->tooltip);
   g_array_append_val (sheet->columns, copy);
 }
 
-KilnCell
-kiln_sheet_get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column)
+KilnSheetCell
+kiln_sheet_get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column)
 {
-  KilnCell cell = { .text = "", .number = NAN };
+  KilnSheetCell cell = { .text = "", .number = NAN };
 
   sheet->funcs->get_cell (sheet, row, column, &cell);
   return cell;
 }
 
-const KilnColumn *
+const KilnSheetColumn *
 kiln_sheet_get_sort_column (const KilnSheet *sheet)
 {
   KilnOrder order = sheet->order.chosen ? sheet->order : (KilnOrder){ .role = sheet->default_role };
 
   for (uint32_t i = 0; i < sheet->columns->len; i++)
     {
-      const KilnColumn *column = &g_array_index (sheet->columns, KilnColumn, i);
+      const KilnSheetColumn *column = &g_array_index (sheet->columns, KilnSheetColumn, i);
 
       if (column->role == order.role && column->index == order.index)
         return column;
@@ -97,14 +97,14 @@ sort_rows (KilnSheet *sheet, GArray *rows)
   if (!sheet->order.chosen)
     return;
 
-  const KilnColumn *column = kiln_sheet_get_sort_column (sheet);
+  const KilnSheetColumn *column = kiln_sheet_get_sort_column (sheet);
   g_autofree SortKey *keys = g_new (SortKey, rows->len + 1);
-  bool by_text = column->kind == KILN_COLUMN_NAME || column->kind == KILN_COLUMN_TEXT;
+  bool by_text = column->kind == KILN_SHEET_NAME || column->kind == KILN_SHEET_TEXT;
 
   for (uint32_t i = 0; i < rows->len; i++)
     {
       uint32_t row = g_array_index (rows, uint32_t, i);
-      KilnCell cell = kiln_sheet_get_cell (sheet, row, column);
+      KilnSheetCell cell = kiln_sheet_get_cell (sheet, row, column);
 
       keys[i] =
           (SortKey){ row,
@@ -140,25 +140,25 @@ kiln_sheet_get_children (KilnSheet *sheet, uint32_t row)
 }
 
 static char *
-format_change (const KilnCell *cell)
+format_change (const KilnSheetCell *cell)
 {
   if (cell->number == 0)
     return g_strdup ("–");
 
   /* Translators: percentage points. */
   g_autofree char *size = cell->absolute ? kiln_format_amount (fabs (cell->number), cell->unit)
-                                         : g_strdup_printf (_("%.1f pt"), fabs (cell->number));
+                                         : g_strdup_printf (_ ("%.1f pt"), fabs (cell->number));
   g_autofree char *change = g_strconcat (cell->number > 0 ? "+" : "−", size, NULL);
 
   /* Translators: a change that is within sampling noise, as in "noise +0.2 pt". */
-  return cell->is_noise ? g_strdup_printf (_("noise %s"), change)
+  return cell->is_noise ? g_strdup_printf (_ ("noise %s"), change)
                         : g_strconcat (cell->number > 0 ? "▲ " : "▼ ", change, NULL);
 }
 
 char *
-kiln_cell_format (const KilnCell *cell, KilnColumnKind kind)
+kiln_cell_format (const KilnSheetCell *cell, KilnSheetColumnKind kind)
 {
-  if (kind == KILN_COLUMN_NAME || kind == KILN_COLUMN_TEXT)
+  if (kind == KILN_SHEET_NAME || kind == KILN_SHEET_TEXT)
     {
       g_autofree char *shortened = cell->code ? kiln_name_shorten (cell->text) : NULL;
       return kiln_format_printable (shortened ? shortened : cell->text);
@@ -166,17 +166,17 @@ kiln_cell_format (const KilnCell *cell, KilnColumnKind kind)
   if (kiln_column_has_cost (kind) && !cell->cost.samples)
     return g_strdup ("–");
   if (kiln_column_has_cost (kind))
-    return kind == KILN_COLUMN_PERIOD ? kiln_format_cost (cell->cost, cell->unit)
-                                      : kiln_format_share (cell->cost, cell->whole);
-  if (kind == KILN_COLUMN_CHANGE)
+    return kind == KILN_SHEET_PERIOD ? kiln_format_cost (cell->cost, cell->unit)
+                                     : kiln_format_share (cell->cost, cell->whole);
+  if (kind == KILN_SHEET_CHANGE)
     return format_change (cell);
   if (isnan (cell->number))
     return g_strdup ("");
-  if (kind == KILN_COLUMN_AMOUNT)
+  if (kind == KILN_SHEET_AMOUNT)
     return kiln_format_amount (cell->number, cell->unit);
-  if (kind == KILN_COLUMN_RATIO)
+  if (kind == KILN_SHEET_RATIO)
     return g_strdup_printf ("%.2f", cell->number);
-  if (kind == KILN_COLUMN_PERCENT)
+  if (kind == KILN_SHEET_PERCENT)
     return g_strdup_printf ("%.1f%%", 100 * cell->number);
 
   g_autofree char *count = kiln_format_count (cell->number);
@@ -190,13 +190,13 @@ kiln_sheet_format_row (KilnSheet *sheet, uint32_t row)
 
   for (uint32_t i = 0; i < sheet->columns->len; i++)
     {
-      const KilnColumn *column = &g_array_index (sheet->columns, KilnColumn, i);
-      KilnCell cell = kiln_sheet_get_cell (sheet, row, column);
+      const KilnSheetColumn *column = &g_array_index (sheet->columns, KilnSheetColumn, i);
+      KilnSheetCell cell = kiln_sheet_get_cell (sheet, row, column);
 
       cell.code = NULL;
       g_autofree char *text = kiln_cell_format (&cell, column->kind);
       g_string_append_printf (line, "%s%s", i ? "\t" : "", text);
-      if (column->kind == KILN_COLUMN_COST)
+      if (column->kind == KILN_SHEET_COST)
         {
           g_autofree char *amount = kiln_format_cost (cell.cost, cell.unit);
           g_string_append_printf (line, "\t%s", amount);

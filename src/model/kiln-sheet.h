@@ -9,33 +9,33 @@
 
 typedef enum
 {
-  KILN_COLUMN_NAME,    /* a function or group: text, note and code */
-  KILN_COLUMN_TEXT,    /* text */
-  KILN_COLUMN_COST,    /* cost, whole and unit */
-  KILN_COLUMN_COUNT,   /* number, and note as a prefix */
-  KILN_COLUMN_AMOUNT,  /* number and unit */
-  KILN_COLUMN_RATIO,   /* number */
-  KILN_COLUMN_PERCENT, /* number, as a fraction */
-  KILN_COLUMN_SHARE,   /* one half of a cost column each */
-  KILN_COLUMN_PERIOD,
-  KILN_COLUMN_CHANGE, /* number: percentage points, or if absolute an amount of unit; is_noise */
-} KilnColumnKind;
+  KILN_SHEET_NAME,    /* a function or group: text, note and code */
+  KILN_SHEET_TEXT,    /* text */
+  KILN_SHEET_COST,    /* cost, whole and unit */
+  KILN_SHEET_COUNT,   /* number, and note as a prefix */
+  KILN_SHEET_AMOUNT,  /* number and unit */
+  KILN_SHEET_RATIO,   /* number */
+  KILN_SHEET_PERCENT, /* number, as a fraction */
+  KILN_SHEET_SHARE,   /* one half of a cost column each */
+  KILN_SHEET_PERIOD,
+  KILN_SHEET_CHANGE, /* number: percentage points, or if absolute an amount of unit; is_noise */
+} KilnSheetColumnKind;
 
 static inline bool
-kiln_column_has_cost (KilnColumnKind kind)
+kiln_column_has_cost (KilnSheetColumnKind kind)
 {
-  return kind == KILN_COLUMN_COST || kind == KILN_COLUMN_SHARE || kind == KILN_COLUMN_PERIOD;
+  return kind == KILN_SHEET_COST || kind == KILN_SHEET_SHARE || kind == KILN_SHEET_PERIOD;
 }
 
 typedef struct
 {
-  KilnColumnKind kind;
+  KilnSheetColumnKind kind;
   char *title;
   char *tooltip; /* (nullable) */
   uint32_t role; /* these two are the sheet's own, and identify the column */
   uint32_t index;
   bool narrow; /* a column of text that starts with less room than usual */
-} KilnColumn;
+} KilnSheetColumn;
 
 /* The column's kind says which fields are set. */
 typedef struct
@@ -49,7 +49,7 @@ typedef struct
   KilnCost cost, whole;
   KilnUnit unit;
   double number; /* NAN if unknown */
-} KilnCell;
+} KilnSheetCell;
 
 /* A zeroed order is the sheet's own: heaviest first. */
 typedef struct
@@ -63,7 +63,10 @@ typedef struct _KilnSheet KilnSheet;
 
 typedef struct
 {
-  void (*get_cell) (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell);
+  void (*get_cell) (KilnSheet *sheet,
+                    uint32_t row,
+                    const KilnSheetColumn *column,
+                    KilnSheetCell *cell);
   /* Returns: the row's function, or KILN_NONE. */
   uint32_t (*get_function) (KilnSheet *sheet, uint32_t row);
   void (*clear) (KilnSheet *sheet);
@@ -80,7 +83,7 @@ typedef struct
 struct _KilnSheet
 {
   const KilnSheetFuncs *funcs;
-  GArray *columns; /* KilnColumn */
+  GArray *columns; /* KilnSheetColumn */
   GArray *rows;    /* uint32_t: the top level, in order */
   KilnOrder order;
   uint32_t default_role; /* of the column that the sheet's own order follows */
@@ -91,17 +94,17 @@ gpointer kiln_sheet_new (size_t size, const KilnSheetFuncs *funcs);
 void kiln_sheet_free (KilnSheet *sheet);
 
 /* Copies the strings of @column. */
-void kiln_sheet_add_column (KilnSheet *sheet, const KilnColumn *column);
+void kiln_sheet_add_column (KilnSheet *sheet, const KilnSheetColumn *column);
 void kiln_sheet_sort (KilnSheet *sheet, KilnOrder order);
 
 /* Returns: (nullable): the column that the rows are sorted by. */
-const KilnColumn *kiln_sheet_get_sort_column (const KilnSheet *sheet);
+const KilnSheetColumn *kiln_sheet_get_sort_column (const KilnSheet *sheet);
 /* Returns: (transfer full) (element-type uint32_t): the children of @row, in order. */
 GArray *kiln_sheet_get_children (KilnSheet *sheet, uint32_t row);
-KilnCell kiln_sheet_get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column);
+KilnSheetCell kiln_sheet_get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column);
 
 /* Returns: (transfer full): the cell as printable text: a short name, or the share of a cost. */
-char *kiln_cell_format (const KilnCell *cell, KilnColumnKind kind);
+char *kiln_cell_format (const KilnSheetCell *cell, KilnSheetColumnKind kind);
 /* Returns: (transfer full): the row's cells, with full names, between tabs. */
 char *kiln_sheet_format_row (KilnSheet *sheet, uint32_t row);
 

@@ -40,13 +40,13 @@ get_node (KilnSheet *sheet, uint32_t row)
 }
 
 static void
-get_cell (KilnSheet *sheet, uint32_t row, const KilnColumn *column, KilnCell *cell)
+get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnSheetCell *cell)
 {
   const TreeSheet *self = (TreeSheet *) sheet;
   const KilnTree *tree = locate (sheet, &row)->tree;
   const KilnTreeNode *node = &tree->nodes[row];
 
-  if (column->kind == KILN_COLUMN_COST)
+  if (column->kind == KILN_SHEET_COST)
     kiln_cell_set_cost (cell, self->analysis,
                         column->role == KILN_ROLE_SELF ? node->self : node->total);
   else if (node->function != KILN_NONE)
@@ -152,15 +152,15 @@ kiln_tree_sheet_new (const KilnAnalysis *analysis, const KilnTree *tree, const K
 
   if (tree->inverted)
     kiln_sheet_add_column (
-        sheet,
-        &(KilnColumn){ KILN_COLUMN_COST,
-                       _("Self"), _("Self: what was spent in the top function’s own lines. The rows below it split that cost by who called it."),
-                                      .role = KILN_ROLE_INCLUSIVE });
+        sheet, &(KilnSheetColumn){ KILN_SHEET_COST, _ ("Self"),
+                                   _ ("Self: what was spent in the top function’s own lines. The "
+                                      "rows below it split that cost by who called it."),
+                                   .role = KILN_ROLE_INCLUSIVE });
   else
     kiln_sheet_add_cost_columns (sheet, analysis, 0, false);
   sheet->default_role = KILN_ROLE_INCLUSIVE;
-  kiln_sheet_add_name_column (sheet, tree->inverted ? _("Function and Its Callers")
-                                                    : _("Function and Its Callees"));
+  kiln_sheet_add_name_column (sheet, tree->inverted ? _ ("Function and Its Callers")
+                                                    : _ ("Function and Its Callees"));
   kiln_sheet_add_binary_column (sheet);
   add_children (sheet, 0, sheet->rows);
   return sheet;

@@ -184,7 +184,7 @@ typedef struct
   const char *build_id; /* hexadecimal: recorded, else that of the file found; or NULL */
   KilnBinaryKind kind;
   KilnFound found;
-  uint32_t pid;              /* of JIT code */
+  uint32_t pid;                               /* of JIT code */
   uint64_t map_start, map_offset, map_length; /* its first mapping, as recorded */
   const char *kernel_symbol; /* "_text" for the kernel, which was at map_offset; else NULL */
   const char *code_path;     /* path of the file with its instructions, or NULL */

@@ -214,10 +214,10 @@ GArray *
 kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
 {
   const char *labels[] = {
-    [KILN_CODE_OWN] = _("Your code"),   [KILN_CODE_LIBRARY] = _("Libraries"),
-                                                                  [KILN_CODE_KERNEL] = _("Kernel"),   [KILN_CODE_JIT] = _("JIT"),
-                                                                                                                            [KILN_CODE_UNKNOWN] = _("Unknown"),
-                                                                                                                            };
+    [KILN_CODE_OWN] = _ ("Your code"),   [KILN_CODE_LIBRARY] = _ ("Libraries"),
+    [KILN_CODE_KERNEL] = _ ("Kernel"),   [KILN_CODE_JIT] = _ ("JIT"),
+    [KILN_CODE_UNKNOWN] = _ ("Unknown"),
+  };
   GArray *legend = g_array_new (FALSE, FALSE, sizeof (KilnLegendEntry));
   const KilnProfile *profile = flame->tree->profile;
   bool present[G_N_ELEMENTS (labels)] = { false };
@@ -225,10 +225,10 @@ kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
 
   if (flame->tree->changes)
     {
-      add_entry (legend, _("▲ Larger share"), kiln_palette_get_change_color (palette, 0.7), false);
-      add_entry (legend, _("▼ Smaller share"), kiln_palette_get_change_color (palette, -0.7),
-                            false);
-      add_entry (legend, _("Within noise"), kiln_palette_get_change_color (palette, 0), false);
+      add_entry (legend, _ ("▲ Larger share"), kiln_palette_get_change_color (palette, 0.7), false);
+      add_entry (legend, _ ("▼ Smaller share"), kiln_palette_get_change_color (palette, -0.7),
+                 false);
+      add_entry (legend, _ ("Within noise"), kiln_palette_get_change_color (palette, 0), false);
       return legend;
     }
 
@@ -242,10 +242,10 @@ kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
     if (present[kind])
       add_entry (legend, labels[kind], kiln_palette_get_code_color (palette, kind, NULL), false);
   if (inlined)
-    add_entry (legend, _("Inlined"),
-                          kiln_palette_get_inlined_color (
-                              palette, g_array_index (legend, KilnLegendEntry, 0).fill),
-                          true);
+    add_entry (
+        legend, _ ("Inlined"),
+        kiln_palette_get_inlined_color (palette, g_array_index (legend, KilnLegendEntry, 0).fill),
+        true);
   return legend;
 }
 
@@ -259,7 +259,7 @@ kiln_flame_get_label (const KilnFlame *flame, uint32_t node)
     {
       g_autofree char *cost = kiln_format_cost (tree->nodes[0].total, tree->unit);
       /* Translators: the root of a flame graph, as in "all: 1.13 s". */
-      return g_strdup_printf (_("%s: %s"), name, cost);
+      return g_strdup_printf (_ ("%s: %s"), name, cost);
     }
 
   g_autofree char *shortened =
@@ -290,9 +290,9 @@ describe_change (const KilnTree *tree, const KilnChange *change)
   g_autofree char *after = kiln_format_cost (change->after, tree->unit);
 
   return g_strdup_printf (change->significant
-                          ? _("From %s to %s: %+.1f percentage points")
-                          : _("From %s to %s: %+.1f percentage points, within sampling noise"),
-                               before, after, change->delta);
+                              ? _ ("From %s to %s: %+.1f percentage points")
+                              : _ ("From %s to %s: %+.1f percentage points, within sampling noise"),
+                          before, after, change->delta);
 }
 
 /* @format takes the share, the amount and the number of samples. */
@@ -341,7 +341,7 @@ kiln_flame_describe (const KilnFlame *flame, uint32_t node, uint32_t zoomed)
 
       g_string_append_c (text, '\n');
       /* Translators: a share of a function's cost, as in "12% of main". */
-      g_string_append_printf (text, _("%s of %s"), share, label);
+      g_string_append_printf (text, _ ("%s of %s"), share, label);
     }
   return g_string_free (text, FALSE);
 }

@@ -357,7 +357,9 @@ kiln_debug_reader_get_line (KilnDebugReader *reader,
 }
 
 void
-kiln_debug_reader_list_split_files (const KilnDebugReader *reader, KilnSplitFileFunc func, gpointer user_data)
+kiln_debug_reader_list_split_files (const KilnDebugReader *reader,
+                                    KilnSplitFileFunc func,
+                                    gpointer user_data)
 {
   for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
     if (reader->units[i] && reader->units[i]->split.path)

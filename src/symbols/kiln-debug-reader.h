@@ -23,4 +23,6 @@ bool kiln_debug_reader_get_line (KilnDebugReader *reader,
                                  uint64_t address,
                                  const char **file,
                                  uint32_t *line);
-void kiln_debug_reader_list_split_files (const KilnDebugReader *reader, KilnSplitFileFunc func, gpointer user_data);
+void kiln_debug_reader_list_split_files (const KilnDebugReader *reader,
+                                         KilnSplitFileFunc func,
+                                         gpointer user_data);

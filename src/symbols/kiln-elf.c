@@ -164,7 +164,7 @@ read_headers (KilnElf *elf, GError **error)
   if (!gelf_getehdr (elf->handle, &elf->header)
       || !(elf->file.data = (const uint8_t *) elf_rawfile (elf->handle, &elf->file.size)))
     {
-      g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("It is not an ELF file."));
+      g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _ ("It is not an ELF file."));
       kiln_elf_free (elf);
       return NULL;
     }

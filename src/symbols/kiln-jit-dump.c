@@ -124,7 +124,7 @@ kiln_jit_dump_new (GBytes *contents, GError **error)
   if (get (dump, dump->file, 0, 4) != MAGIC || dump->file.size < HEADER_SIZE)
     {
       g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                           _("It is not a jitdump file."));
+                           _ ("It is not a jitdump file."));
       return NULL;
     }
   read_records (dump);

@@ -159,20 +159,20 @@ add_kernel (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
   if (anchor ? shift % SMALLEST_PAGE != 0 || !has_recorded_size (text, kernel, shift)
              : kernel->kernel_symbol && kernel->map_offset)
     {
-      kiln_files_refuse_other_build (files, path, _("It lists the symbols of another kernel."));
+      kiln_files_refuse_other_build (files, path, _ ("It lists the symbols of another kernel."));
       return false;
     }
   if (shift != 0 && !kernel->build_id && !files->site->os_release
       && g_str_equal (path, RUNNING_KALLSYMS))
     {
-      kiln_files_refuse (files, path, _("This machine is not running the recorded kernel."));
+      kiln_files_refuse (files, path, _ ("This machine is not running the recorded kernel."));
       return false;
     }
   if (!anchor && g_strcmp0 (path, files->site->paths->kallsyms) != 0)
     {
       files->addresses_hidden = true;
       kiln_files_refuse (files, path,
-                         _("The recording does not say where the kernel was in memory."));
+                         _ ("The recording does not say where the kernel was in memory."));
       return false;
     }
   kiln_symbol_table_add_kallsyms (table, text, "", shift);
@@ -212,7 +212,7 @@ add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
           && !notes_match (notes, module->build_id)))
     {
       kiln_files_refuse (files, path,
-                         _("It does not list this module as it was loaded for the recording."));
+                         _ ("It does not list this module as it was loaded for the recording."));
       return false;
     }
   kiln_symbol_table_add_kallsyms (table, text, name, 0);
@@ -232,7 +232,7 @@ add_usual_lists (KilnFiles *files, bool is_kernel, GPtrArray *paths)
     g_ptr_array_add (paths, g_strdup (RUNNING_KALLSYMS));
   else if (is_kernel)
     kiln_files_refuse (files, RUNNING_KALLSYMS,
-                       _("This machine is not running the recorded kernel."));
+                       _ ("This machine is not running the recorded kernel."));
 }
 
 bool
@@ -259,7 +259,7 @@ kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table)
       else if (hides_addresses (text))
         {
           files->addresses_hidden = true;
-          kiln_files_refuse (files, path, _("Its addresses are hidden from this user."));
+          kiln_files_refuse (files, path, _ ("Its addresses are hidden from this user."));
         }
       else if (is_kernel ? add_kernel (files, path, text, table)
                          : add_module (files, path, text, table))

@@ -38,13 +38,14 @@ try_code (KilnFiles *files, const char *path)
       if (!files->site->same_host && files->site->os_release && !files->site->same_release)
         {
           kiln_files_refuse (files, path,
-                             _("The recording is from another machine, and has no build id to check this file against."));
+                             _ ("The recording is from another machine, and has no build id to "
+                                "check this file against."));
           return false;
         }
       if (was_replaced (files, elf))
         {
           kiln_files_refuse_other_build (files, path,
-                                         _("It was rebuilt or replaced after the recording."));
+                                         _ ("It was rebuilt or replaced after the recording."));
           return false;
         }
     }
@@ -149,7 +150,7 @@ kiln_files_find_debug (KilnFiles *files)
       if (!build_id
           && libdeflate_crc32 (0, elf->file.data, elf->file.size)
                  != kiln_bytes_get (link, link.size - 4, 4, kiln_elf_is_big_endian (code)))
-        kiln_files_refuse (files, path, _("It is from another build: its checksum differs."));
+        kiln_files_refuse (files, path, _ ("It is from another build: its checksum differs."));
       else if (has_dwarf (elf)
                || (!files->debug && kiln_elf_find_section (elf, ".symtab")
                    && !(code && kiln_elf_find_section (code, ".symtab"))))
@@ -182,7 +183,7 @@ kiln_files_find_shared (KilnFiles *files, KilnElf *elf)
     {
       kiln_files_refuse (
           files, elf->path,
-          _("Its debug information was made by “dwz --dwarf-5”, which Kiln cannot read."));
+          _ ("Its debug information was made by “dwz --dwarf-5”, which Kiln cannot read."));
       return false;
     }
   if (!build_id || (files->shared && kiln_build_id_matches (build_id, files->shared->build_id)))
@@ -200,7 +201,7 @@ kiln_files_find_shared (KilnFiles *files, KilnElf *elf)
     files->shared = kiln_files_try (files, paths->pdata[i], build_id);
   if (!files->shared)
     kiln_files_refuse (files, paths->pdata[0],
-                       _("The debug information needs this shared file, which is missing."));
+                       _ ("The debug information needs this shared file, which is missing."));
   return files->shared;
 }
 
@@ -258,7 +259,7 @@ read_first_map (KilnFiles *files, const GPtrArray *paths, KilnSymbolTable *table
           return true;
         }
       kiln_files_refuse (files, paths->pdata[i],
-                         _("It has no line of the form “START SIZE NAME”."));
+                         _ ("It has no line of the form “START SIZE NAME”."));
     }
   return false;
 }

@@ -88,9 +88,10 @@ kiln_files_try (KilnFiles *files, const char *path, const char *build_id)
       return NULL;
     }
 
-  g_autofree char *reason = elf->build_id
-      ? g_strdup_printf (_("It is from another build: its build id is %s."), elf->build_id)
-      : g_strdup (_("It is from another build: it has no build id."));
+  g_autofree char *reason =
+      elf->build_id
+          ? g_strdup_printf (_ ("It is from another build: its build id is %s."), elf->build_id)
+          : g_strdup (_ ("It is from another build: it has no build id."));
   kiln_files_refuse_other_build (files, path, reason);
   return NULL;
 }

@@ -237,7 +237,7 @@ read_elf_symbols (Contents *contents)
     return complete ? KILN_FOUND_SYMBOLS : KILN_FOUND_STRIPPED;
 
   kiln_files_refuse (files, code ? code->path : files->debug->path,
-                     _("The recording does not show where its code was in memory."));
+                     _ ("The recording does not show where its code was in memory."));
   g_clear_pointer (&contents->symbols, kiln_symbol_table_free);
   contents->symbols = kiln_symbol_table_new ();
   g_clear_pointer (&files->code, kiln_elf_free);
@@ -324,7 +324,7 @@ read_debug_data (Contents *contents)
   contents->debug_data = kiln_debug_data_new (elf, files->shared);
   if (!contents->debug_data)
     {
-      kiln_files_refuse (files, elf->path, _("Its debug information is damaged."));
+      kiln_files_refuse (files, elf->path, _ ("Its debug information is damaged."));
       return;
     }
   find_split_files (contents, elf);
@@ -408,8 +408,8 @@ kiln_module_reopen (const KilnBinary *binary, const KilnSearchPaths *paths, GErr
   module->contents->sought_code = module->contents->sought_debug = true;
   if (!binary->code_path)
     {
-      g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                   _("The code of %s was not found."), binary->name);
+      g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, _ ("The code of %s was not found."),
+                   binary->name);
       return NULL;
     }
 
@@ -424,7 +424,7 @@ kiln_module_reopen (const KilnBinary *binary, const KilnSearchPaths *paths, GErr
   if (!files->code && !files->dump)
     {
       g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                   _("%s has changed or gone since the recording was opened."), binary->name);
+                   _ ("%s has changed or gone since the recording was opened."), binary->name);
       return NULL;
     }
   if (files->code && binary->debug_path)

@@ -22,7 +22,7 @@ kiln_regular_file_open (const char *path, GError **error)
 
   /* Merely opening a device can set it going, so look first. */
   if (stat (path, &status) == 0 && !S_ISREG (status.st_mode))
-    g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("It is not a regular file."));
+    g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _ ("It is not a regular file."));
   else if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
     set_errno_error (error);
   return fd;
@@ -51,7 +51,7 @@ kiln_regular_file_read (const char *path, size_t max_size, GError **error)
   if (length < 0)
     set_errno_error (error);
   else if (length > 0)
-    g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_NOMEM, _("It is too large."));
+    g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_NOMEM, _ ("It is too large."));
   close (fd);
   if (length != 0)
     return NULL;

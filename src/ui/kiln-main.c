@@ -24,7 +24,7 @@ main (int argc, char **argv)
   bindtextdomain (GETTEXT_PACKAGE, KILN_LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
-  g_set_application_name (_("Kiln"));
+  g_set_application_name (_ ("Kiln"));
   g_set_prgname ("kiln");
   do_without_gl ();
   gdk_set_program_class (KILN_APPLICATION_ID);

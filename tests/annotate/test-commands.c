@@ -3,7 +3,7 @@
 
 #define JSON(expression)                                                                           \
   " --format json | python3 -c 'import json, sys; d = json.load(sys.stdin); print(" expression ")" \
-                                                                                               "'"
+  "'"
 #define CSV(expression)                                                                            \
   " --format csv | python3 -c 'import csv, sys; d = list(csv.DictReader(sys.stdin)); "             \
   "print(" expression ")'"

@@ -8,7 +8,7 @@
 
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/flame/kiln-flame-graph.h"
 
 #define N_FRAMES 40
@@ -107,7 +107,7 @@ time_window (KilnWindow *window, int64_t start)
   kiln_document_set_search (test_window_get_document (window), NULL);
   time_actions (window, "view.page::functions doc.keep-half(0) doc.back view.neighbours::flames");
 
-  GtkTreeView *table = test_window_find (window, KILN_TYPE_TABLE, NULL);
+  GtkTreeView *table = test_window_find (window, KILN_TYPE_SHEET_VIEW, NULL);
   for (int column = 0; column < 3; column++)
     {
       GtkTreeViewColumn *header = gtk_tree_view_get_column (table, column);

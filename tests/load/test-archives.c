@@ -91,6 +91,45 @@ test_refused (void)
     }
 }
 
+static gpointer
+cancel (gpointer cancellable)
+{
+  g_cancellable_cancel (cancellable);
+  return NULL;
+}
+
+static void
+test_silent_pipe (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autofree char *path = test_workspace_path (workspace, "pipe");
+  g_autoptr (GError) error = NULL;
+
+  test_workspace_run (workspace, "mkfifo pipe");
+
+  GThread *thread = g_thread_new ("cancel", cancel, cancellable);
+  g_assert_null (kiln_load (path, &(KilnLoadOptions){ 0 }, NULL, NULL, cancellable, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  g_thread_join (thread);
+}
+
+static void
+test_abandoned (void)
+{
+  g_autoptr (TestWorkspace) workspace = make_recording ();
+  g_autofree char *left = g_dir_make_tmp ("kiln-unpacked-XXXXXX", NULL);
+
+  test_workspace_run (workspace, "gzip -k perf.data");
+
+  g_autoptr (KilnProfile) open = test_load (workspace, "perf.data.gz", NULL);
+  test_workspace_run (workspace, "touch %s/file && touch -d yesterday %s %s", left, left,
+                      open->recording.unpacked_dir);
+  kiln_profile_unref (test_load (workspace, "perf.data.gz", NULL));
+  g_assert_false (g_file_test (left, G_FILE_TEST_EXISTS));
+  g_assert_true (g_file_test (open->recording.unpacked_dir, G_FILE_TEST_EXISTS));
+}
+
 #define PERF_ARCHIVE                                                                               \
   "perf buildid-cache -a program && rm program && tar cjf perf.data.tar.bz2 -C .debug . && "
 
@@ -112,5 +151,7 @@ main (int argc, char **argv)
   g_test_add_func ("/archives/cut", test_cut);
   g_test_add_func ("/archives/stays-inside", test_stays_inside);
   g_test_add_func ("/archives/refused", test_refused);
+  g_test_add_func ("/archives/silent-pipe", test_silent_pipe);
+  g_test_add_func ("/archives/abandoned", test_abandoned);
   return g_test_run ();
 }

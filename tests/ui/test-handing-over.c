@@ -1,7 +1,7 @@
 /* Comparing, exporting and sharing from the window. */
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/compare/kiln-compare-bar.h"
 #include "ui/flame/kiln-flame-graph.h"
 #include "ui/saving/kiln-save-dialog.h"

@@ -1,7 +1,7 @@
 /* The window, used as a person would use it. */
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/flame/kiln-flame-graph.h"
 #include "ui/timeline/kiln-lanes.h"
 
@@ -255,8 +255,8 @@ test_long_table (TestFixture *fixture, gconstpointer unused)
   test_window_type (window, "2");
 
   KilnDocument *document = test_window_get_document (window);
-  KilnTable *table = test_window_find (window, KILN_TYPE_TABLE, "Functions");
-  uint32_t last = g_array_index (kiln_table_get_sheet (table)->rows, uint32_t, 3004);
+  KilnSheetView *table = test_window_find (window, KILN_TYPE_SHEET_VIEW, "Functions");
+  uint32_t last = g_array_index (kiln_sheet_view_get_sheet (table)->rows, uint32_t, 3004);
 
   test_window_type (window, "End");
   g_assert_cmpuint (kiln_document_get_selection (document), ==, last);
@@ -266,18 +266,19 @@ test_long_table (TestFixture *fixture, gconstpointer unused)
       == 3005);
   test_window_type (window, "i");
   kiln_document_select (document, last);
-  g_assert_cmpuint (kiln_table_get_cursor_function (table), ==, last);
+  g_assert_cmpuint (kiln_sheet_view_get_cursor_function (table), ==, last);
   test_window_type (window, "3");
   g_assert_cmpuint (
-      kiln_table_get_cursor_function (test_window_find (window, KILN_TYPE_TABLE, NULL)), ==, last);
+      kiln_sheet_view_get_cursor_function (test_window_find (window, KILN_TYPE_SHEET_VIEW, NULL)),
+      ==, last);
 
   /* A caller with no self cost survives the limit, until inclusive cost is switched off. */
   gtk_spin_button_set_value (test_window_find (window, GTK_TYPE_SPIN_BUTTON, NULL), 10);
   test_window_type (window, "2");
-  g_assert_cmpuint (kiln_table_get_sheet (table)->rows->len, ==, 3);
+  g_assert_cmpuint (kiln_sheet_view_get_sheet (table)->rows->len, ==, 3);
   test_window_activate (window, "doc.inclusive");
   test_window_settle (window);
-  g_assert_cmpuint (kiln_table_get_sheet (table)->rows->len, ==, 1);
+  g_assert_cmpuint (kiln_sheet_view_get_sheet (table)->rows->len, ==, 1);
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "test-window.h"
 
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/shell/kiln-application.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -180,7 +180,8 @@ test_point (gpointer widget, GdkEventType type, double x, double y)
 void
 test_window_assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern)
 {
-  KilnSheet *sheet = kiln_table_get_sheet (test_window_find (window, KILN_TYPE_TABLE, table));
+  KilnSheet *sheet =
+      kiln_sheet_view_get_sheet (test_window_find (window, KILN_TYPE_SHEET_VIEW, table));
   g_autofree char *row =
       kiln_sheet_format_row (sheet, g_array_index (sheet->rows, uint32_t, index));
 

@@ -209,8 +209,8 @@ show_notes (KilnAnnotateView *self, const Request *request)
   bool lacks_lines = self->annotation && self->annotation->n_lines == 0;
   g_autofree char *hints = g_strchomp (g_strjoin (
       " ", hint ? hint : "",
-      lacks_lines
-      ? _("The binary has no line numbers; build it with -g to see its source.") : "", NULL));
+      lacks_lines ? _ ("The binary has no line numbers; build it with -g to see its source.") : "",
+      NULL));
 
   gtk_label_set_text (GTK_LABEL (self->title), name);
   gtk_widget_set_tooltip_text (self->title, place);
@@ -219,7 +219,7 @@ show_notes (KilnAnnotateView *self, const Request *request)
   gtk_widget_set_visible (gtk_widget_get_parent (self->hint), *hints != '\0');
   gtk_label_set_text (GTK_LABEL (self->notice), request->error
                                                     ? request->error->message
-                                                    : _("No sample is left. Remove a filter."));
+                                                    : _ ("No sample is left. Remove a filter."));
   gtk_stack_set_visible_child_name (GTK_STACK (self->stack), self->annotation ? "code" : "notice");
   g_simple_action_set_enabled (self->locate, self->annotation && !lacks_lines);
   g_simple_action_set_enabled (self->edit, FALSE);
@@ -345,39 +345,42 @@ add_actions (KilnAnnotateView *self)
 static void
 build_toolbar (KilnAnnotateView *self)
 {
-  const char *scopes[] = { "local",
-                           _("Of Function"),
-                              _("Shares of this function’s cost (local)"),
-                                 "global",
-                                 _("Of Total"),
-                                    _("Shares of all selected samples (global)"),
-                                       NULL };
+  const char *scopes[] = {
+    "local",  _ ("Of Function"), _ ("Shares of this function’s cost (local)"),
+    "global", _ ("Of Total"),    _ ("Shares of all selected samples (global)"),
+    NULL
+  };
   const char *weights[] = {
     "period",
-    _("Cost"),
-       _("Weigh each sample by the time or events that it stands for (period)"),
-          "hits",
-          _("Samples"),
-             _("Count every sample the same (hits)"),
-                NULL };
+    _ ("Cost"),
+    _ ("Weigh each sample by the time or events that it stands for (period)"),
+    "hits",
+    _ ("Samples"),
+    _ ("Count every sample the same (hits)"),
+    NULL
+  };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
   GtkWidget *steps = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
 
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
   kiln_pack (toolbar, steps, false);
-  kiln_pack (steps, kiln_icon_button_new ("go-up-symbolic",
-                                          _("Previous hottest (Shift+H)"), "annotate.step(-1)"),
-                                          false);
-  kiln_pack (steps, kiln_icon_button_new (
-                        "go-down-symbolic", _("Next hottest (H)"), "annotate.step(1)"), false);
+  kiln_pack (steps,
+             kiln_icon_button_new ("go-up-symbolic", _ ("Previous hottest (Shift+H)"),
+                                   "annotate.step(-1)"),
+             false);
+  kiln_pack (steps,
+             kiln_icon_button_new ("go-down-symbolic", _ ("Next hottest (H)"), "annotate.step(1)"),
+             false);
   kiln_pack (toolbar, kiln_switcher_new ("view.percent-scope", scopes), false);
   kiln_pack (toolbar, kiln_switcher_new ("view.percent-weight", weights), false);
-  kiln_pack (toolbar, kiln_icon_button_new ("document-edit-symbolic",
-                                            _("Open in editor (E)"), "annotate.edit"),
-                                            false);
-  kiln_pack (toolbar, kiln_menu_button_new (
-                          "view-more-symbolic", _("Annotate options"), "annotate-menu"), false);
+  kiln_pack (
+      toolbar,
+      kiln_icon_button_new ("document-edit-symbolic", _ ("Open in editor (E)"), "annotate.edit"),
+      false);
+  kiln_pack (toolbar,
+             kiln_menu_button_new ("view-more-symbolic", _ ("Annotate options"), "annotate-menu"),
+             false);
 }
 
 static void
@@ -397,10 +400,10 @@ build (KilnView *view)
                    NULL),
       false);
   self->warning_label = kiln_pack (self->warning, kiln_paragraph_new (NULL, NULL), true);
-  kiln_pack (self->warning, g_object_new (GTK_TYPE_BUTTON, "label",
-                                          _("Locate…"), "action-name", "annotate.locate", "valign",
-                                             GTK_ALIGN_CENTER, "visible", TRUE, NULL),
-                                          false);
+  kiln_pack (self->warning,
+             g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "action-name",
+                           "annotate.locate", "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL),
+             false);
   gtk_widget_hide (self->warning);
 
   for (int i = 0; i < N_PANELS; i++)

@@ -71,13 +71,14 @@ kiln_view_take_goal (gpointer view)
 }
 
 static void
-on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
+on_row_activated (KilnSheetView *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
 {
   GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (table));
-  KilnSheet *sheet = kiln_table_get_sheet (table);
+  KilnSheet *sheet = kiln_sheet_view_get_sheet (table);
   GtkTreeIter iter;
-  uint32_t row =
-      gtk_tree_model_get_iter (model, &iter, path) ? kiln_table_rows_get (model, &iter) : KILN_NONE;
+  uint32_t row = gtk_tree_model_get_iter (model, &iter, path)
+                     ? kiln_sheet_view_rows_get (model, &iter)
+                     : KILN_NONE;
   uint64_t address = row == KILN_NONE ? 0 : ((KilnCodeSheet *) sheet)->get_address (sheet, row);
 
   if (address == 0)
@@ -86,10 +87,10 @@ on_row_activated (KilnTable *table, GtkTreePath *path, GtkTreeViewColumn *column
   kiln_view_annotate (view, sheet->funcs->get_function (sheet, row), address);
 }
 
-KilnTable *
+KilnSheetView *
 kiln_code_table_new (gpointer view, const char *accessible_name)
 {
-  KilnTable *table = kiln_table_new_for_view (view, accessible_name, false);
+  KilnSheetView *table = kiln_sheet_view_new (view, accessible_name, false);
 
   g_signal_connect (table, "row-activated", G_CALLBACK (on_row_activated), view);
   return table;

@@ -3,7 +3,7 @@
 
 #include "annotate/kiln-codebase.h"
 #include "annotate/kiln-tokens.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 
 /* Returns: (transfer full): the codebase of the view's document, which all its views share. */
 KilnCodebase *kiln_view_ref_codebase (gpointer view);
@@ -15,7 +15,7 @@ void kiln_view_annotate (gpointer view, uint32_t function, uint64_t address);
 /* Returns: the address that was last asked for, once; else 0. */
 uint64_t kiln_view_take_goal (gpointer view);
 /* Returns: (transfer floating): a table for KilnCodeSheets, whose rows open in Annotate. */
-KilnTable *kiln_code_table_new (gpointer view, const char *accessible_name);
+KilnSheetView *kiln_code_table_new (gpointer view, const char *accessible_name);
 
 /* Appends a column of small text of fixed pitch, @n_chars wide; with 0 it takes the spare room.
  * @set_cell gets @tree_view as its data. */

@@ -21,7 +21,7 @@ struct _KilnLinesView
 {
   KilnView parent_instance;
 
-  KilnTable *table;
+  KilnSheetView *table;
 };
 
 G_DEFINE_FINAL_TYPE (KilnLinesView, kiln_lines_view, KILN_TYPE_VIEW)
@@ -34,7 +34,7 @@ ask (KilnView *view, gpointer data)
 
   request->codebase = kiln_view_ref_codebase (view);
   request->maps = kiln_settings_dup_source_maps (settings);
-  request->order = kiln_table_get_order (KILN_LINES_VIEW (view)->table);
+  request->order = kiln_sheet_view_get_order (KILN_LINES_VIEW (view)->table);
 }
 
 static void
@@ -68,14 +68,13 @@ static void
 show (KilnView *view, gpointer data)
 {
   Request *request = data;
-  const char *empty_text =
-      request->base.function == KILN_NONE ? _("Select a function to see its lines.")
-                                          : request->sheet
-      ? _("No selected sample fell in its lines.")
-      : _("Its lines are not known.");
+  const char *empty_text = request->base.function == KILN_NONE
+                               ? _ ("Select a function to see its lines.")
+                           : request->sheet ? _ ("No selected sample fell in its lines.")
+                                            : _ ("Its lines are not known.");
 
-  kiln_table_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet),
-                        empty_text);
+  kiln_sheet_view_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet),
+                             empty_text);
 }
 
 static void
@@ -83,7 +82,7 @@ build (KilnView *view)
 {
   KilnLinesView *self = KILN_LINES_VIEW (view);
 
-  self->table = kiln_code_table_new (self, _("Hottest lines"));
+  self->table = kiln_code_table_new (self, _ ("Hottest lines"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
 
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));

@@ -228,20 +228,19 @@ kiln_listing_add_columns (KilnListing *self)
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   GtkTreeViewColumn **columns = self->columns;
   const char *const figures[KILN_N_JUMP_FIGURES][2] = {
-    { _("Taken"), _("How often the jump was taken when it was reached") },
-      { _("Miss"),
-           _("How often, when the branch was taken, the processor had guessed otherwise") },
-        { _("Cycles"),
-             _("The average time of the block that ends here: since the taken branch before") },
-          { _("IPC"), _("Instructions per cycle in the block that ends here") },
-        };
+    { _ ("Taken"), _ ("How often the jump was taken when it was reached") },
+    { _ ("Miss"), _ ("How often, when the branch was taken, the processor had guessed otherwise") },
+    { _ ("Cycles"),
+      _ ("The average time of the block that ends here: since the taken branch before") },
+    { _ ("IPC"), _ ("Instructions per cycle in the block that ends here") },
+  };
   GtkCellRenderer *lanes = g_object_new (KILN_TYPE_LANES_RENDERER, NULL);
 
-  columns[KILN_LISTING_SELF] = kiln_add_code_column (tree_view, _("Self"), 5, true, set_cost);
+  columns[KILN_LISTING_SELF] = kiln_add_code_column (tree_view, _ ("Self"), 5, true, set_cost);
   columns[KILN_LISTING_INCLUSIVE] =
-      kiln_add_code_column (tree_view, _("Inclusive"), 5, true, set_cost);
+      kiln_add_code_column (tree_view, _ ("Inclusive"), 5, true, set_cost);
   columns[KILN_LISTING_PLACE] =
-      kiln_add_code_column (tree_view, self->lines ? _("Line") : _("At"), 4, true, set_place);
+      kiln_add_code_column (tree_view, self->lines ? _ ("Line") : _ ("At"), 4, true, set_place);
   columns[KILN_LISTING_LANES] =
       g_object_new (GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED, "visible",
                     !self->lines, NULL);
@@ -250,7 +249,7 @@ kiln_listing_add_columns (KilnListing *self)
                                            NULL);
   gtk_tree_view_append_column (tree_view, columns[KILN_LISTING_LANES]);
   columns[KILN_LISTING_CODE] = kiln_add_code_column (
-      tree_view, self->lines ? _("Source") : _("Assembly"), 0, false, set_code);
+      tree_view, self->lines ? _ ("Source") : _ ("Assembly"), 0, false, set_code);
   for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
     {
       columns[KILN_LISTING_FIGURES + i] =
@@ -264,11 +263,12 @@ kiln_listing_add_columns (KilnListing *self)
     gtk_tree_view_column_set_widget (columns[i], kiln_styled (gtk_label_new (NULL), NULL));
   gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (columns[KILN_LISTING_SELF]),
                                self->lines
-                               ? _("Self: what was spent in the line’s own instructions. Open a line to see the code inlined there.")
-                               : _("Self: what was spent in this instruction"));
+                                   ? _ ("Self: what was spent in the line’s own instructions. Open "
+                                        "a line to see the code inlined there.")
+                                   : _ ("Self: what was spent in this instruction"));
   gtk_widget_set_tooltip_text (
       gtk_tree_view_column_get_button (columns[KILN_LISTING_INCLUSIVE]),
-      _("Inclusive: what was spent here and in everything that was called from here"));
+      _ ("Inclusive: what was spent here and in everything that was called from here"));
 }
 
 void
@@ -284,7 +284,7 @@ kiln_listing_update_columns (KilnListing *self)
                                                      ? KILN_UNIT_NANOSECONDS
                                                      : KILN_UNIT_EVENTS);
   /* Translators: below the title of a column of shares; %s is "557 ms" or "836 samples". */
-  g_autofree char *of = g_strdup_printf (_("of %s"), amount);
+  g_autofree char *of = g_strdup_printf (_ ("of %s"), amount);
   uint32_t last_line = 1;
 
   for (int i = KILN_LISTING_SELF; i <= KILN_LISTING_INCLUSIVE; i++)
@@ -369,7 +369,7 @@ kiln_listing_describe_row (KilnListing *self, uint32_t row)
       g_autofree char *place = kiln_format_line (line->source->path, line->number);
       g_autofree char *name = line->function ? kiln_format_short_name (line->function) : NULL;
 
-      add_paragraph (text, name ? g_strdup_printf (_("%s, in the inlined %s"), place, name)
+      add_paragraph (text, name ? g_strdup_printf (_ ("%s, in the inlined %s"), place, name)
                                 : g_steal_pointer (&place));
     }
   if (cost->inclusive.samples > 0)
@@ -388,7 +388,7 @@ kiln_listing_describe_row (KilnListing *self, uint32_t row)
       add_paragraph (text, kiln_annotation_describe_jump (annotation, row));
       if (annotation->instructions[row].callee != KILN_NONE
           || annotation->instructions[row].target_row != KILN_NONE)
-        add_paragraph (text, g_strdup (_("Double-click to follow it.")));
+        add_paragraph (text, g_strdup (_ ("Double-click to follow it.")));
     }
   return g_string_free (text, FALSE);
 }

@@ -266,7 +266,7 @@ kiln_listing_new (bool lines)
 
   self->lines = lines;
   kiln_listing_add_columns (self);
-  kiln_set_accessible_name (GTK_WIDGET (self), lines ? _("Source") : _("Assembly"));
+  kiln_set_accessible_name (GTK_WIDGET (self), lines ? _ ("Source") : _ ("Assembly"));
   return self;
 }
 

@@ -38,7 +38,7 @@ kiln_locate_source (GtkWidget *widget, const KilnSource *source, GSettings *sett
 {
   g_autofree char *name = g_path_get_basename (source->path);
   g_autofree char *printable = kiln_format_printable (name);
-  g_autofree char *title = g_strdup_printf (_("Locate %s"), printable);
+  g_autofree char *title = g_strdup_printf (_ ("Locate %s"), printable);
   GtkFileChooser *dialog = kiln_file_chooser_new (GTK_WINDOW (gtk_widget_get_toplevel (widget)),
                                                   title, GTK_FILE_CHOOSER_ACTION_OPEN);
 
@@ -81,6 +81,6 @@ kiln_open_in_editor (GSettings *settings, const char *path, uint32_t line, GErro
   if (editor)
     return g_app_info_launch (editor, &(GList){ file }, NULL, error);
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                       _("No text editor was found. Name one in the preferences."));
+                       _ ("No text editor was found. Name one in the preferences."));
   return false;
 }

@@ -42,13 +42,13 @@ show_details (GtkTreeSelection *selection, GtkWidget *details)
     return;
   gtk_tree_model_get (model, &iter, COLUMN_BINARY, &binary, -1);
   kiln_remove_children (details);
-  add_fact (details, _("Recorded as"), binary->path, NULL);
-  add_fact (details, _("Build ID"), binary->build_id, NULL);
-  add_fact (details, _("Code"), binary->code_path, NULL);
-  add_fact (details, _("Names and lines"), binary->debug_path, NULL);
+  add_fact (details, _ ("Recorded as"), binary->path, NULL);
+  add_fact (details, _ ("Build ID"), binary->build_id, NULL);
+  add_fact (details, _ ("Code"), binary->code_path, NULL);
+  add_fact (details, _ ("Names and lines"), binary->debug_path, NULL);
   for (uint32_t i = 0; i < binary->n_refusals; i++)
-    add_fact (details, i == 0 ? _("Not used") : NULL, binary->refusals[i].path,
-                                   binary->refusals[i].reason);
+    add_fact (details, i == 0 ? _ ("Not used") : NULL, binary->refusals[i].path,
+              binary->refusals[i].reason);
 }
 
 static GtkWidget *
@@ -79,14 +79,13 @@ new_list (const KilnProfile *profile)
       list, -1, NULL, g_object_new (GTK_TYPE_CELL_RENDERER_PIXBUF, "xpad", 6, "ypad", 4, NULL),
       "icon-name", COLUMN_ICON, NULL);
   gtk_tree_view_insert_column_with_attributes (
-      list, -1,
-      _("Binary"),
-         g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL),
-         "text", COLUMN_NAME, NULL);
-  gtk_tree_view_insert_column_with_attributes (
-      list, -1, _("Found"), gtk_cell_renderer_text_new (), "text", COLUMN_FOUND, NULL);
+      list, -1, _ ("Binary"),
+      g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL), "text",
+      COLUMN_NAME, NULL);
+  gtk_tree_view_insert_column_with_attributes (list, -1, _ ("Found"), gtk_cell_renderer_text_new (),
+                                               "text", COLUMN_FOUND, NULL);
   gtk_tree_view_column_set_expand (gtk_tree_view_get_column (list, 1), TRUE);
-  kiln_set_accessible_name (GTK_WIDGET (list), _("Binaries"));
+  kiln_set_accessible_name (GTK_WIDGET (list), _ ("Binaries"));
   return GTK_WIDGET (list);
 }
 
@@ -107,7 +106,7 @@ locate (GtkWidget *button, gpointer action)
 {
   GtkWidget *dialog = gtk_widget_get_toplevel (button);
   GtkFileChooser *chooser = kiln_file_chooser_new (
-      GTK_WINDOW (dialog), _("Locate Binaries or Debug Files"), GPOINTER_TO_INT (action));
+      GTK_WINDOW (dialog), _ ("Locate Binaries or Debug Files"), GPOINTER_TO_INT (action));
 
   g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), dialog);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
@@ -117,7 +116,7 @@ void
 kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProfile *profile)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
-  GtkWidget *dialog = kiln_dialog_new (parent, _("Binaries"), box);
+  GtkWidget *dialog = kiln_dialog_new (parent, _ ("Binaries"), box);
   GtkWidget *panes =
       kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-ruled"), true);
   GtkWidget *bar =
@@ -131,15 +130,15 @@ kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProf
   kiln_pack (panes, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
   kiln_pack (panes, kiln_scrolled_new (details, GTK_POLICY_NEVER), true);
   kiln_pack (
-      bar, kiln_paragraph_new (
-               _("Kiln uses a file only if it is the very build that was recorded."), "dim-label"),
-               true);
-  g_signal_connect (kiln_pack (bar, kiln_button_new (_("Locate a _File…"), NULL, NULL), false),
-                               "clicked", G_CALLBACK (locate),
-                               GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_OPEN));
-  g_signal_connect (kiln_pack (bar, kiln_button_new (_("_Search a Folder…"), NULL, NULL), false),
-                               "clicked", G_CALLBACK (locate),
-                               GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER));
+      bar,
+      kiln_paragraph_new (_ ("Kiln uses a file only if it is the very build that was recorded."),
+                          "dim-label"),
+      true);
+  g_signal_connect (kiln_pack (bar, kiln_button_new (_ ("Locate a _File…"), NULL, NULL), false),
+                    "clicked", G_CALLBACK (locate), GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_OPEN));
+  g_signal_connect (kiln_pack (bar, kiln_button_new (_ ("_Search a Folder…"), NULL, NULL), false),
+                    "clicked", G_CALLBACK (locate),
+                    GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER));
   gtk_widget_set_sensitive (bar, kiln_loader_get_file (loader) != NULL);
 
   g_object_set_data_full (G_OBJECT (dialog), "loader", g_object_ref (loader), g_object_unref);

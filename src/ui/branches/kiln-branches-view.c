@@ -34,7 +34,7 @@ struct _KilnBranchesView
 
   GAction *mode, *only_selected;
   GtkWidget *only_button, *stack;
-  KilnTable *tables[N_TABLES];
+  KilnSheetView *tables[N_TABLES];
   GtkWidget *trace;
 };
 
@@ -51,7 +51,7 @@ ask (KilnView *view, gpointer data)
   request->codebase = kiln_view_ref_codebase (view);
   request->function =
       kiln_option_is (self->only_selected, NULL) ? request->base.function : KILN_NONE;
-  request->order = kiln_table_get_order (self->tables[HOT]);
+  request->order = kiln_sheet_view_get_order (self->tables[HOT]);
 }
 
 static void
@@ -86,7 +86,7 @@ show (KilnView *view, gpointer data)
           ? NULL
           : kiln_format_short_name (analysis->profile->functions[request->base.function].name);
   g_autofree char *label =
-      name ? g_strdup_printf (_("Only %s"), name) : g_strdup (_("Only the selected function"));
+      name ? g_strdup_printf (_ ("Only %s"), name) : g_strdup (_ ("Only the selected function"));
 
   gtk_label_set_text (GTK_LABEL (gtk_bin_get_child (GTK_BIN (self->only_button))), label);
   gtk_widget_set_sensitive (self->only_button, name != NULL);
@@ -99,31 +99,23 @@ show (KilnView *view, gpointer data)
   if (switches)
     gtk_widget_grab_focus (GTK_WIDGET (self));
   if (request->mode != TRACE)
-    kiln_table_set_sheet (self->tables[request->mode], g_steal_pointer (&request->sheet),
-                          analysis->measure->event->n_branch_entries == 0
-                          ? _("This event has no branch stacks. Choose another event.")
-                          : _("No branch is left. Look at all functions, or remove a filter."));
+    kiln_sheet_view_set_sheet (
+        self->tables[request->mode], g_steal_pointer (&request->sheet),
+        analysis->measure->event->n_branch_entries == 0
+            ? _ ("This event has no branch stacks. Choose another event.")
+            : _ ("No branch is left. Look at all functions, or remove a filter."));
 }
 
 static void
 build (KilnView *view)
 {
   KilnBranchesView *self = KILN_BRANCHES_VIEW (view);
-  const char
-      *
-          choices
-              [] = {
-                modes[HOT],
-                _("Hot Branches"),
-                   _("The branches that were taken most often"),
-                      modes[HISTORY],
-                      _("History"),
-                         _("The paths of branches that led to the samples"),
-                            modes[TRACE],
-                            _("Trace"),
-                               _("Every instruction that ran before one sample"),
-                                  NULL,
-                            };
+  const char *choices[] = {
+    modes[HOT],     _ ("Hot Branches"), _ ("The branches that were taken most often"),
+    modes[HISTORY], _ ("History"),      _ ("The paths of branches that led to the samples"),
+    modes[TRACE],   _ ("Trace"),        _ ("Every instruction that ran before one sample"),
+    NULL,
+  };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
 
@@ -136,7 +128,7 @@ build (KilnView *view)
       g_object_new (GTK_TYPE_CHECK_BUTTON, "child", kiln_label_new (NULL, NULL), "action-name",
                     "view." KILN_OPTION_ONLY_SELECTED, "visible", TRUE, NULL),
       false);
-  kiln_pack_end (toolbar, kiln_label_new (_("Double-click a row to see its code"), "dim-label"));
+  kiln_pack_end (toolbar, kiln_label_new (_ ("Double-click a row to see its code"), "dim-label"));
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (size_t i = 0; i < N_TABLES; i++)
     {

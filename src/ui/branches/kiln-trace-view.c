@@ -218,7 +218,7 @@ show_distance (KilnTraceView *self)
       || g_array_index (blocks, KilnBlock, blocks->len - 1).total_cycles == 0)
     text = g_strdup ("");
   else if (!paths || !paths->next)
-    text = g_strdup (_("Select two rows to see the cycles between them"));
+    text = g_strdup (_ ("Select two rows to see the cycles between them"));
   else
     {
       Row first = get_row_at (self->rows, paths->data),
@@ -243,7 +243,7 @@ describe_sample (const Request *request)
   const KilnProfile *profile = analysis->profile;
 
   if (!request->trace)
-    return g_strdup (_("No sample is left. Look at all functions, or remove a filter."));
+    return g_strdup (_ ("No sample is left. Look at all functions, or remove a filter."));
 
   const KilnSample *sample = &profile->samples[request->sample];
   g_autofree char *count = kiln_format_count (request->n_samples);
@@ -252,9 +252,9 @@ describe_sample (const Request *request)
                                   ->functions[kiln_analysis_get_function_at (
                                       analysis, profile->stacks[sample->stack].address)]
                                   .name);
-  return g_strdup_printf (request->trace->blocks->len
-                          ? _("of %s, taken in %s")
-                          : _("of %s, taken in %s, has no branches"), count, name);
+  return g_strdup_printf (request->trace->blocks->len ? _ ("of %s, taken in %s")
+                                                      : _ ("of %s, taken in %s, has no branches"),
+                          count, name);
 }
 
 static void
@@ -336,31 +336,32 @@ build (KilnView *view)
     const char *title, *tooltip;
     int n_chars;
   } columns[N_COLUMNS] = {
-    { _("Function"), NULL, 24 },
-      { _("Address"), NULL, 8 },
-        { _("Assembly"),
-             _("The oldest instruction is at the top, the sampled one at the bottom"), 0 },
-          { _("Branch"),
-               _("PRED: predicted. MISPRED: mispredicted. INTX: in a transaction. ABORT: the transaction was aborted."),
-                  13 },
-            { _("Cycles"), _("The time that this block of instructions took"), 6 },
-              { _("Total"), _("The cycles so far"), 7 },
-                { _("IPC"), _("Instructions per cycle in this block"), 6 },
-              };
+    { _ ("Function"), NULL, 24 },
+    { _ ("Address"), NULL, 8 },
+    { _ ("Assembly"), _ ("The oldest instruction is at the top, the sampled one at the bottom"),
+      0 },
+    { _ ("Branch"),
+      _ ("PRED: predicted. MISPRED: mispredicted. INTX: in a transaction. ABORT: the transaction "
+         "was aborted."),
+      13 },
+    { _ ("Cycles"), _ ("The time that this block of instructions took"), 6 },
+    { _ ("Total"), _ ("The cycles so far"), 7 },
+    { _ ("IPC"), _ ("Instructions per cycle in this block"), 6 },
+  };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
   self->only_selected =
       kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
-  kiln_pack (toolbar, kiln_label_new (_("Sample"), NULL), false);
+  kiln_pack (toolbar, kiln_label_new (_ ("Sample"), NULL), false);
   self->number = GTK_SPIN_BUTTON (
       kiln_pack (toolbar, kiln_styled (gtk_spin_button_new_with_range (0, 1, 1), NULL), false));
-  kiln_set_accessible_name (GTK_WIDGET (self->number), _("Sample"));
+  kiln_set_accessible_name (GTK_WIDGET (self->number), _ ("Sample"));
   self->about = kiln_pack (toolbar, kiln_label_new (NULL, NULL), true);
   self->distance = kiln_pack (toolbar, kiln_label_new (NULL, NULL), false);
   self->rows = g_object_new (GTK_TYPE_TREE_VIEW, "fixed-height-mode", TRUE, "enable-search", FALSE,
                              "show-expanders", FALSE, "visible", TRUE, NULL);
-  kiln_set_accessible_name (GTK_WIDGET (self->rows), _("Trace"));
+  kiln_set_accessible_name (GTK_WIDGET (self->rows), _ ("Trace"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->rows), GTK_POLICY_AUTOMATIC), true);
   for (int i = 0; i < N_COLUMNS; i++)
     {

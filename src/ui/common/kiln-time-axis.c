@@ -11,7 +11,7 @@ kiln_format_moment (double time, double resolution)
   int decimals = CLAMP (ceil (9 - log10 (MAX (resolution, 1)) - 1e-6), 0, 9);
 
   /* Translators: seconds. */
-  return g_strdup_printf (_("%.*f s"), decimals, time / 1e9);
+  return g_strdup_printf (_ ("%.*f s"), decimals, time / 1e9);
 }
 
 /* Returns: the least of 1, 2 and 5 times a power of ten that reaches @least. */

@@ -340,9 +340,10 @@ kiln_command_new (const char *command)
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, "kiln-command");
   GtkWidget *label = kiln_pack (box, kiln_paragraph_new (command, "monospace"), true);
   GtkWidget *copy = kiln_pack (
-      box, kiln_styled (kiln_icon_button_new ("edit-copy-symbolic", _("Copy the Command"), NULL),
-                                              "flat"),
-                        false);
+      box,
+      kiln_styled (kiln_icon_button_new ("edit-copy-symbolic", _ ("Copy the Command"), NULL),
+                   "flat"),
+      false);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
   pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
@@ -378,9 +379,9 @@ kiln_function_heading_new (const char *name, const char *place)
   gtk_widget_set_valign (
       kiln_pack (head,
                  kiln_styled (kiln_icon_button_new ("window-close-symbolic",
-                                                    _("Back to the Overview"), "doc.deselect"),
-                                                    "flat"),
-                              false),
-                 GTK_ALIGN_START);
+                                                    _ ("Back to the Overview"), "doc.deselect"),
+                              "flat"),
+                 false),
+      GTK_ALIGN_START);
   return head;
 }

@@ -17,11 +17,10 @@ kiln_format_cost_change (const KilnChange *change, KilnUnit unit)
 
   if (change->before.period == 0)
     return g_strdup_printf (
-        change->significant_absolute ? _("%s → %s") : _("%s → %s (within noise)"), before, after);
-  return g_strdup_printf (change->significant_absolute
-                          ? _("%s → %s (%+.0f%%)")
-                          : _("%s → %s (%+.0f%%, within noise)"), before, after,
-                               kiln_cost_percent (change->after, change->before) - 100);
+        change->significant_absolute ? _ ("%s → %s") : _ ("%s → %s (within noise)"), before, after);
+  return g_strdup_printf (change->significant_absolute ? _ ("%s → %s (%+.0f%%)")
+                                                       : _ ("%s → %s (%+.0f%%, within noise)"),
+                          before, after, kiln_cost_percent (change->after, change->before) - 100);
 }
 
 static void
@@ -37,19 +36,20 @@ add_change (GtkWidget *box, const char *title, const KilnDiff *diff, const KilnC
       kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, "kiln-card kiln-padded"), false);
   g_autofree char *before = kiln_format_share (change->before, diff->before->total);
   g_autofree char *after = kiln_format_share (change->after, diff->after->total);
-  g_autofree char *shares = g_strdup_printf (_("%s → %s"), before, after);
+  g_autofree char *shares = g_strdup_printf (_ ("%s → %s"), before, after);
   g_autofree char *costs = kiln_format_cost_change (change, diff->after->unit);
-  const char *verdict = change->delta > 0 ? _("▲ Its share rose.") : _("▼ Its share fell.");
+  const char *verdict = change->delta > 0 ? _ ("▲ Its share rose.") : _ ("▼ Its share fell.");
 
   kiln_pack (card, kiln_label_new (title, "dim-label"), false);
   kiln_pack (card,
              kiln_label_new (shares, change->significant ? "kiln-figure" : "kiln-figure dim-label"),
              false);
-  kiln_pack (card, kiln_paragraph_new (
-                       change->significant
-                           ? verdict
-                           : _("Any change of its share is within sampling noise."), NULL),
-                       false);
+  kiln_pack (card,
+             kiln_paragraph_new (change->significant
+                                     ? verdict
+                                     : _ ("Any change of its share is within sampling noise."),
+                                 NULL),
+             false);
   kiln_pack (card, kiln_paragraph_new (costs, "dim-label"), false);
 }
 
@@ -61,13 +61,17 @@ fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row)
 
   kiln_pack (box, kiln_function_heading_new (name, binary), false);
   if (row->before_function == KILN_NONE || row->after_function == KILN_NONE)
-    kiln_pack (box, kiln_paragraph_new (row->after_function == KILN_NONE ? _("Only the earlier recording has samples with it.")
-                        : _("Only the later recording has samples with it."), NULL),
-                                        false);
-  add_change (box, _("Self"), diff, &row->self);
-  add_change (box, _("Inclusive"), diff, &row->inclusive);
-  kiln_pack (box, kiln_button_new (
-                      _("Changes in Callers and Callees"), "view.page::functions", NULL), false);
+    kiln_pack (box,
+               kiln_paragraph_new (row->after_function == KILN_NONE
+                                       ? _ ("Only the earlier recording has samples with it.")
+                                       : _ ("Only the later recording has samples with it."),
+                                   NULL),
+               false);
+  add_change (box, _ ("Self"), diff, &row->self);
+  add_change (box, _ ("Inclusive"), diff, &row->inclusive);
+  kiln_pack (box,
+             kiln_button_new (_ ("Changes in Callers and Callees"), "view.page::functions", NULL),
+             false);
 }
 
 static void
@@ -90,12 +94,12 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
         continue;
       if (count++ == 0)
         {
-          add_heading (box, risen ? _("Larger Self Share") : _("Smaller Self Share"));
+          add_heading (box, risen ? _ ("Larger Self Share") : _ ("Smaller Self Share"));
           list = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
         }
 
-      KilnCell cell = kiln_cell_from_change (diff, &row->self, false);
-      g_autofree char *change = kiln_cell_format (&cell, KILN_COLUMN_CHANGE);
+      KilnSheetCell cell = kiln_cell_from_change (diff, &row->self, false);
+      g_autofree char *change = kiln_cell_format (&cell, KILN_SHEET_CHANGE);
       g_autofree char *name = kiln_format_short_name (row->name);
       GtkWidget *line = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL);
       GtkWidget *button =
@@ -125,20 +129,23 @@ kiln_change_summary_fill (GtkWidget *box, KilnView *view, const KilnRequest *req
   uint32_t n_risen = list_changes (box, view, request->diff, true);
   if (n_risen + list_changes (box, view, request->diff, false) == 0)
     {
-      add_heading (box, _("No Change Stands Out"));
+      add_heading (box, _ ("No Change Stands Out"));
       kiln_pack (box,
                  kiln_paragraph_new (
-                     _("No function’s self share changed by more than sampling noise."), NULL),
-                     false);
+                     _ ("No function’s self share changed by more than sampling noise."), NULL),
+                 false);
     }
-  add_heading (box, _("Reading a Comparison"));
-  kiln_pack (box, kiln_paragraph_new (
-                      _("When one function gets slower, the shares of all others fall. If both runs did the same work, choose Absolute under Functions."),
-                         NULL),
-                      false);
+  add_heading (box, _ ("Reading a Comparison"));
+  kiln_pack (
+      box,
+      kiln_paragraph_new (_ ("When one function gets slower, the shares of all others fall. If "
+                             "both runs did the same work, choose Absolute under Functions."),
+                          NULL),
+      false);
   kiln_pack (box,
-             kiln_paragraph_new (_("In the flame graph each stack is as wide as the greater of its two shares, so those that vanished are still there."),
-                                    NULL),
-                                 false);
+             kiln_paragraph_new (_ ("In the flame graph each stack is as wide as the greater of "
+                                    "its two shares, so those that vanished are still there."),
+                                 NULL),
+             false);
   kiln_pack (box, kiln_paragraph_new (kiln_explain_term (KILN_TERM_NOISE), NULL), false);
 }

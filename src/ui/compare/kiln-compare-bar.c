@@ -50,19 +50,20 @@ update (KilnCompareBar *self)
   if (error || self->base)
     problem = error ? error->message : self->base->recording.damage;
   if (diff && diff->total.before.samples == 0)
-    problem = _("No sample of the earlier recording passes the filters, so there is nothing to compare with.");
+    problem = _ ("No sample of the earlier recording passes the filters, so there is nothing to "
+                 "compare with.");
 
   g_autofree char *name = kiln_format_printable (kiln_loader_get_name (self->loader));
   g_autofree char *title =
-      g_strdup_printf (error ? _("Cannot compare with %s") : _("Changes since %s"), name);
+      g_strdup_printf (error ? _ ("Cannot compare with %s") : _ ("Changes since %s"), name);
   g_autofree char *totals = diff ? kiln_format_cost_change (&diff->total, diff->after->unit) : NULL;
   g_autofree char *reason = problem ? kiln_format_printable (problem) : NULL;
 
   gtk_label_set_text (GTK_LABEL (self->title), title);
   gtk_label_set_text (GTK_LABEL (self->totals), totals);
   gtk_label_set_text (GTK_LABEL (self->note), diff && !page_compares (self->document)
-                      ? _("This view shows the later recording alone.")
-                      : NULL);
+                                                  ? _ ("This view shows the later recording alone.")
+                                                  : NULL);
   gtk_label_set_text (GTK_LABEL (self->problem), reason);
   gtk_widget_set_visible (self->problem, reason != NULL);
 }
@@ -172,15 +173,15 @@ kiln_compare_bar_init (KilnCompareBar *self)
   GtkWidget *row = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled kiln-comparing"),
       false);
-  GtkWidget *swap = kiln_button_new (_("Swap"), "win.swap", NULL);
+  GtkWidget *swap = kiln_button_new (_ ("Swap"), "win.swap", NULL);
 
   self->title = kiln_pack (row, kiln_label_new (NULL, "kiln-heading"), false);
   self->totals = kiln_pack (row, kiln_label_new (NULL, "kiln-figures"), false);
   self->note = kiln_pack (row, kiln_label_new (NULL, "dim-label"), false);
   self->progress = kiln_pack (row, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
   gtk_widget_set_tooltip_text (kiln_pack (row, swap, false),
-                               _("Exchange the earlier and the later recording"));
-  kiln_pack (row, kiln_button_new (_("Stop Comparing"), "win.stop-comparing", NULL), false);
+                               _ ("Exchange the earlier and the later recording"));
+  kiln_pack (row, kiln_button_new (_ ("Stop Comparing"), "win.stop-comparing", NULL), false);
   self->problem = kiln_pack (self, kiln_paragraph_new (NULL, "kiln-warning kiln-banner"), false);
   gtk_widget_hide (self->problem);
 }

@@ -11,7 +11,7 @@ add_chip (GtkWidget *box, const char *filter, const char *format, const char *su
 {
   g_autofree char *raw = g_strdup_printf (format, subject);
   g_autofree char *text = kiln_format_printable (raw);
-  g_autofree char *name = g_strdup_printf (_("Remove “%s”"), text);
+  g_autofree char *name = g_strdup_printf (_ ("Remove “%s”"), text);
   GtkWidget *content = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL);
   GtkWidget *label = kiln_pack (content, kiln_label_new (text, NULL), true);
   GtkWidget *chip = g_object_new (GTK_TYPE_BUTTON, "child", content, "action-target",
@@ -43,7 +43,7 @@ add_time_chip (GtkWidget *box, const KilnQuery *query, const KilnProfile *profil
   double resolution = ((double) end - (double) start) / 20;
   g_autofree char *from = kiln_format_moment (start, resolution);
   g_autofree char *to = kiln_format_moment (end, resolution);
-  g_autofree char *range = g_strdup_printf (_("%s to %s"), from, to);
+  g_autofree char *range = g_strdup_printf (_ ("%s to %s"), from, to);
   add_chip (box, "time", "%s", range);
 }
 
@@ -91,26 +91,22 @@ kiln_chips_fill (GtkWidget *box, KilnDocument *document)
   const KilnProfile *profile = kiln_document_get_profile (document);
   const KilnQuery *query = kiln_document_get_query (document);
   const char *formats[] = {
-    [KILN_TRANSFORM_FOCUS] =
-        _("Focus: %s"), [KILN_TRANSFORM_DROP] =
-                             _("Dropped: %s"), [KILN_TRANSFORM_MERGE] =
-                                                    _("Merged: %s"),
-                                                       [KILN_TRANSFORM_COLLAPSE_RECURSION] =
-                                                           _("Recursion collapsed"),
-                                                              [KILN_TRANSFORM_COLLAPSE_BINARY] =
-                                                                  _("Collapsed: %s"),
-                                                                     [KILN_TRANSFORM_OWN_CODE] =
-                                                                         _("Own code"),
-                                                                     };
+    [KILN_TRANSFORM_FOCUS] = _ ("Focus: %s"),
+    [KILN_TRANSFORM_DROP] = _ ("Dropped: %s"),
+    [KILN_TRANSFORM_MERGE] = _ ("Merged: %s"),
+    [KILN_TRANSFORM_COLLAPSE_RECURSION] = _ ("Recursion collapsed"),
+    [KILN_TRANSFORM_COLLAPSE_BINARY] = _ ("Collapsed: %s"),
+    [KILN_TRANSFORM_OWN_CODE] = _ ("Own code"),
+  };
 
   kiln_remove_children (box);
   add_time_chip (box, query, profile);
-  add_id_chip (box, profile, "pids", query->pids, _("Process: %s"));
-  add_id_chip (box, profile, "tids", query->tids, _("Thread: %s"));
-  add_id_chip (box, profile, "cpus", query->cpus, _("CPU: %s"));
-  add_name_chip (box, "comms", query->comms, _("Command: %s"));
-  add_name_chip (box, "dsos", query->dsos, _("Binary: %s"));
-  add_name_chip (box, "symbols", query->symbols, _("Symbol: %s"));
+  add_id_chip (box, profile, "pids", query->pids, _ ("Process: %s"));
+  add_id_chip (box, profile, "tids", query->tids, _ ("Thread: %s"));
+  add_id_chip (box, profile, "cpus", query->cpus, _ ("CPU: %s"));
+  add_name_chip (box, "comms", query->comms, _ ("Command: %s"));
+  add_name_chip (box, "dsos", query->dsos, _ ("Binary: %s"));
+  add_name_chip (box, "symbols", query->symbols, _ ("Symbol: %s"));
   if (query->grouping != KILN_GROUP_NONE)
     add_chip (box, "grouping", "%s", kiln_grouping_get_title (query->grouping));
   for (uint32_t i = 0; i < query->transforms->len; i++)
@@ -129,10 +125,10 @@ const char *
 kiln_grouping_get_title (KilnGrouping grouping)
 {
   const char *groupings[] = {
-    [KILN_GROUP_NONE] = _("No Groups"),      [KILN_GROUP_BINARY] = _("By Binary"),
-                                                                       [KILN_GROUP_FILE] = _("By Source File"), [KILN_GROUP_THREAD] = _("By Thread"),
-                                                                                                                             [KILN_GROUP_PROCESS] = _("By Process"),
-                                                                                                                             };
+    [KILN_GROUP_NONE] = _ ("No Groups"),      [KILN_GROUP_BINARY] = _ ("By Binary"),
+    [KILN_GROUP_FILE] = _ ("By Source File"), [KILN_GROUP_THREAD] = _ ("By Thread"),
+    [KILN_GROUP_PROCESS] = _ ("By Process"),
+  };
 
   return groupings[grouping];
 }

@@ -78,7 +78,7 @@ kiln_event_chooser_new (void)
       face,
       kiln_styled (gtk_image_new_from_icon_name ("pan-down-symbolic", GTK_ICON_SIZE_BUTTON), NULL),
       false);
-  atk_object_set_description (gtk_widget_get_accessible (button), _("Event"));
+  atk_object_set_description (gtk_widget_get_accessible (button), _ ("Event"));
   g_object_set_data (G_OBJECT (button), "name", name);
   g_signal_connect (button, "clicked", G_CALLBACK (open_popover), NULL);
   return button;

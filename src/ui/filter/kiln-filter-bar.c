@@ -88,20 +88,23 @@ build (KilnView *view)
   g_object_set (scrolled, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
   kiln_pack (bar, scrolled, true);
 
-  add_check (bar, _("Own code"), "doc.own-code",
-                     _("Charge the cost of libraries and start-up code to your own functions that called them (O)"));
-  add_check (bar, _("Inlines"), "doc.inlines",
-                     _("Show functions that the compiler copied into their callers as frames of their own (I)"));
+  add_check (bar, _ ("Own code"), "doc.own-code",
+             _ ("Charge the cost of libraries and start-up code to your own functions that called "
+                "them (O)"));
+  add_check (
+      bar, _ ("Inlines"), "doc.inlines",
+      _ ("Show functions that the compiler copied into their callers as frames of their own (I)"));
   GtkWidget *label =
-      kiln_pack (bar, kiln_styled (gtk_label_new_with_mnemonic (_("_Hide below %")), NULL), false);
+      kiln_pack (bar, kiln_styled (gtk_label_new_with_mnemonic (_ ("_Hide below %")), NULL), false);
   self->limit =
       kiln_pack (bar, kiln_styled (gtk_spin_button_new_with_range (0, 100, 0.5), NULL), false);
   g_object_set (self->limit, "digits", 1, "width-chars", 4, "max-width-chars", 4, "valign",
                 GTK_ALIGN_CENTER, "tooltip-text",
-                _("Hide what has a smaller inclusive share; with inclusive cost switched off, a smaller self share"),
-                   NULL);
+                _ ("Hide what has a smaller inclusive share; with inclusive cost switched off, a "
+                   "smaller self share"),
+                NULL);
   g_object_set (label, "mnemonic-widget", self->limit, "margin-start", 6, NULL);
-  kiln_set_accessible_name (self->limit, _("Percent limit"));
+  kiln_set_accessible_name (self->limit, _ ("Percent limit"));
   g_signal_connect_swapped (self->limit, "value-changed", G_CALLBACK (on_limit_changed), self);
 }
 

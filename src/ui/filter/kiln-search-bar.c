@@ -46,7 +46,7 @@ summarize (const KilnSearch *search, const KilnAnalysis *analysis)
   g_autofree char *cost = kiln_format_cost (search->cost, analysis->unit);
 
   if (search->n_functions == 0)
-    return g_strdup (_("No function matches"));
+    return g_strdup (_ ("No function matches"));
   return g_strdup_printf (ngettext ("%s function, on the stack for %s (%s)",
                                     "%s functions, on the stack for %s (%s)", search->n_functions),
                           count, share, cost);
@@ -87,22 +87,25 @@ build (KilnView *view)
   GtkWidget *linked =
       kiln_pack (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
 
-  self->entry = kiln_pack (linked, g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
-                                                 _("Name or regular expression"), "width-chars",
-                                                    32, "visible", TRUE, NULL),
-                                                 true);
-  kiln_set_accessible_name (self->entry, _("Search for functions"));
-  kiln_pack (linked, kiln_icon_button_new (
-                         "go-up-symbolic", _("Previous Hit"), "workspace.step(-1)"), false);
+  self->entry = kiln_pack (linked,
+                           g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
+                                         _ ("Name or regular expression"), "width-chars", 32,
+                                         "visible", TRUE, NULL),
+                           true);
+  kiln_set_accessible_name (self->entry, _ ("Search for functions"));
+  kiln_pack (linked,
+             kiln_icon_button_new ("go-up-symbolic", _ ("Previous Hit"), "workspace.step(-1)"),
+             false);
   GtkWidget *next = kiln_pack (
-      linked, kiln_icon_button_new ("go-down-symbolic", _("Next Hit"), "workspace.step(1)"),
-                                    false);
+      linked, kiln_icon_button_new ("go-down-symbolic", _ ("Next Hit"), "workspace.step(1)"),
+      false);
   self->summary = kiln_pack (bar, kiln_label_new (NULL, "kiln-figures"), true);
-  GtkWidget *close = kiln_pack (
-      bar, kiln_styled (kiln_icon_button_new ("window-close-symbolic",
-                                              _("End the Search"), "workspace.searching"),
-                                              "flat"),
-                        false);
+  GtkWidget *close =
+      kiln_pack (bar,
+                 kiln_styled (kiln_icon_button_new ("window-close-symbolic", _ ("End the Search"),
+                                                    "workspace.searching"),
+                              "flat"),
+                 false);
   kiln_view_set_focus_child (self, self->entry);
 
   g_signal_connect_swapped (self->entry, "search-changed", G_CALLBACK (on_text_changed), self);

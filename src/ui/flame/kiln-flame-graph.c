@@ -419,8 +419,9 @@ describe_item (KilnCanvas *canvas, KilnCanvasItem *item)
   g_autofree char *label = kiln_flame_get_label (self->flame, item->id);
   g_autofree char *costs = kiln_flame_describe (self->flame, item->id, self->zoomed);
 
-  item->name = g_strdup_printf (node->inlined ? _("%s, inlined, level %u\n%s")
-                                              : _("%s, level %u\n%s"), label, node->depth, costs);
+  item->name =
+      g_strdup_printf (node->inlined ? _ ("%s, inlined, level %u\n%s") : _ ("%s, level %u\n%s"),
+                       label, node->depth, costs);
   kiln_flame_graph_get_area (self, item->id, &item->area);
 }
 

@@ -217,7 +217,7 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
   const KilnTree *tree = self->flame->tree;
   g_autofree char *costs = kiln_flame_describe (self->flame, node, self->zoomed);
   g_autofree char *details = g_strjoin (
-      "\n", costs, tree->nodes[node].inlined ? _("Inlined into its caller") : NULL, NULL);
+      "\n", costs, tree->nodes[node].inlined ? _ ("Inlined into its caller") : NULL, NULL);
 
   kiln_tooltip_set_code (tooltip, kiln_tree_get_name (tree, node),
                          kiln_tree_get_function (tree, node), kiln_tree_get_binary (tree, node),

@@ -148,11 +148,11 @@ describe_chart (const Request *request)
   g_autofree char *name = kiln_format_printable (thread);
 
   if (request->flame->stride > 1)
-    return g_strdup_printf (_("%s, one sample in %u. Narrow the time range to see all."), name,
-                               request->flame->stride);
+    return g_strdup_printf (_ ("%s, one sample in %u. Narrow the time range to see all."), name,
+                            request->flame->stride);
   return profile->n_threads > 1
-      ? g_strdup_printf (_("%s. Choose another thread in the timeline."), name)
-      : g_steal_pointer (&name);
+             ? g_strdup_printf (_ ("%s. Choose another thread in the timeline."), name)
+             : g_steal_pointer (&name);
 }
 
 static void
@@ -164,9 +164,9 @@ show (KilnView *view, gpointer data)
       request->flame && request->order == KILN_FLAME_BY_TIME ? describe_chart (request) : NULL;
 
   if (!hint && request->base.diff && request->inverted)
-    hint = g_strdup (_("The later recording alone. Top-Down shows the changes."));
+    hint = g_strdup (_ ("The later recording alone. Top-Down shows the changes."));
   kiln_flame_graph_set_flame (self->graph, request->flame, request->search,
-                              _("No samples match. Remove a filter, or go back with Alt+Left."));
+                              _ ("No samples match. Remove a filter, or go back with Alt+Left."));
   gtk_label_set_text (GTK_LABEL (self->hint), hint);
   gtk_widget_set_tooltip_text (self->hint, hint);
   gtk_widget_set_size_request (self->legend, paint_legend (self, NULL), -1);
@@ -215,33 +215,38 @@ build (KilnView *view)
   KilnFlameView *self = KILN_FLAME_VIEW (view);
   const char *modes[] = {
     "top-down",
-    _("Top-Down"),
-       _("Each function stands on its caller"), "inverted",
-          _("Inverted"),
-             _("Start from the functions that were running, with their callers on top"), "chart",
-                _("Over Time"), _("One thread’s stacks in the order of time"), NULL,
-                };
+    _ ("Top-Down"),
+    _ ("Each function stands on its caller"),
+    "inverted",
+    _ ("Inverted"),
+    _ ("Start from the functions that were running, with their callers on top"),
+    "chart",
+    _ ("Over Time"),
+    _ ("One thread’s stacks in the order of time"),
+    NULL,
+  };
   GtkWidget *toolbar = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar view");
 
   self->settings = kiln_settings_new ();
   self->mode = kiln_view_add_option (self, "flame-mode", g_variant_new_string (modes[0]));
-  self->graph = kiln_flame_graph_new (self, _("Flame graph"), true);
+  self->graph = kiln_flame_graph_new (self, _ ("Flame graph"), true);
   self->hint = kiln_label_new (NULL, "dim-label kiln-small");
   self->legend = kiln_styled (gtk_drawing_area_new (), "kiln-small");
   self->zoom_out =
-      kiln_icon_button_new ("zoom-fit-best-symbolic", _("Show the Whole Graph"), NULL);
+      kiln_icon_button_new ("zoom-fit-best-symbolic", _ ("Show the Whole Graph"), NULL);
 
   kiln_pack (toolbar, kiln_switcher_new ("view.flame-mode", modes), false);
   kiln_pack (toolbar, self->hint, true);
   kiln_pack (toolbar, self->legend, false);
   kiln_pack (toolbar, kiln_styled (self->zoom_out, "flat"), false);
-  kiln_pack (toolbar, kiln_styled (kiln_menu_button_new ("view-more-symbolic",
-                                                         _("Flame Graph Options"), "flame-menu"),
-                                                         "flat"),
-                                   false);
+  kiln_pack (toolbar,
+             kiln_styled (kiln_menu_button_new ("view-more-symbolic", _ ("Flame Graph Options"),
+                                                "flame-menu"),
+                          "flat"),
+             false);
   kiln_pack (self, toolbar, false);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
-  kiln_set_accessible_name (self->legend, _("Legend"));
+  kiln_set_accessible_name (self->legend, _ ("Legend"));
   kiln_view_set_focus_child (self, GTK_WIDGET (self->graph));
 
   g_signal_connect_swapped (self->legend, "draw", G_CALLBACK (on_legend_draw), self);

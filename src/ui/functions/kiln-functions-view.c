@@ -4,7 +4,7 @@
 
 #include "model/kiln-change-sheets.h"
 #include "model/kiln-cost-sheets.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/functions/kiln-neighbours-view.h"
 
@@ -24,7 +24,7 @@ struct _KilnFunctionsView
   GAction *all_events;
   GAction *changes;
   GtkWidget *toolbar; /* of a comparison */
-  KilnTable *table;
+  KilnSheetView *table;
 };
 
 G_DEFINE_FINAL_TYPE (KilnFunctionsView, kiln_functions_view, KILN_TYPE_VIEW)
@@ -35,7 +35,7 @@ ask (KilnView *view, gpointer data)
   KilnFunctionsView *self = KILN_FUNCTIONS_VIEW (view);
   Request *request = data;
 
-  request->order = kiln_table_get_order (self->table);
+  request->order = kiln_sheet_view_get_order (self->table);
   request->all_events = kiln_option_is (self->all_events, NULL);
   request->absolute = kiln_option_is (self->changes, "absolute");
 }
@@ -74,11 +74,11 @@ get_selected_row (KilnView *view)
 static void
 follow (KilnView *view, KilnAspects aspects)
 {
-  KilnTable *table = KILN_FUNCTIONS_VIEW (view)->table;
+  KilnSheetView *table = KILN_FUNCTIONS_VIEW (view)->table;
   uint32_t function = get_selected_row (view);
 
-  if ((aspects & KILN_ASPECT_SELECTION) && function != kiln_table_get_cursor_function (table))
-    kiln_table_reveal (table, &function, 1);
+  if ((aspects & KILN_ASPECT_SELECTION) && function != kiln_sheet_view_get_cursor_function (table))
+    kiln_sheet_view_reveal (table, &function, 1);
 }
 
 static void
@@ -86,10 +86,10 @@ show (KilnView *view, gpointer data)
 {
   Request *request = data;
 
-  kiln_table_set_sheet (KILN_FUNCTIONS_VIEW (view)->table, g_steal_pointer (&request->sheet),
-                        request->base.search
-                        ? _("No function matches the search.")
-                        : _("No function is left. Remove a filter, or lower the limit."));
+  kiln_sheet_view_set_sheet (KILN_FUNCTIONS_VIEW (view)->table, g_steal_pointer (&request->sheet),
+                             request->base.search
+                                 ? _ ("No function matches the search.")
+                                 : _ ("No function is left. Remove a filter, or lower the limit."));
   gtk_widget_set_visible (KILN_FUNCTIONS_VIEW (view)->toolbar, request->base.diff != NULL);
   follow (view, KILN_ASPECT_SELECTION);
 }
@@ -97,7 +97,7 @@ show (KilnView *view, gpointer data)
 static void
 step (KilnView *view, int direction)
 {
-  const KilnSheet *sheet = kiln_table_get_sheet (KILN_FUNCTIONS_VIEW (view)->table);
+  const KilnSheet *sheet = kiln_sheet_view_get_sheet (KILN_FUNCTIONS_VIEW (view)->table);
   uint32_t function = get_selected_row (view);
 
   if (sheet && sheet->rows->len > 0)
@@ -110,18 +110,21 @@ build_toolbar (KilnFunctionsView *self)
 {
   const char *choices[] = {
     "shares",
-    _("Shares"),
-       _("Compare shares of each recording. When one rises, all others fall."), "absolute",
-          _("Absolute"), _("Compare the costs themselves, if both runs did the same work."), NULL,
-          };
+    _ ("Shares"),
+    _ ("Compare shares of each recording. When one rises, all others fall."),
+    "absolute",
+    _ ("Absolute"),
+    _ ("Compare the costs themselves, if both runs did the same work."),
+    NULL,
+  };
 
   self->changes = kiln_view_add_option (self, "changes", g_variant_new_string (choices[0]));
   self->toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
   kiln_pack (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
   kiln_pack (self->toolbar,
-             kiln_label_new (_("Grey changes are within sampling noise."), "dim-label kiln-small"),
-                             true);
+             kiln_label_new (_ ("Grey changes are within sampling noise."), "dim-label kiln-small"),
+             true);
   gtk_widget_hide (self->toolbar);
 }
 
@@ -134,7 +137,7 @@ build (KilnView *view)
 
   build_toolbar (self);
   self->all_events = kiln_view_add_option (self, "all-events", g_variant_new_boolean (TRUE));
-  self->table = kiln_table_new_for_view (self, _("Functions"), true);
+  self->table = kiln_sheet_view_new (self, _ ("Functions"), true);
   gtk_widget_set_size_request (neighbours, -1, 210);
   gtk_paned_pack1 (paned, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), TRUE,
                    FALSE);

@@ -6,7 +6,7 @@
 #include "model/kiln-change-sheets.h"
 #include "model/kiln-cost-sheets.h"
 #include "ui/annotate/kiln-lines-view.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
 
@@ -36,7 +36,7 @@ struct _KilnNeighboursView
   GtkWidget *switcher;
   GtkWidget *title;
   GtkWidget *stack;
-  KilnTable *tables[N_SIDES];
+  KilnSheetView *tables[N_SIDES];
   KilnFlameGraph *graphs[N_SIDES];
 };
 
@@ -51,7 +51,7 @@ ask (KilnView *view, gpointer data)
   request->as_flames = !request->base.diff && kiln_option_is (self->form, "flames");
   request->absolute = kiln_option_is (self->changes, "absolute");
   for (int side = 0; side < N_SIDES; side++)
-    request->orders[side] = kiln_table_get_order (self->tables[side]);
+    request->orders[side] = kiln_sheet_view_get_order (self->tables[side]);
 }
 
 static void
@@ -108,16 +108,15 @@ show (KilnView *view, gpointer data)
   bool as_lines = !request->base.diff && kiln_option_is (self->form, "lines");
   const char *full_name = kiln_request_get_name (&request->base);
   bool has_function = full_name != NULL;
-  const char *empty_texts[] = { has_function
-                                ? _("No caller was seen.")
-                                : _("Select a function to see who called it."), has_function
-                                     ? _("No call from this function was seen.")
-                                     : _("Select a function to see what it called.") };
+  const char *empty_texts[] = { has_function ? _ ("No caller was seen.")
+                                             : _ ("Select a function to see who called it."),
+                                has_function ? _ ("No call from this function was seen.")
+                                             : _ ("Select a function to see what it called.") };
   g_autofree char *name = has_function ? kiln_format_short_name (full_name) : NULL;
   g_autofree char *title =
-      name ? g_strdup_printf (as_lines ? _("Hottest Lines of %s")
-                                       : _("Callers and Callees of %s"), name)
-           : g_strdup (as_lines ? _("Hottest Lines") : _("Callers and Callees"));
+      name ? g_strdup_printf (
+          as_lines ? _ ("Hottest Lines of %s") : _ ("Callers and Callees of %s"), name)
+           : g_strdup (as_lines ? _ ("Hottest Lines") : _ ("Callers and Callees"));
 
   gtk_label_set_text (GTK_LABEL (self->title), title);
   gtk_widget_set_visible (self->switcher, !request->base.diff);
@@ -126,8 +125,8 @@ show (KilnView *view, gpointer data)
                                                                                   : "tables");
   for (int side = 0; side < N_SIDES; side++)
     {
-      kiln_table_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
-                            empty_texts[side]);
+      kiln_sheet_view_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
+                                 empty_texts[side]);
       kiln_flame_graph_set_flame (self->graphs[side], request->flames[side], NULL,
                                   empty_texts[side]);
     }
@@ -148,20 +147,13 @@ static void
 build (KilnView *view)
 {
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
-  const char
-      *forms[] = {
-        "tables",
-        _("Tables"),
-           _("Direct callers and callees. Double-click one to go to it."),
-              "flames",
-              _("Flames"),
-                 _("All callers on the left, all callees on the right"),
-                    "lines",
-                    _("Hottest Lines"),
-                       _("The function’s most costly source lines"),
-                          NULL,
-                    };
-  const char *names[] = { _("Callers"), _("Callees") };
+  const char *forms[] = {
+    "tables", _ ("Tables"),        _ ("Direct callers and callees. Double-click one to go to it."),
+    "flames", _ ("Flames"),        _ ("All callers on the left, all callees on the right"),
+    "lines",  _ ("Hottest Lines"), _ ("The function’s most costly source lines"),
+    NULL,
+  };
+  const char *names[] = { _ ("Callers"), _ ("Callees") };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled"), false);
 
@@ -173,7 +165,7 @@ build (KilnView *view)
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (int side = 0; side < N_SIDES; side++)
     {
-      self->tables[side] = kiln_table_new_for_view (self, names[side], false);
+      self->tables[side] = kiln_sheet_view_new (self, names[side], false);
       self->graphs[side] = kiln_flame_graph_new (self, names[side], false);
     }
   /* On both sides, callers are below their callees. */

@@ -171,7 +171,7 @@ new_part (Breakdown *self, KilnPart part)
                                                GTK_ALIGN_CENTER, "visible", TRUE, NULL),
                                  false);
   GtkWidget *button = new_pointer (self, row, 1U << part,
-                                   _("Show these stacks in the flame graph"), "flat kiln-part");
+                                   _ ("Show these stacks in the flame graph"), "flat kiln-part");
 
   g_signal_connect (swatch, "draw", G_CALLBACK (draw_swatch), GUINT_TO_POINTER (part));
   kiln_pack (row, kiln_label_new (kiln_explain_part (part), NULL), true);
@@ -200,11 +200,11 @@ kiln_breakdown_new (KilnView *view, const KilnNeighbours *neighbours)
   g_object_set_data_full (G_OBJECT (box), "breakdown", self, g_free);
   gtk_box_set_homogeneous (GTK_BOX (figures), TRUE);
   kiln_pack (figures,
-             new_figure (self, _("Self"), cost->self, KILN_TERM_SELF, 1U << KILN_PART_OWN), true);
+             new_figure (self, _ ("Self"), cost->self, KILN_TERM_SELF, 1U << KILN_PART_OWN), true);
   kiln_pack (figures,
-             new_figure (self, _("Inclusive"), cost->inclusive, KILN_TERM_INCLUSIVE, ALL_PARTS),
-                         true);
-  kiln_set_accessible_name (bar, _("Parts of the inclusive cost"));
+             new_figure (self, _ ("Inclusive"), cost->inclusive, KILN_TERM_INCLUSIVE, ALL_PARTS),
+             true);
+  kiln_set_accessible_name (bar, _ ("Parts of the inclusive cost"));
   g_signal_connect (bar, "draw", G_CALLBACK (draw_bar), self);
   g_signal_connect (bar, "event", G_CALLBACK (on_bar_event), self);
   for (KilnPart part = 0; part < KILN_N_PARTS; part++)

@@ -133,23 +133,23 @@ show_function (KilnPanel *self, const Request *request)
 
   kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
   add_text (self, request->paragraphs->pdata[0]);
-  kiln_pack (buttons, kiln_button_new (_("Callers"), "view.page::functions", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_("Annotate"), "view.page::annotate", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_("Focus"), "doc.focus", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Callers"), "view.page::functions", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Annotate"), "view.page::annotate", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Focus"), "doc.focus", NULL), true);
   kiln_pack (self->content, buttons, false);
 
-  add_heading (self, _("How Often Was It Called?"));
+  add_heading (self, _ ("How Often Was It Called?"));
   add_text (self, request->calls);
   if (request->count_command)
     {
       kiln_pack (self->content,
-                 kiln_button_new (_("Record and Count Its Calls…"), "win.count-calls", NULL),
-                                  false);
+                 kiln_button_new (_ ("Record and Count Its Calls…"), "win.count-calls", NULL),
+                 false);
       kiln_pack (self->content, kiln_command_new (request->count_command), false);
     }
 
   if (request->paragraphs->len > 1)
-    add_heading (self, _("Good to Know"));
+    add_heading (self, _ ("Good to Know"));
   add_paragraphs (self, request->paragraphs, 1);
 }
 
@@ -185,29 +185,30 @@ show_overview (KilnPanel *self, const Request *request)
   const GPtrArray *diagnostics = request->diagnostics;
   const KilnMeasure *measure = request->base.analysis->measure;
   g_autofree char *event = kiln_format_printable (measure->name);
-  g_autofree char *heading = g_strdup_printf (_("What %s Means"), event);
+  g_autofree char *heading = g_strdup_printf (_ ("What %s Means"), event);
   g_autofree char *words = kiln_explain_event (measure->name, measure->event);
   g_auto (GStrv) paragraphs = g_strsplit (g_strchomp (words), "\n", -1);
   uint32_t n_leading = diagnostics->len > 0 && !((KilnDiagnostic *) diagnostics->pdata[0])->minor;
 
   if (n_leading)
     add_diagnostic (self, diagnostics->pdata[0]);
-  add_heading (self, _("Where to Look"));
+  add_heading (self, _ ("Where to Look"));
   add_paragraphs (self, request->paragraphs, 0);
   kiln_pack (
       self->content,
-      kiln_paragraph_new (_("In the flame graph, a wider box costs more, and stands on the function that called it. Select one to have its numbers explained."),
-                             "dim-label"),
-                          false);
+      kiln_paragraph_new (_ ("In the flame graph, a wider box costs more, and stands on the "
+                             "function that called it. Select one to have its numbers explained."),
+                          "dim-label"),
+      false);
 
-  add_heading (self, _("Health of the Recording"));
+  add_heading (self, _ ("Health of the Recording"));
   if (diagnostics->len == 0)
-    kiln_pack (self->content, kiln_paragraph_new (_("No problem was found."), NULL), false);
+    kiln_pack (self->content, kiln_paragraph_new (_ ("No problem was found."), NULL), false);
   for (uint32_t i = n_leading; i < diagnostics->len; i++)
     add_diagnostic (self, diagnostics->pdata[i]);
   gtk_widget_set_halign (
-      kiln_pack (self->content, kiln_button_new (_("Binaries…"), "win.binaries", NULL), false),
-                 GTK_ALIGN_START);
+      kiln_pack (self->content, kiln_button_new (_ ("Binaries…"), "win.binaries", NULL), false),
+      GTK_ALIGN_START);
 
   add_heading (self, heading);
   for (char **paragraph = paragraphs; *paragraph; paragraph++)
@@ -239,7 +240,7 @@ build (KilnView *view)
 
   self->content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 10, "kiln-panel");
   self->scrolled = kiln_pack (self, kiln_scrolled_new (self->content, GTK_POLICY_NEVER), true);
-  kiln_set_accessible_name (self->scrolled, _("Side panel"));
+  kiln_set_accessible_name (self->scrolled, _ ("Side panel"));
 }
 
 static void

@@ -22,7 +22,7 @@ show_recording (KilnStatusBar *self, const KilnRecording *recording)
       recording->command_line ? g_strjoinv (" ", (char **) recording->command_line) : NULL;
   g_autofree char *printable = kiln_format_printable (command ? command : "");
   g_autofree char *length = kiln_format_duration (recording->last_time - recording->first_time);
-  g_autofree char *text = g_strdup_printf (_("Recorded for %s"), length);
+  g_autofree char *text = g_strdup_printf (_ ("Recorded for %s"), length);
 
   gtk_label_set_text (GTK_LABEL (self->name), printable);
   gtk_label_set_text (GTK_LABEL (self->costs),
@@ -47,7 +47,7 @@ show (KilnView *view, gpointer data)
       kiln_format_printable (analysis->profile->functions[request->function].name);
   g_autofree char *own = kiln_format_cost (cost->self, analysis->unit);
   g_autofree char *inclusive = kiln_format_cost (cost->inclusive, analysis->unit);
-  g_autofree char *costs = g_strdup_printf (_("Self %s · Inclusive %s"), own, inclusive);
+  g_autofree char *costs = g_strdup_printf (_ ("Self %s · Inclusive %s"), own, inclusive);
 
   gtk_label_set_text (GTK_LABEL (self->name), name);
   gtk_label_set_text (GTK_LABEL (self->costs), costs);

@@ -34,7 +34,7 @@ typedef struct
 static void
 update_buttons (Dialog *self)
 {
-  const char *labels[] = { _("_Record"), _("_Stop"), _("_Stop"), _("_Open") };
+  const char *labels[] = { _ ("_Record"), _ ("_Stop"), _ ("_Stop"), _ ("_Open") };
   g_autoptr (KilnRecordPlan) plan = kiln_record_form_get_plan (self->form);
 
   gtk_button_set_label (GTK_BUTTON (self->go), labels[self->state]);
@@ -73,8 +73,8 @@ follow (gpointer data)
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->output));
   g_autofree char *text = kiln_recorder_take_output (self->recorder);
   g_autofree char *status =
-      g_strdup_printf (_("Recording: %d s"), (int) ((g_get_monotonic_time () - self->start_time)
-                                                     / G_TIME_SPAN_SECOND));
+      g_strdup_printf (_ ("Recording: %d s"),
+                       (int) ((g_get_monotonic_time () - self->start_time) / G_TIME_SPAN_SECOND));
   GtkTextIter start, end;
 
   if (self->state == STATE_RECORDING)
@@ -107,7 +107,9 @@ static void
 on_finished (Dialog *self, const GError *error)
 {
   int exit_status = kiln_recorder_get_exit_status (self->recorder);
-  g_autofree char *failure = g_strdup_printf (_("The program ended with exit status %d. What it did until then is recorded."), exit_status);
+  g_autofree char *failure = g_strdup_printf (
+      _ ("The program ended with exit status %d. What it did until then is recorded."),
+      exit_status);
 
   follow (self);
   g_clear_handle_id (&self->timer, g_source_remove);
@@ -171,11 +173,11 @@ start_or_ask (Dialog *self)
 
   GtkWidget *question = gtk_message_dialog_new (
       GTK_WINDOW (self->dialog), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
-      GTK_MESSAGE_QUESTION, GTK_BUTTONS_CANCEL, _("Replace “%s”?"), plan->output);
+      GTK_MESSAGE_QUESTION, GTK_BUTTONS_CANCEL, _ ("Replace “%s”?"), plan->output);
   gtk_message_dialog_format_secondary_text (
-      GTK_MESSAGE_DIALOG (question), _("The file is lost once the new recording has been made."));
-  kiln_styled (gtk_dialog_add_button (GTK_DIALOG (question), _("_Replace"), GTK_RESPONSE_ACCEPT),
-                                      "destructive-action");
+      GTK_MESSAGE_DIALOG (question), _ ("The file is lost once the new recording has been made."));
+  kiln_styled (gtk_dialog_add_button (GTK_DIALOG (question), _ ("_Replace"), GTK_RESPONSE_ACCEPT),
+               "destructive-action");
   g_signal_connect (question, "response", G_CALLBACK (on_answered), self);
   gtk_widget_show (question);
 }
@@ -190,7 +192,7 @@ on_go (Dialog *self)
   else
     {
       kiln_recorder_stop (self->recorder);
-      set_state (self, STATE_STOPPING, _("Finishing the recording…"));
+      set_state (self, STATE_STOPPING, _ ("Finishing the recording…"));
     }
 }
 
@@ -222,7 +224,7 @@ build_progress (Dialog *self)
                                  "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin",
                                  8, "right-margin", 8, "top-margin", 6, "bottom-margin", 6, NULL),
                    "kiln-small");
-  kiln_set_accessible_name (self->output, _("Output of the program"));
+  kiln_set_accessible_name (self->output, _ ("Output of the program"));
   g_object_set (kiln_pack (box, kiln_scrolled_new (self->output, GTK_POLICY_AUTOMATIC), true),
                 "shadow-type", GTK_SHADOW_IN, "min-content-height", OUTPUT_HEIGHT, NULL);
   gtk_widget_hide (box);
@@ -234,8 +236,8 @@ build_buttons (Dialog *self)
 {
   GtkHeaderBar *header = GTK_HEADER_BAR (gtk_dialog_get_header_bar (GTK_DIALOG (self->dialog)));
 
-  self->close = kiln_button_new (_("_Cancel"), NULL, NULL);
-  self->go = kiln_button_new (_("_Record"), NULL, "suggested-action");
+  self->close = kiln_button_new (_ ("_Cancel"), NULL, NULL);
+  self->go = kiln_button_new (_ ("_Record"), NULL, "suggested-action");
   gtk_header_bar_set_show_close_button (header, FALSE);
   gtk_header_bar_pack_start (header, self->close);
   gtk_header_bar_pack_end (header, self->go);
@@ -269,10 +271,10 @@ add_form (GtkWidget *content, KilnWindow *window, bool counts)
         GTK_BOX (form),
         kiln_pack (form,
                    kiln_paragraph_new (
-                       _("The command comes from the open recording. Check it before you run it."),
-                          "kiln-warning"),
-                       false),
-                   0);
+                       _ ("The command comes from the open recording. Check it before you run it."),
+                       "kiln-warning"),
+                   false),
+        0);
   return KILN_RECORD_FORM (form);
 }
 
@@ -286,7 +288,7 @@ show_dialog (GSimpleAction *action, GVariant *parameter, gpointer window)
   self->form = add_form (content, window,
                          g_str_equal (g_action_get_name (G_ACTION (action)), "count-calls"));
   self->progress = kiln_pack (content, build_progress (self), true);
-  self->dialog = kiln_dialog_new (window, _("New Recording"), content);
+  self->dialog = kiln_dialog_new (window, _ ("New Recording"), content);
   build_buttons (self);
   update_buttons (self);
   g_signal_connect_swapped (self->form, "changed", G_CALLBACK (update_buttons), self);

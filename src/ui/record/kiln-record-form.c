@@ -133,16 +133,16 @@ build_target (KilnRecordForm *self, const char *command)
   g_autoptr (GList) cells = NULL;
 
   self->target = kiln_styled (gtk_stack_new (), NULL);
-  self->command = new_entry (command, _("./program arguments"));
+  self->command = new_entry (command, _ ("./program arguments"));
   self->process = kiln_styled (gtk_combo_box_text_new (), NULL);
   cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (self->process));
   g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  kiln_set_accessible_name (self->command, _("Command"));
-  kiln_set_accessible_name (self->process, _("Process"));
+  kiln_set_accessible_name (self->command, _ ("Command"));
+  kiln_set_accessible_name (self->process, _ ("Process"));
   g_signal_connect (self->process, "map", G_CALLBACK (list_processes), NULL);
-  gtk_stack_add_titled (GTK_STACK (self->target), self->command, "launch", _("Launch a Program"));
+  gtk_stack_add_titled (GTK_STACK (self->target), self->command, "launch", _ ("Launch a Program"));
   gtk_stack_add_titled (GTK_STACK (self->target), self->process, "attach",
-                        _("Attach to a Process"));
+                        _ ("Attach to a Process"));
   kiln_pack (self,
              g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", self->target, "halign",
                            GTK_ALIGN_CENTER, "visible", TRUE, NULL),
@@ -154,10 +154,10 @@ new_stack_sizes (void)
 {
   GtkWidget *combo = gtk_combo_box_text_new ();
 
-  add_choice (combo, KILN_RECORD_STACK_SIZE / 2, _("Copy 8 KiB: smaller files"));
-  add_choice (combo, KILN_RECORD_STACK_SIZE, _("Copy 16 KiB: suits most programs"));
-  add_choice (combo, KILN_RECORD_MAX_STACK_SIZE, _("Copy 64 KiB: for deep stacks"));
-  add_choice (combo, 0, _("Follow frame pointers: if built with them"));
+  add_choice (combo, KILN_RECORD_STACK_SIZE / 2, _ ("Copy 8 KiB: smaller files"));
+  add_choice (combo, KILN_RECORD_STACK_SIZE, _ ("Copy 16 KiB: suits most programs"));
+  add_choice (combo, KILN_RECORD_MAX_STACK_SIZE, _ ("Copy 64 KiB: for deep stacks"));
+  add_choice (combo, 0, _ ("Follow frame pointers: if built with them"));
   gtk_combo_box_set_active (GTK_COMBO_BOX (combo), 1);
   return combo;
 }
@@ -186,34 +186,35 @@ build_fields (KilnRecordForm *self, const char *counted)
       g_object_new (GTK_TYPE_GRID, "row-spacing", 8, "column-spacing", 12, "visible", TRUE, NULL);
   int row = 0;
 
-  add_row (grid, row++, _("Program"), self->target, NULL);
-  self->folder =
-      add_row (grid, row++,
-               _("_Folder"), gtk_file_chooser_button_new (
-                                  _("Folder to Run In"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER),
-                                  _("The program runs here, and the recording is saved here"));
+  add_row (grid, row++, _ ("Program"), self->target, NULL);
+  self->folder = add_row (
+      grid, row++, _ ("_Folder"),
+      gtk_file_chooser_button_new (_ ("Folder to Run In"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER),
+      _ ("The program runs here, and the recording is saved here"));
   gtk_file_chooser_set_filename (GTK_FILE_CHOOSER (self->folder), self->defaults->folder);
-  self->output = add_row (grid, row++, _("Save _as"), new_entry (self->suggested, NULL), NULL);
+  self->output = add_row (grid, row++, _ ("Save _as"), new_entry (self->suggested, NULL), NULL);
   self->stack_size =
-      add_row (grid, row++,
-               _("Call _stacks"), new_stack_sizes (),
-                  _("Callers are found in a copy of the stack that is taken with each sample"));
-  self->counted = add_row (
-      grid, row++,
-      _("Count calls _of"), new_entry (counted, _("A function’s name (optional)")),
-                                        _("Samples cannot tell how often a function is called. A probe can; it needs root, and is removed afterwards."));
-  self->waits =
-      add_row (grid, row++, NULL,
-               gtk_check_button_new_with_mnemonic (host->may_sample_kernel ? _("Also record time spent _waiting")
-                   : _("Also record time spent _waiting (without stacks)")),
-                                                   _("For input, locks or sleep. Its stacks need root, or kernel.perf_event_paranoid at 1."));
-  self->branches = add_row (
-      grid, row, NULL,
-      gtk_check_button_new_with_mnemonic (host->lacks_branches ? _("Also record _branches (not on this processor)") : _("Also record _branches")),
-                                          _("The last jumps and calls before each sample"));
+      add_row (grid, row++, _ ("Call _stacks"), new_stack_sizes (),
+               _ ("Callers are found in a copy of the stack that is taken with each sample"));
+  self->counted = add_row (grid, row++, _ ("Count calls _of"),
+                           new_entry (counted, _ ("A function’s name (optional)")),
+                           _ ("Samples cannot tell how often a function is called. A probe can; it "
+                              "needs root, and is removed afterwards."));
+  self->waits = add_row (
+      grid, row++, NULL,
+      gtk_check_button_new_with_mnemonic (
+          host->may_sample_kernel ? _ ("Also record time spent _waiting")
+                                  : _ ("Also record time spent _waiting (without stacks)")),
+      _ ("For input, locks or sleep. Its stacks need root, or kernel.perf_event_paranoid at 1."));
+  self->branches =
+      add_row (grid, row, NULL,
+               gtk_check_button_new_with_mnemonic (
+                   host->lacks_branches ? _ ("Also record _branches (not on this processor)")
+                                        : _ ("Also record _branches")),
+               _ ("The last jumps and calls before each sample"));
   gtk_widget_set_sensitive (self->branches, !host->lacks_branches);
-  kiln_set_accessible_name (self->output, _("File name"));
-  kiln_set_accessible_name (self->counted, _("Function to count"));
+  kiln_set_accessible_name (self->output, _ ("File name"));
+  kiln_set_accessible_name (self->counted, _ ("Function to count"));
   kiln_pack (self, GTK_WIDGET (grid), false);
 }
 

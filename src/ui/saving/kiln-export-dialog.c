@@ -13,27 +13,19 @@ static const struct
   const char *remark;
   const char *heading;
 } choices[] = {
-  [KILN_EXPORT_SVG] = {
-      "SVG", N_("With real text and tooltips"), N_("Flame Graph") },
-      [KILN_EXPORT_PNG] = {
-          "PNG", N_("For chats and bug reports") },
-          [KILN_EXPORT_PDF] = {
-              "PDF", N_("For print") },
-              [KILN_EXPORT_FUNCTIONS] = { N_("Functions"),
-                  N_("Self and inclusive cost"), N_("Table as CSV") },
-                  [KILN_EXPORT_TREE] = {
-                      N_("Call Tree"), N_("With every row open") },
-                      [KILN_EXPORT_CALLERS] = {
-                          N_("Callers"), N_("Of the selected function") },
-                          [KILN_EXPORT_CALLEES] = {
-                              N_("Callees"), N_("Of the selected function") },
-                              [KILN_EXPORT_FOLDED] = { N_("Folded"),
-                                  N_("A line of text per stack"), N_("Stacks for Other Tools") },
-                                  [KILN_EXPORT_SPEEDSCOPE] = {
-                                      "speedscope", N_("Each thread in the order of time") },
-                                      [KILN_EXPORT_PPROF] = { "pprof",
-                                                              N_("With lines, inlines and thread labels") },
-                                      };
+  [KILN_EXPORT_SVG] = { "SVG", N_ ("With real text and tooltips"), N_ ("Flame Graph") },
+  [KILN_EXPORT_PNG] = { "PNG", N_ ("For chats and bug reports") },
+  [KILN_EXPORT_PDF] = { "PDF", N_ ("For print") },
+  [KILN_EXPORT_FUNCTIONS] = { N_ ("Functions"), N_ ("Self and inclusive cost"),
+                              N_ ("Table as CSV") },
+  [KILN_EXPORT_TREE] = { N_ ("Call Tree"), N_ ("With every row open") },
+  [KILN_EXPORT_CALLERS] = { N_ ("Callers"), N_ ("Of the selected function") },
+  [KILN_EXPORT_CALLEES] = { N_ ("Callees"), N_ ("Of the selected function") },
+  [KILN_EXPORT_FOLDED] = { N_ ("Folded"), N_ ("A line of text per stack"),
+                           N_ ("Stacks for Other Tools") },
+  [KILN_EXPORT_SPEEDSCOPE] = { "speedscope", N_ ("Each thread in the order of time") },
+  [KILN_EXPORT_PPROF] = { "pprof", N_ ("With lines, inlines and thread labels") },
+};
 
 static void
 on_toggled (GtkToggleButton *button, KilnExportTask *task)
@@ -49,11 +41,11 @@ new_choice (KilnExportFormat format, GtkWidget *group)
   GtkWidget *button = gtk_radio_button_new_from_widget (GTK_RADIO_BUTTON (group));
   GtkWidget *line = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL);
 
-  g_object_set (kiln_pack (line, kiln_label_new (_(choices[format].title), NULL), false),
-                           "width-chars", 16, NULL);
-  kiln_pack (line, kiln_label_new (_(choices[format].remark), "dim-label"), true);
+  g_object_set (kiln_pack (line, kiln_label_new (_ (choices[format].title), NULL), false),
+                "width-chars", 16, NULL);
+  kiln_pack (line, kiln_label_new (_ (choices[format].remark), "dim-label"), true);
   gtk_container_add (GTK_CONTAINER (button), line);
-  kiln_set_accessible_name (button, _(choices[format].title));
+  kiln_set_accessible_name (button, _ (choices[format].title));
   g_object_set_data (G_OBJECT (button), "kiln-format", GUINT_TO_POINTER (format));
   return kiln_styled (button, NULL);
 }
@@ -93,9 +85,9 @@ kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
       kiln_flame_view_get_scene (KILN_FLAME_VIEW (gtk_stack_get_child_by_name (pages, "flame")));
   KilnExportTask *task = kiln_export_task_new (document, &scene);
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 6, NULL);
-  GtkWidget *dialog = kiln_save_dialog_new (
-      parent, _("Export"), box, kiln_document_get_profile (document),
-                 diff ? diff->before->profile : NULL, &kiln_export_funcs, task);
+  GtkWidget *dialog =
+      kiln_save_dialog_new (parent, _ ("Export"), box, kiln_document_get_profile (document),
+                            diff ? diff->before->profile : NULL, &kiln_export_funcs, task);
   bool has_function = diff ? kiln_document_get_selected_change (document) != NULL
                            : kiln_document_get_selection (document) != KILN_NONE;
   GtkWidget *button = NULL;
@@ -103,8 +95,8 @@ kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
   for (KilnExportFormat format = 0; format < G_N_ELEMENTS (choices); format++)
     {
       if (choices[format].heading)
-        kiln_pack (box, kiln_label_new (_(choices[format].heading), "kiln-heading kiln-section"),
-                                        false);
+        kiln_pack (box, kiln_label_new (_ (choices[format].heading), "kiln-heading kiln-section"),
+                   false);
       button = kiln_pack (box, new_choice (format, button), false);
       g_signal_connect (button, "toggled", G_CALLBACK (on_toggled), task);
       g_signal_connect (button, "key-press-event", G_CALLBACK (on_key_pressed), NULL);
@@ -116,8 +108,11 @@ kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
           gtk_widget_grab_focus (button);
         }
     }
-  kiln_pack (box, kiln_paragraph_new (diff ? _("The current event and filters apply. The call tree and the stacks are those of the later recording.")
-                      : _("The current event and filters apply."), "dim-label kiln-section"),
-                                      false);
+  kiln_pack (box,
+             kiln_paragraph_new (diff ? _ ("The current event and filters apply. The call tree and "
+                                           "the stacks are those of the later recording.")
+                                      : _ ("The current event and filters apply."),
+                                 "dim-label kiln-section"),
+             false);
   gtk_widget_show (dialog);
 }

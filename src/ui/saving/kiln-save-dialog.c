@@ -92,7 +92,7 @@ request_deliver (gpointer owner, gpointer data)
 
       g_action_group_activate_action (
           G_ACTION_GROUP (gtk_window_get_transient_for (owner)), "saved",
-          g_variant_new_take_string (g_strdup_printf (_("Saved as %s"), path)));
+          g_variant_new_take_string (g_strdup_printf (_ ("Saved as %s"), path)));
       gtk_widget_destroy (owner);
     }
   request_free (data);
@@ -103,7 +103,7 @@ update_progress (gpointer bar)
 {
   const KilnSaveDialog *self = KILN_SAVE_DIALOG (gtk_widget_get_toplevel (bar));
 
-  kiln_progress_bar_set (bar, self->request->fraction, _("Writing"));
+  kiln_progress_bar_set (bar, self->request->fraction, _ ("Writing"));
   return G_SOURCE_CONTINUE;
 }
 
@@ -182,8 +182,8 @@ kiln_save_dialog_new (GtkWindow *parent,
   self->inputs[1] = base ? g_strdup (base->recording.path) : NULL;
   self->content = kiln_pack (box, content, true);
   self->status = kiln_pack (box, gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), false);
-  gtk_dialog_add_buttons (GTK_DIALOG (self), _("_Cancel"), GTK_RESPONSE_CANCEL,
-                                                _("_Save…"), GTK_RESPONSE_ACCEPT, NULL);
+  gtk_dialog_add_buttons (GTK_DIALOG (self), _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_Save…"),
+                          GTK_RESPONSE_ACCEPT, NULL);
   gtk_dialog_set_default_response (GTK_DIALOG (self), GTK_RESPONSE_ACCEPT);
   return GTK_WIDGET (self);
 }

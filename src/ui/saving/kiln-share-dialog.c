@@ -113,11 +113,10 @@ task_write (gpointer data,
 static void
 list_files (Sharing *self)
 {
-  const char *kinds[] = {
-    [KILN_PACK_BINARY] = _("Binary"), [KILN_PACK_DEBUG_FILE] =
-                                           _("Debug data"), [KILN_PACK_NAMES] =
-                                                                 _("Names"), [KILN_PACK_SOURCE] =
-                                                                                  _("Source") };
+  const char *kinds[] = { [KILN_PACK_BINARY] = _ ("Binary"),
+                          [KILN_PACK_DEBUG_FILE] = _ ("Debug data"),
+                          [KILN_PACK_NAMES] = _ ("Names"),
+                          [KILN_PACK_SOURCE] = _ ("Source") };
   g_autoptr (GtkListStore) store =
       gtk_list_store_new (N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
   const GArray *items = self->task->pack->items;
@@ -184,10 +183,10 @@ list_facts (Sharing *self)
   for (uint32_t i = 0; i < profile->n_threads; i++)
     if (g_hash_table_add (seen, (gpointer) profile->threads[i].name))
       g_string_append_printf (threads, "%s%s", threads->len ? ", " : "", profile->threads[i].name);
-  add_fact (self, _("Host name"), recording->hostname);
-  add_fact (self, _("Command line"), command);
-  add_fact (self, _("Thread names"), threads->str);
-  add_fact (self, _("Paths"), _("Those of every binary and source file that was sampled"));
+  add_fact (self, _ ("Host name"), recording->hostname);
+  add_fact (self, _ ("Command line"), command);
+  add_fact (self, _ ("Thread names"), threads->str);
+  add_fact (self, _ ("Paths"), _ ("Those of every binary and source file that was sampled"));
 }
 
 static void
@@ -200,9 +199,9 @@ on_planned (gpointer owner, gpointer task)
     {
       g_autofree char *count = kiln_format_count (self->task->pack->n_samples);
       g_autofree char *samples =
-          g_strdup_printf (_("%s, with whole stacks. Filters of time and threads apply."), count);
+          g_strdup_printf (_ ("%s, with whole stacks. Filters of time and threads apply."), count);
 
-      add_fact (self, _("Samples"), samples);
+      add_fact (self, _ ("Samples"), samples);
       list_files (self);
       gtk_widget_set_sensitive (self->source, TRUE);
     }
@@ -228,7 +227,7 @@ new_file_list (void)
                       i == COLUMN_SIZE ? 1.0 : 0.0, "ellipsize",
                       i == COLUMN_PATH ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE, NULL),
         "text", i, NULL);
-  kiln_set_accessible_name (GTK_WIDGET (list), _("Files"));
+  kiln_set_accessible_name (GTK_WIDGET (list), _ ("Files"));
   return GTK_WIDGET (list);
 }
 
@@ -246,30 +245,31 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
 
   self->task = task_new (document);
-  self->dialog = kiln_save_dialog_new (parent, _("Share"), box, self->task->profile, NULL, &funcs,
-                                                  self->task);
+  self->dialog = kiln_save_dialog_new (parent, _ ("Share"), box, self->task->profile, NULL, &funcs,
+                                       self->task);
   g_object_set_data_full (G_OBJECT (self->dialog), "kiln-sharing", self, g_free);
   kiln_pack (box,
-             kiln_paragraph_new (_("One file that opens anywhere with the same stacks, names and annotation. It holds no stack memory and no registers."),
-                                    NULL),
-                                 false);
+             kiln_paragraph_new (_ ("One file that opens anywhere with the same stacks, names and "
+                                    "annotation. It holds no stack memory and no registers."),
+                                 NULL),
+             false);
   if (kiln_document_get_query (document)->transforms->len > 0)
     kiln_pack (box,
                kiln_paragraph_new (
-                   _("Focus, Drop and other reshaping do not apply: what they hide is included."),
-                      "kiln-warning"),
-                   false);
-  kiln_pack (box, kiln_label_new (_("What It Tells"), "kiln-heading kiln-section"), false);
+                   _ ("Focus, Drop and other reshaping do not apply: what they hide is included."),
+                   "kiln-warning"),
+               false);
+  kiln_pack (box, kiln_label_new (_ ("What It Tells"), "kiln-heading kiln-section"), false);
   self->facts = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, NULL), false);
   list_facts (self);
   self->summary = kiln_pack (
-      box, kiln_label_new (_("Looking for Files…"), "kiln-heading kiln-section"), false);
+      box, kiln_label_new (_ ("Looking for Files…"), "kiln-heading kiln-section"), false);
   self->files = new_file_list ();
   g_object_set (kiln_pack (box, kiln_scrolled_new (self->files, GTK_POLICY_NEVER), true),
                 "shadow-type", GTK_SHADOW_IN, "min-content-height", 170, NULL);
   self->source = kiln_pack (
-      box, kiln_styled (gtk_check_button_new_with_mnemonic (_("_Include source code")), NULL),
-                        false);
+      box, kiln_styled (gtk_check_button_new_with_mnemonic (_ ("_Include source code")), NULL),
+      false);
   gtk_widget_set_sensitive (self->source, FALSE);
   gtk_dialog_set_response_sensitive (GTK_DIALOG (self->dialog), GTK_RESPONSE_ACCEPT, FALSE);
   g_signal_connect_swapped (self->source, "toggled", G_CALLBACK (list_files), self);

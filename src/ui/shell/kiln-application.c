@@ -70,7 +70,7 @@ handle_local_options (GApplication *application, GVariantDict *options)
     {
       g_printerr (
           "%s\n",
-          _("kiln: --compare takes one earlier recording, as in “kiln BASE --compare NEW”."));
+          _ ("kiln: --compare takes one earlier recording, as in “kiln BASE --compare NEW”."));
       return 2;
     }
   self->first_base = self->first_loaders->len > 0
@@ -121,8 +121,8 @@ show_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   gtk_show_about_dialog (gtk_application_get_active_window (self), "logo-icon-name",
                          KILN_APPLICATION_ID, "version", KILN_VERSION, "comments",
-                         _("See where a program spends its time"), "license-type",
-                            GTK_LICENSE_GPL_3_0, NULL);
+                         _ ("See where a program spends its time"), "license-type",
+                         GTK_LICENSE_GPL_3_0, NULL);
 }
 
 static void
@@ -212,13 +212,13 @@ static void
 kiln_application_init (KilnApplication *self)
 {
   static const GOptionEntry entries[] = {
-    { "input", 'i', 0, G_OPTION_ARG_FILENAME, NULL, N_("Open this recording"), N_("FILE") },
-      { "compare", 0, 0, G_OPTION_ARG_FILENAME, NULL,
-        N_("Show what changed from FILE to this later recording"), N_("NEW") },
-        { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version") },
-          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_("[FILE…]") },
-            { NULL },
-        };
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME, NULL, N_ ("Open this recording"), N_ ("FILE") },
+    { "compare", 0, 0, G_OPTION_ARG_FILENAME, NULL,
+      N_ ("Show what changed from FILE to this later recording"), N_ ("NEW") },
+    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_ ("Print the version") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_ ("[FILE…]") },
+    { NULL },
+  };
   GApplication *application = G_APPLICATION (self);
 
   self->settings = kiln_settings_new ();

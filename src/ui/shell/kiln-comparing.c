@@ -55,14 +55,14 @@ static void
 choose (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   GtkFileChooser *chooser =
-      kiln_recording_chooser_new (window, _("Compare with an Earlier Recording"));
+      kiln_recording_chooser_new (window, _ ("Compare with an Earlier Recording"));
   g_autofree char *name =
       g_strconcat (kiln_loader_get_name (kiln_window_get_loader (window)), ".old", NULL);
   g_autoptr (GFile) old = find_sibling (window, name);
 
   if (old)
     gtk_file_chooser_set_file (chooser, old, NULL);
-  g_object_set (chooser, "accept-label", _("C_ompare"), NULL);
+  g_object_set (chooser, "accept-label", _ ("C_ompare"), NULL);
   g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), window);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }

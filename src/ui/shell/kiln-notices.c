@@ -65,8 +65,8 @@ kiln_notices_show_changed (KilnNotices *self)
 {
   kiln_notices_clear (self);
   add_bar (self, GTK_MESSAGE_INFO,
-           kiln_paragraph_new (_("The recording has changed on disk."), NULL),
-                               kiln_button_new (_("_Reload"), "win.reload", NULL));
+           kiln_paragraph_new (_ ("The recording has changed on disk."), NULL),
+           kiln_button_new (_ ("_Reload"), "win.reload", NULL));
 }
 
 void
@@ -74,7 +74,7 @@ kiln_notices_show_loading (KilnNotices *self, KilnLoader *loader)
 {
   kiln_notices_clear (self);
   add_bar (self, GTK_MESSAGE_OTHER, kiln_load_progress_new (loader),
-           kiln_button_new (_("_Cancel"), "win.cancel", NULL));
+           kiln_button_new (_ ("_Cancel"), "win.cancel", NULL));
 }
 
 static gboolean
@@ -83,8 +83,8 @@ update_fetch_progress (gpointer bar)
   const char *binary;
   double fraction = kiln_fetcher_get_progress (g_object_get_data (bar, "fetcher"), &binary);
   g_autofree char *name = binary ? kiln_format_printable (binary) : NULL;
-  g_autofree char *text = name ? g_strdup_printf (_("Downloading debug information for %s"), name)
-                               : g_strdup (_("Looking for debug information on the network"));
+  g_autofree char *text = name ? g_strdup_printf (_ ("Downloading debug information for %s"), name)
+                               : g_strdup (_ ("Looking for debug information on the network"));
 
   kiln_progress_bar_set (bar, fraction, text);
   return G_SOURCE_CONTINUE;
@@ -111,7 +111,7 @@ kiln_notices_fetch (KilnNotices *self, KilnLoader *loader, const KilnProfile *pr
 
   /* The progress bar owns the fetcher, so closing the notice cancels. */
   GtkWidget *progress = gtk_progress_bar_new ();
-  GtkWidget *cancel = kiln_button_new (_("_Cancel"), NULL, NULL);
+  GtkWidget *cancel = kiln_button_new (_ ("_Cancel"), NULL, NULL);
   GtkWidget *bar = add_bar (self, GTK_MESSAGE_OTHER, progress, cancel);
 
   g_object_set_data (G_OBJECT (loader), "kiln-fetched", loader);

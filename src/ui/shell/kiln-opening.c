@@ -48,9 +48,9 @@ kiln_recording_chooser_new (KilnWindow *window, const char *title)
                                  ? g_file_get_parent (kiln_loader_get_file (loader))
                                  : NULL;
 
-  add_filter (chooser, _("Recordings"), (const char *[]){ "*.data", "*.data.*", "*.perf", "*.tar",
-                                                           "*.tar.*", NULL });
-  add_filter (chooser, _("All Files"), (const char *[]){ "*", NULL });
+  add_filter (chooser, _ ("Recordings"),
+              (const char *[]){ "*.data", "*.data.*", "*.perf", "*.tar", "*.tar.*", NULL });
+  add_filter (chooser, _ ("All Files"), (const char *[]){ "*", NULL });
   if (folder)
     gtk_file_chooser_set_current_folder_file (chooser, folder, NULL);
   return chooser;
@@ -59,7 +59,7 @@ kiln_recording_chooser_new (KilnWindow *window, const char *title)
 static void
 choose (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  GtkFileChooser *chooser = kiln_recording_chooser_new (window, _("Open a Recording"));
+  GtkFileChooser *chooser = kiln_recording_chooser_new (window, _ ("Open a Recording"));
 
   g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), window);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
@@ -170,23 +170,24 @@ fill_popover (GtkWidget *popover)
   kiln_remove_children (popover);
   gtk_container_add (
       GTK_CONTAINER (popover),
-      kiln_styled (list ? list : gtk_label_new (_("No recent recordings")), "kiln-padded"));
+      kiln_styled (list ? list : gtk_label_new (_ ("No recent recordings")), "kiln-padded"));
 }
 
 GtkWidget *
 kiln_open_button_new (KilnWindow *window)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
-  GtkWidget *open = kiln_pack (box, kiln_button_new (_("_Open"), "win.open", NULL), false);
+  GtkWidget *open = kiln_pack (box, kiln_button_new (_ ("_Open"), "win.open", NULL), false);
   GtkWidget *popover = gtk_popover_new (NULL);
-  GtkWidget *recent = kiln_pack (
-      box, g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover, "tooltip-text",
-                         _("Recent Recordings"), "focus-on-click", FALSE, "visible", TRUE, NULL),
-                         false);
+  GtkWidget *recent = kiln_pack (box,
+                                 g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover,
+                                               "tooltip-text", _ ("Recent Recordings"),
+                                               "focus-on-click", FALSE, "visible", TRUE, NULL),
+                                 false);
 
   gtk_widget_set_focus_on_click (open, FALSE);
   gtk_widget_set_valign (box, GTK_ALIGN_CENTER);
-  kiln_set_accessible_name (recent, _("Recent Recordings"));
+  kiln_set_accessible_name (recent, _ ("Recent Recordings"));
   g_signal_connect (popover, "show", G_CALLBACK (fill_popover), NULL);
   return box;
 }

@@ -68,8 +68,8 @@ static void
 on_add_clicked (GtkWidget *button, GSettings *settings)
 {
   GtkFileChooser *chooser =
-      kiln_file_chooser_new (GTK_WINDOW (gtk_widget_get_toplevel (button)),
-                             _("Add a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+      kiln_file_chooser_new (GTK_WINDOW (gtk_widget_get_toplevel (button)), _ ("Add a Folder"),
+                             GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
 
   g_signal_connect (chooser, "response", G_CALLBACK (on_folder_chosen), settings);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
@@ -85,14 +85,14 @@ list_folders (GtkWidget *card, const char *key, GSettings *settings)
     {
       g_autofree char *name = g_filename_display_name (*folder);
       GtkWidget *button = add_row (
-          card, name, kiln_icon_button_new ("list-remove-symbolic", _("Remove the Folder"), NULL));
+          card, name, kiln_icon_button_new ("list-remove-symbolic", _ ("Remove the Folder"), NULL));
 
       g_object_set_data_full (G_OBJECT (button), "folder", g_strdup (*folder), g_free);
       g_signal_connect (button, "clicked", G_CALLBACK (on_remove_clicked), settings);
     }
   g_signal_connect (
-      kiln_pack (card, kiln_button_new (_("_Add a Folder…"), NULL, "flat kiln-row"), false),
-                 "clicked", G_CALLBACK (on_add_clicked), settings);
+      kiln_pack (card, kiln_button_new (_ ("_Add a Folder…"), NULL, "flat kiln-row"), false),
+      "clicked", G_CALLBACK (on_add_clicked), settings);
 }
 
 static GtkWidget *
@@ -106,21 +106,22 @@ void
 kiln_preferences_show (GtkWindow *parent, GSettings *settings)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 12, "kiln-dialog");
-  GtkWidget *dialog = kiln_dialog_new (parent, _("Preferences"), box);
-  GtkWidget *card = add_card (box, _("Appearance"));
+  GtkWidget *dialog = kiln_dialog_new (parent, _ ("Preferences"), box);
+  GtkWidget *card = add_card (box, _ ("Appearance"));
 
-  add_switch (card, settings, "prefer-dark", _("Dark style"));
-  add_switch (card, settings, "icicle", _("Flame graphs grow downwards"));
-  add_switch (card, settings, "sort-by-name", _("Order frames by name"));
-  add_switch (add_card (box, _("Loading")), settings, "reload-on-change",
-                        _("Reload when the file changes"));
+  add_switch (card, settings, "prefer-dark", _ ("Dark style"));
+  add_switch (card, settings, "icicle", _ ("Flame graphs grow downwards"));
+  add_switch (card, settings, "sort-by-name", _ ("Order frames by name"));
+  add_switch (add_card (box, _ ("Loading")), settings, "reload-on-change",
+              _ ("Reload when the file changes"));
 
-  GtkWidget *editor = add_row (add_card (box, _("Source")), _("Editor command"), gtk_entry_new ());
+  GtkWidget *editor =
+      add_row (add_card (box, _ ("Source")), _ ("Editor command"), gtk_entry_new ());
   g_object_set (editor, "placeholder-text", "gedit +%l %f", NULL);
-  kiln_set_accessible_name (editor, _("Editor command"));
+  kiln_set_accessible_name (editor, _ ("Editor command"));
   g_settings_bind (settings, "editor-command", editor, "text", G_SETTINGS_BIND_DEFAULT);
 
-  card = add_card (box, _("Folders with Binaries and Debug Files"));
+  card = add_card (box, _ ("Folders with Binaries and Debug Files"));
   g_signal_connect_object (settings, "changed::debug-folders", G_CALLBACK (list_folders), card,
                            G_CONNECT_SWAPPED);
   list_folders (card, NULL, settings);

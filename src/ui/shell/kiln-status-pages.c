@@ -54,22 +54,21 @@ add_recording_hint (GtkWidget *page, const char *text)
 GtkWidget *
 kiln_welcome_page_new (void)
 {
-  GtkWidget *page =
-      new_page (KILN_APPLICATION_ID, _("See Where the Time Goes"),
-                                        _("Open a recording made with perf, or drop one here."));
+  GtkWidget *page = new_page (KILN_APPLICATION_ID, _ ("See Where the Time Goes"),
+                              _ ("Open a recording made with perf, or drop one here."));
   GtkWidget *recent = kiln_recent_list_new ();
 
   GtkWidget *buttons = add_buttons (page);
-  kiln_pack (buttons, kiln_button_new (_("Open a _Recording…"), "win.open", "suggested-action"),
-                                       true);
-  kiln_pack (buttons, kiln_button_new (_("Record a _Program…"), "win.record", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_("Try the _Example"), "win.example", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Open a _Recording…"), "win.open", "suggested-action"),
+             true);
+  kiln_pack (buttons, kiln_button_new (_ ("Record a _Program…"), "win.record", NULL), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Try the _Example"), "win.example", NULL), true);
   if (recent)
     {
-      kiln_pack (page, kiln_label_new (_("Recent"), "kiln-heading"), false);
+      kiln_pack (page, kiln_label_new (_ ("Recent"), "kiln-heading"), false);
       kiln_pack (page, kiln_styled (recent, "kiln-card"), false);
     }
-  add_recording_hint (page, _("To record in a terminal"));
+  add_recording_hint (page, _ ("To record in a terminal"));
   return kiln_scrolled_new (page, GTK_POLICY_NEVER);
 }
 
@@ -114,11 +113,9 @@ kiln_progress_bar_set (GtkProgressBar *bar, double fraction, const char *text)
 static gboolean
 update_load_progress (gpointer bar)
 {
-  const char *stages[] = {
-    [KILN_LOAD_UNPACKING] =
-        _("Unpacking"), [KILN_LOAD_READING] =
-                             _("Reading samples and their stacks"), [KILN_LOAD_NAMING] =
-                                                                         _("Looking up names") };
+  const char *stages[] = { [KILN_LOAD_UNPACKING] = _ ("Unpacking"),
+                           [KILN_LOAD_READING] = _ ("Reading samples and their stacks"),
+                           [KILN_LOAD_NAMING] = _ ("Looking up names") };
   KilnLoadStage stage;
   double fraction = kiln_loader_get_progress (g_object_get_data (bar, "loader"), &stage);
 
@@ -147,11 +144,11 @@ GtkWidget *
 kiln_loading_page_new (KilnLoader *loader)
 {
   g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
-  g_autofree char *title = g_strdup_printf (_("Loading %s"), name);
+  g_autofree char *title = g_strdup_printf (_ ("Loading %s"), name);
   GtkWidget *page = new_page (NULL, title, NULL);
 
   kiln_pack (page, kiln_load_progress_new (loader), false);
-  kiln_pack (add_buttons (page), kiln_button_new (_("_Cancel"), "win.cancel", NULL), false);
+  kiln_pack (add_buttons (page), kiln_button_new (_ ("_Cancel"), "win.cancel", NULL), false);
   gtk_widget_hide (page);
   add_timeout (page, LOADING_DELAY_MS, reveal);
   return page;
@@ -163,18 +160,18 @@ add_retry_buttons (GtkWidget *page, const char *reload_label)
   GtkWidget *buttons = add_buttons (page);
 
   kiln_pack (buttons, kiln_button_new (reload_label, "win.reload", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_("Open _Another…"), "win.open", "suggested-action"), true);
+  kiln_pack (buttons, kiln_button_new (_ ("Open _Another…"), "win.open", "suggested-action"), true);
 }
 
 GtkWidget *
 kiln_failed_page_new (KilnLoader *loader, const GError *error)
 {
   g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
-  g_autofree char *title = g_strdup_printf (_("Could Not Open %s"), name);
+  g_autofree char *title = g_strdup_printf (_ ("Could Not Open %s"), name);
   g_autofree char *cause = kiln_format_printable (error->message);
   GtkWidget *page = new_page ("dialog-warning-symbolic", title, cause);
 
-  add_retry_buttons (page, _("_Try Again"));
+  add_retry_buttons (page, _ ("_Try Again"));
   return page;
 }
 
@@ -182,13 +179,13 @@ GtkWidget *
 kiln_empty_page_new (const KilnProfile *profile)
 {
   GtkWidget *page =
-      new_page (KILN_APPLICATION_ID "-symbolic",
-                _("No Samples"),
-                   profile->recording.damage
-                       ? profile->recording.damage
-                       : _("The recording is sound, but perf took no sample. The program may have ended at once or only waited, or the event never happened."));
+      new_page (KILN_APPLICATION_ID "-symbolic", _ ("No Samples"),
+                profile->recording.damage
+                    ? profile->recording.damage
+                    : _ ("The recording is sound, but perf took no sample. The program may have "
+                         "ended at once or only waited, or the event never happened."));
 
-  add_retry_buttons (page, _("_Reload"));
-  add_recording_hint (page, _("Let the program work for a second or more"));
+  add_retry_buttons (page, _ ("_Reload"));
+  add_recording_hint (page, _ ("Let the program work for a second or more"));
   return page;
 }

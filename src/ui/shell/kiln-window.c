@@ -44,8 +44,8 @@ update_title (KilnWindow *self)
       self->loader ? kiln_format_printable (kiln_loader_get_name (self->loader)) : NULL;
   bool loading = self->loader && (self->awaits_paint || kiln_loader_is_loading (self->loader));
   g_autofree char *title =
-      name ? g_strdup_printf (loading ? _("Loading %s — Kiln") : _("%s — Kiln"), name)
-           : g_strdup (_("Kiln"));
+      name ? g_strdup_printf (loading ? _ ("Loading %s — Kiln") : _ ("%s — Kiln"), name)
+           : g_strdup (_ ("Kiln"));
 
   gtk_window_set_title (GTK_WINDOW (self), title);
   gtk_label_set_text (GTK_LABEL (self->title), name ? name : title);
@@ -136,7 +136,7 @@ on_loaded (KilnWindow *self, const KilnProfile *profile)
   if (!kiln_query_resolve (query, profile, &error))
     {
       kiln_notices_show_problem (self->notices,
-                                 _("The filters from the command line were left out."), error);
+                                 _ ("The filters from the command line were left out."), error);
       kiln_query_free (query);
       query = kiln_query_new ();
     }
@@ -158,8 +158,8 @@ on_failed (KilnWindow *self, const GError *error)
   kiln_notices_clear (self->notices);
   if (self->workspace && !cancelled)
     kiln_notices_show_problem (
-        self->notices, _("The recording could not be loaded again, so this is the earlier one."),
-                          error);
+        self->notices, _ ("The recording could not be loaded again, so this is the earlier one."),
+        error);
   else if (!self->workspace && !cancelled)
     set_content (self, kiln_failed_page_new (self->loader, error));
   else if (!self->workspace)
@@ -215,7 +215,7 @@ kiln_window_open (KilnWindow *self, GFile *file)
     {
       kiln_notices_show_problem (
           self->notices,
-          _("Only files on this computer can be opened. Copy the recording here first."), NULL);
+          _ ("Only files on this computer can be opened. Copy the recording here first."), NULL);
       return;
     }
 
@@ -395,11 +395,11 @@ build_header (KilnWindow *self)
       g_object_new (GTK_TYPE_HEADER_BAR, "show-close-button", TRUE, "visible", TRUE, NULL);
   g_autoptr (GtkAccelGroup) accelerators = gtk_accel_group_new ();
   GtkWidget *history = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
-  GtkWidget *menu = kiln_menu_button_new ("open-menu-symbolic", _("Main Menu"), "main-menu");
+  GtkWidget *menu = kiln_menu_button_new ("open-menu-symbolic", _ ("Main Menu"), "main-menu");
 
-  kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _("Back"), "doc.back"), false);
-  kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _("Forward"), "doc.forward"),
-                                            false);
+  kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _ ("Back"), "doc.back"), false);
+  kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _ ("Forward"), "doc.forward"),
+             false);
   self->title = kiln_label_new (NULL, "kiln-heading");
   gtk_widget_set_margin_start (self->title, 6);
   self->switcher = kiln_styled (gtk_stack_switcher_new (), NULL);
@@ -408,18 +408,18 @@ build_header (KilnWindow *self)
   gtk_widget_add_accelerator (menu, "clicked", accelerators, GDK_KEY_F10, 0, 0);
 
   gtk_header_bar_pack_start (header, kiln_open_button_new (self));
-  gtk_header_bar_pack_start (header, kiln_button_new (_("Record"), "win.record", NULL));
+  gtk_header_bar_pack_start (header, kiln_button_new (_ ("Record"), "win.record", NULL));
   gtk_header_bar_pack_start (header, with_workspace (self, history));
   gtk_header_bar_pack_start (header, self->title);
   gtk_header_bar_set_custom_title (header, self->switcher);
   gtk_header_bar_pack_end (header, menu);
   gtk_header_bar_pack_end (
       header,
-      with_workspace (self, kiln_icon_toggle_new ("sidebar-show-right-symbolic",
-                                                  _("Side Panel"), "app.show-side-panel")));
+      with_workspace (self, kiln_icon_toggle_new ("sidebar-show-right-symbolic", _ ("Side Panel"),
+                                                  "app.show-side-panel")));
   gtk_header_bar_pack_end (
-      header, with_workspace (self, kiln_icon_toggle_new ("edit-find-symbolic",
-                                                          _("Search"), "workspace.searching")));
+      header, with_workspace (self, kiln_icon_toggle_new ("edit-find-symbolic", _ ("Search"),
+                                                          "workspace.searching")));
   return GTK_WIDGET (header);
 }
 

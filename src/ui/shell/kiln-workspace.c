@@ -26,12 +26,12 @@ static const struct
   GType (*get_type) (void);
   bool needs_branches;
 } pages[] = {
-  { "flame", N_("Flame Graph"), kiln_flame_view_get_type },
-    { "functions", N_("Functions"), kiln_functions_view_get_type },
-      { "tree", N_("Call Tree"), kiln_tree_view_get_type },
-        { "annotate", N_("Annotate"), kiln_annotate_view_get_type },
-          { "branches", N_("Branches"), kiln_branches_view_get_type, true },
-        };
+  { "flame", N_ ("Flame Graph"), kiln_flame_view_get_type },
+  { "functions", N_ ("Functions"), kiln_functions_view_get_type },
+  { "tree", N_ ("Call Tree"), kiln_tree_view_get_type },
+  { "annotate", N_ ("Annotate"), kiln_annotate_view_get_type },
+  { "branches", N_ ("Branches"), kiln_branches_view_get_type, true },
+};
 
 struct _KilnWorkspace
 {
@@ -198,7 +198,7 @@ kiln_workspace_new (KilnDocument *document)
   for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
     if (!pages[i].needs_branches || kiln_document_get_profile (document)->n_branches > 0)
       gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document),
-                            pages[i].id, _(pages[i].title));
+                            pages[i].id, _ (pages[i].title));
 
   kiln_pack (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);
   self->search_bar = kiln_pack (lower, kiln_view_new (KILN_TYPE_SEARCH_BAR, document), false);

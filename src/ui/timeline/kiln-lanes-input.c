@@ -290,7 +290,7 @@ append_bucket (KilnLanes *self, GString *text, uint32_t lane, double fraction)
   append_count (text, ngettext ("%s sample", "%s samples", bucket->samples), bucket->samples);
   if (bucket->selected)
     g_string_append_printf (g_string_append_c (text, '\n'),
-                            _("%s in the selected function, in blue"), share);
+                            _ ("%s in the selected function, in blue"), share);
   append_count (text,
                 ngettext ("%s tracepoint, marked by a tick", "%s tracepoints, marked by a tick",
                           bucket->tracepoints),
@@ -316,7 +316,7 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
   if (x >= self->gutter)
     append_bucket (self, text, lane, kiln_lanes_get_fraction (self, x));
   else if (!by_keyboard)
-    g_string_append_printf (text, "\n\n%s", _("Click to count only this; Ctrl+click to add it."));
+    g_string_append_printf (text, "\n\n%s", _ ("Click to count only this; Ctrl+click to add it."));
   gtk_tooltip_set_text (tooltip, text->str);
   return TRUE;
 }

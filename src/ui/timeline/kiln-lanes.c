@@ -273,8 +273,8 @@ paint (KilnCanvas *canvas, cairo_t *cr)
 
   fill_rectangle (cr, palette->background, 0, 0, self->gutter, self->row_height);
   paint_text (layout, cr, kiln_color_mix (palette->foreground, palette->background, 0.4),
-              _("Drag to choose a time"),
-                 &(GdkRectangle){ PADDING, 0, self->gutter - 2 * PADDING }, PANGO_ALIGN_LEFT);
+              _ ("Drag to choose a time"),
+              &(GdkRectangle){ PADDING, 0, self->gutter - 2 * PADDING }, PANGO_ALIGN_LEFT);
   kiln_time_axis_paint (
       GTK_WIDGET (self), cr,
       &(GdkRectangle){ self->gutter, 0, viewport->width - self->gutter, self->row_height }, palette,
@@ -361,9 +361,9 @@ kiln_lanes_describe (KilnLanes *self, uint32_t index)
 {
   const KilnLane *lane = &self->timeline->lanes[index];
   const char *formats[] = { [KILN_LANE_ALL] = "%s",
-                            [KILN_LANE_PROCESS] =
-                                _("Process %s"), [KILN_LANE_THREAD] =
-                                                      _("Thread %s"), [KILN_LANE_CPU] = "%s" };
+                            [KILN_LANE_PROCESS] = _ ("Process %s"),
+                            [KILN_LANE_THREAD] = _ ("Thread %s"),
+                            [KILN_LANE_CPU] = "%s" };
   g_autofree char *name = kiln_format_printable (lane->name);
   g_autofree char *share = kiln_format_share (lane->cost, self->timeline->lanes[0].cost);
   g_autofree char *cost = kiln_format_cost (lane->cost, self->timeline->analysis->unit);
@@ -373,10 +373,10 @@ kiln_lanes_describe (KilnLanes *self, uint32_t index)
   g_string_printf (text, formats[lane->kind], name);
   g_string_append_printf (text, "\n%s (%s)", share, cost);
   if (lane->waited)
-    g_string_append_printf (g_string_append_c (text, '\n'), _("Waited for %s, shaded grey"),
-                                                               waited);
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Waited for %s, shaded grey"),
+                            waited);
   if (kiln_lane_find_in_filter (lane, get_query (self)) != KILN_NONE)
-    g_string_append (g_string_append_c (text, '\n'), _("Chosen"));
+    g_string_append (g_string_append_c (text, '\n'), _ ("Chosen"));
   return g_string_free (text, FALSE);
 }
 
@@ -435,7 +435,7 @@ kiln_lanes_new (KilnView *view)
   KilnLanes *self = g_object_new (KILN_TYPE_LANES, NULL);
 
   self->view = view;
-  kiln_set_accessible_name (GTK_WIDGET (self), _("Timeline"));
+  kiln_set_accessible_name (GTK_WIDGET (self), _ ("Timeline"));
   return self;
 }
 

@@ -44,7 +44,7 @@ present (Bar *bar, const KilnTourStep *step)
 static void
 go_to (Bar *bar, int step)
 {
-  g_autofree char *count = g_strdup_printf (_("%d of %d"), step + 1, KILN_TOUR_N_STEPS);
+  g_autofree char *count = g_strdup_printf (_ ("%d of %d"), step + 1, KILN_TOUR_N_STEPS);
 
   /* The words are about the whole recording. */
   if (bar->step == OFFER)
@@ -52,7 +52,7 @@ go_to (Bar *bar, int step)
   bar->step = step;
   present (bar, &bar->tour->steps[step]);
   gtk_label_set_text (GTK_LABEL (bar->count), count);
-  gtk_button_set_label (GTK_BUTTON (bar->next), _("_Next"));
+  gtk_button_set_label (GTK_BUTTON (bar->next), _ ("_Next"));
   gtk_widget_set_visible (bar->choices, step == QUESTION);
   gtk_widget_set_sensitive (bar->next, step < QUESTION);
   g_object_set (bar->back, "visible", TRUE, "sensitive", step > 0, NULL);
@@ -115,13 +115,13 @@ build (Bar *bar)
   g_signal_connect_object (bar->document, "changed", G_CALLBACK (keep_mark), widget,
                            G_CONNECT_SWAPPED);
   gtk_widget_set_valign (buttons, GTK_ALIGN_START);
-  bar->title = kiln_pack (words, kiln_label_new (_("New to Profiling?"), "kiln-heading"), false);
+  bar->title = kiln_pack (words, kiln_label_new (_ ("New to Profiling?"), "kiln-heading"), false);
   bar->text = kiln_pack (
       words,
       kiln_paragraph_new (
-          _("This is a recording of a small spelling checker. A short tour shows how to read it."),
-             NULL),
-          false);
+          _ ("This is a recording of a small spelling checker. A short tour shows how to read it."),
+          NULL),
+      false);
   bar->choices = kiln_pack (words, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
   g_object_set (bar->choices, "visible", FALSE, "margin-top", 4, NULL);
   for (KilnTourStep *answer = bar->tour->answers; answer < bar->tour->answers + KILN_TOUR_N_CHOICES;
@@ -134,15 +134,16 @@ build (Bar *bar)
           "answer", answer);
     }
   bar->count = kiln_pack (buttons, kiln_styled (gtk_label_new (NULL), "dim-label"), false);
-  bar->back = add_button (bar, buttons, kiln_button_new (_("_Previous"), NULL, NULL), on_stepped);
+  bar->back = add_button (bar, buttons, kiln_button_new (_ ("_Previous"), NULL, NULL), on_stepped);
   gtk_widget_hide (bar->back);
   bar->next = add_button (
-      bar, buttons, kiln_button_new (_("Take the _Tour"), NULL, "suggested-action"), on_stepped);
-  g_signal_connect_swapped (kiln_pack (
-      buttons,
-      kiln_styled (kiln_icon_button_new ("window-close-symbolic", _("Close the Tour"), NULL),
-                                         "flat"),
-                   false),
+      bar, buttons, kiln_button_new (_ ("Take the _Tour"), NULL, "suggested-action"), on_stepped);
+  g_signal_connect_swapped (
+      kiln_pack (
+          buttons,
+          kiln_styled (kiln_icon_button_new ("window-close-symbolic", _ ("Close the Tour"), NULL),
+                       "flat"),
+          false),
       "clicked", G_CALLBACK (on_closed), widget);
   return widget;
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/kiln-call-trees.h"
 #include "model/kiln-cost-sheets.h"
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/filter/kiln-chips.h"
 
@@ -28,7 +28,7 @@ struct _KilnTreeView
 
   GAction *mode;
   GtkWidget *grouping;
-  KilnTable *table;
+  KilnSheetView *table;
   uint32_t hit; /* the node that the search last stepped to */
 };
 
@@ -41,7 +41,7 @@ ask (KilnView *view, gpointer data)
   const Request *shown = kiln_view_get_shown (view);
   Request *request = data;
 
-  request->order = kiln_table_get_order (self->table);
+  request->order = kiln_sheet_view_get_order (self->table);
   request->bottom_up = kiln_option_is (self->mode, "bottom-up");
   if (shown && shown->base.analysis == request->base.analysis
       && shown->bottom_up == request->bottom_up)
@@ -85,7 +85,7 @@ reveal (KilnTreeView *self, const KilnTree *tree, uint32_t node)
   for (uint32_t i = depth; i-- > 0; node = tree->nodes[node].parent)
     if (i < MAX_REVEALED_DEPTH)
       path[i] = node;
-  kiln_table_reveal (self->table, path, MIN (depth, MAX_REVEALED_DEPTH));
+  kiln_sheet_view_reveal (self->table, path, MIN (depth, MAX_REVEALED_DEPTH));
 }
 
 static void
@@ -96,7 +96,7 @@ reveal_selection (KilnTreeView *self)
   uint32_t best = 0;
 
   if (!shown || !gtk_widget_get_mapped (GTK_WIDGET (self))
-      || function == kiln_table_get_cursor_function (self->table))
+      || function == kiln_sheet_view_get_cursor_function (self->table))
     return;
 
   /* Its heaviest call; bottom-up, its own row if it has one, which comes first. */
@@ -115,8 +115,8 @@ show (KilnView *view, gpointer data)
   KilnTreeView *self = KILN_TREE_VIEW (view);
 
   self->hit = KILN_NONE;
-  kiln_table_set_sheet (self->table, g_steal_pointer (&((Request *) data)->sheet),
-                        _("No call is left. Remove a filter, or lower the limit."));
+  kiln_sheet_view_set_sheet (self->table, g_steal_pointer (&((Request *) data)->sheet),
+                             _ ("No call is left. Remove a filter, or lower the limit."));
   reveal_selection (self);
 }
 
@@ -160,11 +160,13 @@ build (KilnView *view)
   KilnTreeView *self = KILN_TREE_VIEW (view);
   const char *modes[] = {
     "top-down",
-    _("Top-Down"),
-       _("Start from the first function, and open what it called"), "bottom-up",
-          _("Bottom-Up"),
-             _("Start from the functions that were running, and open who called them"), NULL,
-          };
+    _ ("Top-Down"),
+    _ ("Start from the first function, and open what it called"),
+    "bottom-up",
+    _ ("Bottom-Up"),
+    _ ("Start from the functions that were running, and open who called them"),
+    NULL,
+  };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
@@ -172,12 +174,12 @@ build (KilnView *view)
   kiln_pack (toolbar, kiln_switcher_new ("view.tree-mode", modes), false);
   self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
   gtk_widget_set_focus_on_click (self->grouping, FALSE);
-  kiln_set_accessible_name (self->grouping, _("Grouping"));
+  kiln_set_accessible_name (self->grouping, _ ("Grouping"));
   for (KilnGrouping i = KILN_GROUP_NONE; i <= KILN_GROUP_PROCESS; i++)
     gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping),
                                     kiln_grouping_get_title (i));
 
-  self->table = kiln_table_new_for_view (self, _("Call tree"), true);
+  self->table = kiln_sheet_view_new (self, _ ("Call tree"), true);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
   g_signal_connect_swapped (self->grouping, "changed", G_CALLBACK (on_grouping_changed), self);

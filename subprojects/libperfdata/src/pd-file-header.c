@@ -162,12 +162,12 @@ pd_file_header_read (
   if (length < 0)
     return fail (error, PD_ERROR_IO, g_strerror (errno));
   if (length == 0)
-    return fail (error, PD_ERROR_NOT_PERF_DATA, _("The file is empty."));
+    return fail (error, PD_ERROR_NOT_PERF_DATA, _ ("The file is empty."));
 
   PdCursor header = pd_cursor (bytes, length, false);
   if (!read_magic (&header))
     return fail (error, PD_ERROR_NOT_PERF_DATA,
-                 _("This is not a recording made by “perf record”."));
+                 _ ("This is not a recording made by “perf record”."));
   metadata->swap = header.swap;
 
   uint64_t header_size = pd_cursor_u64 (&header);
@@ -185,9 +185,9 @@ pd_file_header_read (
   if (header_size > HEADER_SIZE_WITHOUT_FEATURES)
     read_feature_bitmap (&header, present);
   if (header.failed)
-    return fail (error, PD_ERROR_DAMAGED, _("The file ends inside its header."));
+    return fail (error, PD_ERROR_DAMAGED, _ ("The file ends inside its header."));
   if (!read_attrs (&file, attrs, attr_stride))
-    return fail (error, PD_ERROR_DAMAGED, _("The file’s list of events is damaged or cut off."));
+    return fail (error, PD_ERROR_DAMAGED, _ ("The file’s list of events is damaged or cut off."));
 
   *data = (PdDataSection){ MIN (records.offset, file_size), file_size, records.size == 0 };
   if (!data->unfinished)

@@ -55,7 +55,7 @@ open_regular (const char *path, uint64_t *size, GError **error)
 
   if (stat (path, &status) == 0 && !S_ISREG (status.st_mode))
     g_set_error_literal (error, PD_ERROR, PD_ERROR_NOT_PERF_DATA,
-                         _("This is not a regular file."));
+                         _ ("This is not a regular file."));
   else if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
     g_set_error_literal (error, PD_ERROR, PD_ERROR_IO, g_strerror (errno));
   else
@@ -88,7 +88,7 @@ open_main_file (PdReader *reader, const char *path, GError **error)
   if (data.unfinished)
     reader->damage = g_error_new_literal (
         PD_ERROR, PD_ERROR_DAMAGED,
-        _("The recording is unfinished: perf was killed, or is still running."));
+        _ ("The recording is unfinished: perf was killed, or is still running."));
   add_source (reader, fd, data.start, data.end, false);
   return true;
 }
@@ -101,7 +101,7 @@ open_directory (PdReader *reader, const char *path, GError **error)
   if (!g_file_test (main_path, G_FILE_TEST_EXISTS))
     {
       g_set_error_literal (error, PD_ERROR, PD_ERROR_NOT_PERF_DATA,
-                           _("This folder is not a recording made by “perf record”."));
+                           _ ("This folder is not a recording made by “perf record”."));
       return false;
     }
   if (!open_main_file (reader, main_path, error))

@@ -120,7 +120,7 @@ take_record (Window *window, bool swap, PdRecord *record)
 static bool
 fail_as_cut (GError **error)
 {
-  g_set_error_literal (error, PD_ERROR, PD_ERROR_DAMAGED, _("The file is cut off."));
+  g_set_error_literal (error, PD_ERROR, PD_ERROR_DAMAGED, _ ("The file is cut off."));
   return false;
 }
 
@@ -129,7 +129,7 @@ fail_as_corrupt (const PdStream *stream, GError **error)
 {
   g_autofree char *offset = g_strdup_printf ("%" PRIu64, pd_stream_get_position (stream));
 
-  g_set_error (error, PD_ERROR, PD_ERROR_DAMAGED, _("The file is damaged at byte %s."), offset);
+  g_set_error (error, PD_ERROR, PD_ERROR_DAMAGED, _ ("The file is damaged at byte %s."), offset);
   return false;
 }
 
@@ -173,7 +173,7 @@ unpack_more (PdStream *stream, GError **error)
   if (stream->unpacked_bytes <= FREE_EXPANSION + stream->compressed_bytes * MAX_EXPANSION)
     return true;
   g_set_error_literal (error, PD_ERROR, PD_ERROR_LIMIT,
-                       _("The compressed data expands further than any real recording does."));
+                       _ ("The compressed data expands further than any real recording does."));
   return false;
 }
 

@@ -123,7 +123,7 @@ pd_end_record (PdWriter *writer, size_t start)
 
   if (size > UINT16_MAX && !writer->error)
     writer->error = g_error_new_literal (PD_ERROR, PD_ERROR_LIMIT,
-                                         _("A record is too large for the perf.data format."));
+                                         _ ("A record is too large for the perf.data format."));
   pd_put_u16 (writer, size);
   move_back (writer, start + 6, sizeof (uint16_t));
 }

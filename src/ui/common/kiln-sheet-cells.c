@@ -1,4 +1,4 @@
-#include "ui/common/kiln-table-cells.h"
+#include "ui/common/kiln-sheet-cells.h"
 
 #include <math.h>
 
@@ -116,31 +116,31 @@ add_renderer (GtkTreeViewColumn *column, bool is_text, int width)
 }
 
 GtkTreeViewColumn *
-kiln_table_column_new (GtkWidget *table, const KilnColumn *column)
+kiln_sheet_view_column_new (GtkWidget *table, const KilnSheetColumn *column)
 {
   static const char *const widest[] = {
-    [KILN_COLUMN_NAME] = "a_function_with_a_rather_long_name",
-    [KILN_COLUMN_TEXT] = "libexample.so.6.0.30",
-    [KILN_COLUMN_COST] = "00.0%  000 ms 00",
-    [KILN_COLUMN_COUNT] = "≥ 00,000,000",
-    [KILN_COLUMN_AMOUNT] = "0.00 G cycles",
-    [KILN_COLUMN_RATIO] = "00.00",
-    [KILN_COLUMN_PERCENT] = "100.0%",
-    [KILN_COLUMN_SHARE] = "100.0%",
-    [KILN_COLUMN_PERIOD] = "00.0 ms",
-    [KILN_COLUMN_CHANGE] = "noise +00.0 ms",
+    [KILN_SHEET_NAME] = "a_function_with_a_rather_long_name",
+    [KILN_SHEET_TEXT] = "libexample.so.6.0.30",
+    [KILN_SHEET_COST] = "00.0%  000 ms 00",
+    [KILN_SHEET_COUNT] = "≥ 00,000,000",
+    [KILN_SHEET_AMOUNT] = "0.00 G cycles",
+    [KILN_SHEET_RATIO] = "00.00",
+    [KILN_SHEET_PERCENT] = "100.0%",
+    [KILN_SHEET_SHARE] = "100.0%",
+    [KILN_SHEET_PERIOD] = "00.0 ms",
+    [KILN_SHEET_CHANGE] = "noise +00.0 ms",
   };
-  bool is_text = column->kind == KILN_COLUMN_NAME || column->kind == KILN_COLUMN_TEXT;
+  bool is_text = column->kind == KILN_SHEET_NAME || column->kind == KILN_SHEET_TEXT;
   int width = MAX (measure (table, widest[column->kind]) / (column->narrow ? 2 : 1),
                    measure (table, column->title) + 24);
   GtkTreeViewColumn *view_column = g_object_new (
       GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
-      "resizable", TRUE, "clickable", TRUE, "expand", column->kind == KILN_COLUMN_NAME,
-      "fixed-width", width + (column->kind == KILN_COLUMN_COST ? 2 * PADDING : 0), NULL);
+      "resizable", TRUE, "clickable", TRUE, "expand", column->kind == KILN_SHEET_NAME,
+      "fixed-width", width + (column->kind == KILN_SHEET_COST ? 2 * PADDING : 0), NULL);
 
   /* The column's own label takes the underscore of an event's name for a mnemonic. */
   gtk_tree_view_column_set_widget (view_column, kiln_styled (gtk_label_new (column->title), NULL));
-  if (column->kind == KILN_COLUMN_COST)
+  if (column->kind == KILN_SHEET_COST)
     add_renderer (view_column, false, width / 2);
   add_renderer (view_column, is_text, -1);
   gtk_widget_set_tooltip_text (gtk_tree_view_column_get_button (view_column), column->tooltip);
@@ -157,19 +157,19 @@ set_text (KilnCellRenderer *renderer, const char *text, guint dim_start, bool bo
 }
 
 void
-kiln_table_column_set_cell (GtkTreeViewColumn *view_column,
-                            KilnColumnKind kind,
-                            const KilnCell *cell,
-                            const char *spare_text)
+kiln_sheet_view_column_set_cell (GtkTreeViewColumn *view_column,
+                                 KilnSheetColumnKind kind,
+                                 const KilnSheetCell *cell,
+                                 const char *spare_text)
 {
   g_autoptr (GList) renderers = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (view_column));
   KilnCellRenderer *first = renderers->data;
 
   first->code = cell ? cell->code : NULL;
   first->change =
-      cell && kind == KILN_COLUMN_CHANGE && !cell->is_noise ? (cell->number > 0 ? 1 : -1) : 0;
+      cell && kind == KILN_SHEET_CHANGE && !cell->is_noise ? (cell->number > 0 ? 1 : -1) : 0;
   first->fraction = cell ? kiln_cost_percent (cell->cost, cell->whole) / 100 : 0;
-  if (kind == KILN_COLUMN_COST)
+  if (kind == KILN_SHEET_COST)
     {
       /* The header names the event, so only time needs its unit. */
       g_autofree char *amount =
@@ -180,14 +180,14 @@ kiln_table_column_set_cell (GtkTreeViewColumn *view_column,
     }
   if (!cell)
     {
-      set_text (first, kind == KILN_COLUMN_NAME ? spare_text : "", 0, false);
+      set_text (first, kind == KILN_SHEET_NAME ? spare_text : "", 0, false);
       return;
     }
 
   g_autofree char *text = kiln_cell_format (cell, kind);
   g_autofree char *noted =
-      kind == KILN_COLUMN_NAME && cell->note ? g_strjoin ("   ", text, cell->note, NULL) : NULL;
-  bool is_dim = kind == KILN_COLUMN_TEXT || cell->is_noise
+      kind == KILN_SHEET_NAME && cell->note ? g_strjoin ("   ", text, cell->note, NULL) : NULL;
+  bool is_dim = kind == KILN_SHEET_TEXT || cell->is_noise
                 || (kiln_column_has_cost (kind) && !cell->cost.samples);
 
   set_text (first, noted ? noted : text, is_dim ? 0 : strlen (text), cell->matches);

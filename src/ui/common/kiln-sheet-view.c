@@ -1,10 +1,10 @@
-#include "ui/common/kiln-table.h"
+#include "ui/common/kiln-sheet-view.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
-#include "ui/common/kiln-table-cells.h"
+#include "ui/common/kiln-sheet-cells.h"
 #include "ui/common/kiln-table-rows.h"
 #include "ui/common/kiln-widgets.h"
 
@@ -15,7 +15,7 @@
 #define COMPLETION_DELAY_MS 250
 #define COMPLETION_ROWS 2000
 
-struct _KilnTable
+struct _KilnSheetView
 {
   GtkTreeView parent_instance;
 
@@ -32,27 +32,27 @@ struct _KilnTable
   guint completion_source;
 };
 
-G_DEFINE_FINAL_TYPE (KilnTable, kiln_table, GTK_TYPE_TREE_VIEW)
+G_DEFINE_FINAL_TYPE (KilnSheetView, kiln_sheet_view, GTK_TYPE_TREE_VIEW)
 
-static const KilnColumn *
-get_column (KilnTable *self, gpointer object)
+static const KilnSheetColumn *
+get_column (KilnSheetView *self, gpointer object)
 {
-  return &g_array_index (self->sheet->columns, KilnColumn,
+  return &g_array_index (self->sheet->columns, KilnSheetColumn,
                          GPOINTER_TO_UINT (g_object_get_data (object, "kiln-column")));
 }
 
 static uint32_t
-get_row (KilnTable *self, GtkTreePath *path)
+get_row (KilnSheetView *self, GtkTreePath *path)
 {
   GtkTreeIter iter;
 
   return path && self->model && gtk_tree_model_get_iter (self->model, &iter, path)
-             ? kiln_table_rows_get (self->model, &iter)
+             ? kiln_sheet_view_rows_get (self->model, &iter)
              : KILN_NONE;
 }
 
 static GtkTreePath *
-get_cursor (KilnTable *self)
+get_cursor (KilnSheetView *self)
 {
   GtkTreePath *path = NULL;
 
@@ -61,7 +61,7 @@ get_cursor (KilnTable *self)
 }
 
 uint32_t
-kiln_table_get_cursor_function (KilnTable *self)
+kiln_sheet_view_get_cursor_function (KilnSheetView *self)
 {
   g_autoptr (GtkTreePath) path = get_cursor (self);
   uint32_t row = get_row (self, path);
@@ -73,21 +73,21 @@ kiln_table_get_cursor_function (KilnTable *self)
 }
 
 static void
-select_cursor (KilnTable *self)
+select_cursor (KilnSheetView *self)
 {
-  uint32_t function = kiln_table_get_cursor_function (self);
+  uint32_t function = kiln_sheet_view_get_cursor_function (self);
 
   if (function != KILN_NONE)
     kiln_view_select (self->view, function);
 }
 
 static void
-fill (KilnTable *self, GtkTreeIter *spare)
+fill (KilnSheetView *self, GtkTreeIter *spare)
 {
   bool was_updating = self->updating;
 
   self->updating = true;
-  kiln_table_rows_fill (GTK_TREE_STORE (self->model), self->sheet, spare);
+  kiln_sheet_view_rows_fill (GTK_TREE_STORE (self->model), self->sheet, spare);
   self->updating = was_updating;
 }
 
@@ -95,14 +95,14 @@ fill (KilnTable *self, GtkTreeIter *spare)
 static void
 fill_visible (gpointer data)
 {
-  KilnTable *self = data;
+  KilnSheetView *self = data;
   g_autoptr (GtkTreePath) last = NULL;
   GtkTreeIter iter;
 
   self->fill_source = 0;
   if (gtk_tree_view_get_visible_range (data, NULL, &last)
       && gtk_tree_model_get_iter (self->model, &iter, last)
-      && kiln_table_rows_get (self->model, &iter) == KILN_NONE)
+      && kiln_sheet_view_rows_get (self->model, &iter) == KILN_NONE)
     fill (self, &iter);
 }
 
@@ -113,25 +113,25 @@ set_cell (GtkTreeViewColumn *view_column,
           GtkTreeIter *iter,
           gpointer data)
 {
-  KilnTable *self = data;
-  const KilnColumn *column = get_column (self, view_column);
-  uint32_t row = kiln_table_rows_get (model, iter);
+  KilnSheetView *self = data;
+  const KilnSheetColumn *column = get_column (self, view_column);
+  uint32_t row = kiln_sheet_view_rows_get (model, iter);
 
   if (row != KILN_NONE)
     {
-      KilnCell cell = kiln_sheet_get_cell (self->sheet, row, column);
-      kiln_table_column_set_cell (view_column, column->kind, &cell, NULL);
+      KilnSheetCell cell = kiln_sheet_get_cell (self->sheet, row, column);
+      kiln_sheet_view_column_set_cell (view_column, column->kind, &cell, NULL);
       return;
     }
-  kiln_table_column_set_cell (view_column, column->kind, NULL, _("More…"));
+  kiln_sheet_view_column_set_cell (view_column, column->kind, NULL, _ ("More…"));
   if (!self->fill_source)
     self->fill_source = g_idle_add_once (fill_visible, self);
 }
 
 static void
-on_header_clicked (KilnTable *self, GtkTreeViewColumn *view_column)
+on_header_clicked (KilnSheetView *self, GtkTreeViewColumn *view_column)
 {
-  const KilnColumn *column = get_column (self, view_column);
+  const KilnSheetColumn *column = get_column (self, view_column);
   bool again = column == kiln_sheet_get_sort_column (self->sheet);
 
   self->order =
@@ -140,10 +140,10 @@ on_header_clicked (KilnTable *self, GtkTreeViewColumn *view_column)
 }
 
 static void
-add_column (KilnTable *self, uint32_t index)
+add_column (KilnSheetView *self, uint32_t index)
 {
-  const KilnColumn *column = &g_array_index (self->sheet->columns, KilnColumn, index);
-  GtkTreeViewColumn *view_column = kiln_table_column_new (GTK_WIDGET (self), column);
+  const KilnSheetColumn *column = &g_array_index (self->sheet->columns, KilnSheetColumn, index);
+  GtkTreeViewColumn *view_column = kiln_sheet_view_column_new (GTK_WIDGET (self), column);
   g_autoptr (GList) renderers = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (view_column));
 
   g_object_set_data (G_OBJECT (view_column), "kiln-column", GUINT_TO_POINTER (index));
@@ -151,13 +151,13 @@ add_column (KilnTable *self, uint32_t index)
   gtk_tree_view_column_set_cell_data_func (view_column, renderers->data, set_cell, self, NULL);
   g_signal_connect_swapped (view_column, "clicked", G_CALLBACK (on_header_clicked), self);
   gtk_tree_view_append_column (GTK_TREE_VIEW (self), view_column);
-  if (column->kind == KILN_COLUMN_NAME)
+  if (column->kind == KILN_SHEET_NAME)
     gtk_tree_view_set_expander_column (GTK_TREE_VIEW (self), view_column);
 }
 
 /* Columns that the last sheet had too keep the widths that the user gave them. */
 static void
-update_columns (KilnTable *self)
+update_columns (KilnSheetView *self)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   const GArray *columns = self->sheet->columns;
@@ -165,17 +165,17 @@ update_columns (KilnTable *self)
 
   for (uint32_t i = 0; same && i < columns->len; i++)
     same = g_str_equal (gtk_tree_view_column_get_title (gtk_tree_view_get_column (tree_view, i)),
-                        g_array_index (columns, KilnColumn, i).title)
+                        g_array_index (columns, KilnSheetColumn, i).title)
            && GPOINTER_TO_UINT (g_object_get_data (
                   G_OBJECT (gtk_tree_view_get_column (tree_view, i)), "kiln-kind"))
-                  == g_array_index (columns, KilnColumn, i).kind;
+                  == g_array_index (columns, KilnSheetColumn, i).kind;
   while (!same && gtk_tree_view_get_n_columns (tree_view) > 0)
     gtk_tree_view_remove_column (tree_view, gtk_tree_view_get_column (tree_view, 0));
 
   for (uint32_t i = 0; i < columns->len; i++)
     {
-      const KilnColumn *column = &g_array_index (columns, KilnColumn, i);
-      bool is_text = column->kind == KILN_COLUMN_NAME || column->kind == KILN_COLUMN_TEXT;
+      const KilnSheetColumn *column = &g_array_index (columns, KilnSheetColumn, i);
+      bool is_text = column->kind == KILN_SHEET_NAME || column->kind == KILN_SHEET_TEXT;
 
       if (!same)
         add_column (self, i);
@@ -194,13 +194,14 @@ note_open_row (GtkTreeView *tree_view, GtkTreePath *path, gpointer identities)
   GtkTreeIter iter;
 
   if (gtk_tree_model_get_iter (model, &iter, path))
-    g_hash_table_add (identities, GUINT_TO_POINTER (kiln_table_rows_get_identity (model, &iter)));
+    g_hash_table_add (identities,
+                      GUINT_TO_POINTER (kiln_sheet_view_rows_get_identity (model, &iter)));
 }
 
 /* Opens, under @parent, the hot rows and those in @open, and gives @cursor the cursor.
  * Returns: what is left of the @budget of rows to open, which also bounds the recursion. */
 static int
-restore_rows (KilnTable *self,
+restore_rows (KilnSheetView *self,
               GtkTreeIter *parent,
               bool is_hot,
               GHashTable *open,
@@ -212,8 +213,8 @@ restore_rows (KilnTable *self,
   for (bool more = gtk_tree_model_iter_children (self->model, &iter, parent); more;
        more = gtk_tree_model_iter_next (self->model, &iter))
     {
-      uint32_t row = kiln_table_rows_get (self->model, &iter);
-      uint32_t identity = kiln_table_rows_get_identity (self->model, &iter);
+      uint32_t row = kiln_sheet_view_rows_get (self->model, &iter);
+      uint32_t identity = kiln_sheet_view_rows_get_identity (self->model, &iter);
 
       if (row == KILN_NONE)
         break;
@@ -233,16 +234,17 @@ restore_rows (KilnTable *self,
 }
 
 static void
-set_store (KilnTable *self, uint32_t n_rows)
+set_store (KilnSheetView *self, uint32_t n_rows)
 {
-  g_autoptr (GtkTreeStore) store = self->sheet ? kiln_table_rows_new (self->sheet, n_rows) : NULL;
+  g_autoptr (GtkTreeStore) store =
+      self->sheet ? kiln_sheet_view_rows_new (self->sheet, n_rows) : NULL;
 
   self->model = GTK_TREE_MODEL (store);
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
 }
 
 static void
-stop_completing (KilnTable *self)
+stop_completing (KilnSheetView *self)
 {
   g_clear_handle_id (&self->completion_source, g_source_remove);
   g_clear_object (&self->whole);
@@ -251,17 +253,17 @@ stop_completing (KilnTable *self)
 /* Adds @count rows to the whole store. Once none is missing, it takes the place of the paged one.
  */
 static void
-complete (KilnTable *self, uint32_t count)
+complete (KilnSheetView *self, uint32_t count)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   g_autoptr (GtkTreePath) top = NULL;
 
-  self->n_missing = kiln_table_rows_prepend (self->whole, self->sheet, self->n_missing, count);
+  self->n_missing = kiln_sheet_view_rows_prepend (self->whole, self->sheet, self->n_missing, count);
   if (self->n_missing > 0)
     return;
 
   g_autoptr (GtkTreePath) cursor =
-      kiln_table_get_cursor_function (self) != KILN_NONE ? get_cursor (self) : NULL;
+      kiln_sheet_view_get_cursor_function (self) != KILN_NONE ? get_cursor (self) : NULL;
   gtk_tree_view_get_visible_range (tree_view, &top, NULL);
   self->updating = true;
   self->model = GTK_TREE_MODEL (self->whole);
@@ -284,12 +286,12 @@ complete_some (gpointer self)
 static void
 start_completing (gpointer self)
 {
-  KILN_TABLE (self)->completion_source =
+  KILN_SHEET_VIEW (self)->completion_source =
       g_idle_add_full (G_PRIORITY_LOW, complete_some, self, NULL);
 }
 
 void
-kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
+kiln_sheet_view_set_sheet (KilnSheetView *self, KilnSheet *sheet, const char *empty_text)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   g_autoptr (GHashTable) open = g_hash_table_new (NULL, NULL);
@@ -299,7 +301,7 @@ kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
   self->updating = true;
   if (self->model
       && gtk_tree_selection_get_selected (gtk_tree_view_get_selection (tree_view), NULL, &iter))
-    cursor = kiln_table_rows_get_identity (self->model, &iter);
+    cursor = kiln_sheet_view_rows_get_identity (self->model, &iter);
   gtk_tree_view_map_expanded_rows (tree_view, note_open_row, open);
   stop_completing (self);
   self->model = NULL;
@@ -318,7 +320,7 @@ kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
         restore_rows (self, NULL, true, open, cursor, MAX_OPEN_ROWS);
       else if (sheet->rows->len > KILN_PAGE_ROWS)
         {
-          self->whole = kiln_table_rows_new_empty ();
+          self->whole = kiln_sheet_view_rows_new_empty ();
           self->n_missing = sheet->rows->len;
           self->completion_source =
               g_timeout_add_once (COMPLETION_DELAY_MS, start_completing, self);
@@ -328,23 +330,23 @@ kiln_table_set_sheet (KilnTable *self, KilnSheet *sheet, const char *empty_text)
 }
 
 KilnSheet *
-kiln_table_get_sheet (KilnTable *self)
+kiln_sheet_view_get_sheet (KilnSheetView *self)
 {
   return self->sheet;
 }
 
 KilnOrder
-kiln_table_get_order (KilnTable *self)
+kiln_sheet_view_get_order (KilnSheetView *self)
 {
   return self->order;
 }
 
 /* Returns: whether @row is among the children of @parent; if so, @iter is set to it. */
 static bool
-find_child (KilnTable *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *iter)
+find_child (KilnSheetView *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *iter)
 {
   g_autoptr (GArray) rows =
-      parent ? kiln_sheet_get_children (self->sheet, kiln_table_rows_get (self->model, parent))
+      parent ? kiln_sheet_get_children (self->sheet, kiln_sheet_view_rows_get (self->model, parent))
              : g_array_ref (self->sheet->rows);
   uint32_t index = 0;
 
@@ -353,7 +355,7 @@ find_child (KilnTable *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *ite
   if (index == rows->len)
     return false;
   while (!gtk_tree_model_iter_nth_child (self->model, iter, parent, index)
-         || kiln_table_rows_get (self->model, iter) == KILN_NONE)
+         || kiln_sheet_view_rows_get (self->model, iter) == KILN_NONE)
     {
       gtk_tree_model_iter_nth_child (self->model, iter, parent,
                                      gtk_tree_model_iter_n_children (self->model, parent) - 1);
@@ -366,7 +368,7 @@ find_child (KilnTable *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *ite
 }
 
 void
-kiln_table_reveal (KilnTable *self, const uint32_t *path, uint32_t n_rows)
+kiln_sheet_view_reveal (KilnSheetView *self, const uint32_t *path, uint32_t n_rows)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   GtkTreeIter parent, iter;
@@ -390,12 +392,12 @@ kiln_table_reveal (KilnTable *self, const uint32_t *path, uint32_t n_rows)
 static gboolean
 test_expand_row (GtkTreeView *tree_view, GtkTreeIter *iter, GtkTreePath *path)
 {
-  KilnTable *self = KILN_TABLE (tree_view);
+  KilnSheetView *self = KILN_SHEET_VIEW (tree_view);
   GtkTreeViewColumn *names = gtk_tree_view_get_expander_column (tree_view);
   GtkTreeIter child;
 
   if (gtk_tree_model_iter_children (self->model, &child, iter)
-      && kiln_table_rows_get (self->model, &child) == KILN_NONE)
+      && kiln_sheet_view_rows_get (self->model, &child) == KILN_NONE)
     fill (self, &child);
   gtk_tree_view_column_set_fixed_width (names,
                                         MAX (gtk_tree_view_column_get_fixed_width (names),
@@ -406,7 +408,7 @@ test_expand_row (GtkTreeView *tree_view, GtkTreeIter *iter, GtkTreePath *path)
 static void
 cursor_changed (GtkTreeView *tree_view)
 {
-  KilnTable *self = KILN_TABLE (tree_view);
+  KilnSheetView *self = KILN_SHEET_VIEW (tree_view);
 
   if (self->selects && !self->updating)
     select_cursor (self);
@@ -415,7 +417,7 @@ cursor_changed (GtkTreeView *tree_view)
 static void
 row_activated (GtkTreeView *tree_view, GtkTreePath *path, GtkTreeViewColumn *column)
 {
-  KilnTable *self = KILN_TABLE (tree_view);
+  KilnSheetView *self = KILN_SHEET_VIEW (tree_view);
   GtkTreeIter iter;
 
   if (get_row (self, path) == KILN_NONE && gtk_tree_model_get_iter (self->model, &iter, path))
@@ -429,14 +431,14 @@ static gboolean
 popup_menu (GtkWidget *widget)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
-  g_autoptr (GtkTreePath) path = get_cursor (KILN_TABLE (widget));
+  g_autoptr (GtkTreePath) path = get_cursor (KILN_SHEET_VIEW (widget));
   GdkRectangle area;
 
-  if (kiln_table_get_cursor_function (KILN_TABLE (widget)) == KILN_NONE)
+  if (kiln_sheet_view_get_cursor_function (KILN_SHEET_VIEW (widget)) == KILN_NONE)
     return FALSE;
   gtk_tree_view_get_cell_area (tree_view, path, gtk_tree_view_get_expander_column (tree_view),
                                &area);
-  select_cursor (KILN_TABLE (widget));
+  select_cursor (KILN_SHEET_VIEW (widget));
   kiln_popup_function_menu (widget, gtk_tree_view_get_bin_window (tree_view), &area);
   return TRUE;
 }
@@ -450,12 +452,12 @@ button_press_event (GtkWidget *widget, GdkEventButton *event)
   if (!gdk_event_triggers_context_menu ((GdkEvent *) event)
       || event->window != gtk_tree_view_get_bin_window (tree_view)
       || !gtk_tree_view_get_path_at_pos (tree_view, event->x, event->y, &path, NULL, NULL, NULL))
-    return GTK_WIDGET_CLASS (kiln_table_parent_class)->button_press_event (widget, event);
+    return GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->button_press_event (widget, event);
   gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
   gtk_widget_grab_focus (widget);
-  if (kiln_table_get_cursor_function (KILN_TABLE (widget)) != KILN_NONE)
+  if (kiln_sheet_view_get_cursor_function (KILN_SHEET_VIEW (widget)) != KILN_NONE)
     {
-      select_cursor (KILN_TABLE (widget));
+      select_cursor (KILN_SHEET_VIEW (widget));
       kiln_popup_function_menu (widget, NULL, NULL);
     }
   return GDK_EVENT_STOP;
@@ -464,7 +466,7 @@ button_press_event (GtkWidget *widget, GdkEventButton *event)
 static gboolean
 key_press_event (GtkWidget *widget, GdkEventKey *event)
 {
-  KilnTable *self = KILN_TABLE (widget);
+  KilnSheetView *self = KILN_SHEET_VIEW (widget);
   GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
   g_autoptr (GtkTreePath) path = get_cursor (self);
   uint32_t row = gtk_widget_is_focus (widget) ? get_row (self, path) : KILN_NONE;
@@ -493,14 +495,14 @@ key_press_event (GtkWidget *widget, GdkEventKey *event)
         gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
     }
   else
-    return GTK_WIDGET_CLASS (kiln_table_parent_class)->key_press_event (widget, event);
+    return GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->key_press_event (widget, event);
   return GDK_EVENT_STOP;
 }
 
 static gboolean
 query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-  KilnTable *self = KILN_TABLE (widget);
+  KilnSheetView *self = KILN_SHEET_VIEW (widget);
   GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
   GtkTreeViewColumn *view_column = gtk_tree_view_get_expander_column (tree_view);
   g_autoptr (GtkTreePath) path = NULL;
@@ -511,8 +513,8 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
   if (!by_keyboard)
     gtk_tree_view_get_path_at_pos (tree_view, x, y, NULL, &view_column, NULL, NULL);
 
-  const KilnColumn *column = get_column (self, view_column);
-  KilnCell cell = kiln_sheet_get_cell (self->sheet, get_row (self, path), column);
+  const KilnSheetColumn *column = get_column (self, view_column);
+  KilnSheetCell cell = kiln_sheet_get_cell (self->sheet, get_row (self, path), column);
   const KilnProfile *profile = kiln_document_get_profile (kiln_view_get_document (self->view));
 
   gtk_tree_view_set_tooltip_cell (tree_view, tooltip, path, view_column, NULL);
@@ -543,9 +545,9 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
 static gboolean
 draw (GtkWidget *widget, cairo_t *cr)
 {
-  const KilnTable *self = KILN_TABLE (widget);
+  const KilnSheetView *self = KILN_SHEET_VIEW (widget);
 
-  GTK_WIDGET_CLASS (kiln_table_parent_class)->draw (widget, cr);
+  GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->draw (widget, cr);
   if (self->empty_text && (!self->sheet || self->sheet->rows->len == 0))
     kiln_paint_notice (widget, cr, self->empty_text);
   return GDK_EVENT_PROPAGATE;
@@ -554,21 +556,22 @@ draw (GtkWidget *widget, cairo_t *cr)
 static void
 destroy (GtkWidget *widget)
 {
-  KilnTable *self = KILN_TABLE (widget);
+  KilnSheetView *self = KILN_SHEET_VIEW (widget);
 
   self->updating = true;
   self->model = NULL;
-  GTK_WIDGET_CLASS (kiln_table_parent_class)->destroy (widget);
+  GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->destroy (widget);
   g_clear_handle_id (&self->fill_source, g_source_remove);
   stop_completing (self);
   g_clear_pointer (&self->sheet, kiln_sheet_free);
 }
 
-KilnTable *
-kiln_table_new_for_view (gpointer view, const char *accessible_name, bool selects)
+KilnSheetView *
+kiln_sheet_view_new (gpointer view, const char *accessible_name, bool selects)
 {
-  KilnTable *self = g_object_new (KILN_TYPE_TABLE, "fixed-height-mode", TRUE, "enable-search",
-                                  FALSE, "has-tooltip", TRUE, "visible", TRUE, NULL);
+  KilnSheetView *self =
+      g_object_new (KILN_TYPE_SHEET_VIEW, "fixed-height-mode", TRUE, "enable-search", FALSE,
+                    "has-tooltip", TRUE, "visible", TRUE, NULL);
 
   self->view = view;
   self->selects = selects;
@@ -577,7 +580,7 @@ kiln_table_new_for_view (gpointer view, const char *accessible_name, bool select
 }
 
 static void
-kiln_table_class_init (KilnTableClass *klass)
+kiln_sheet_view_class_init (KilnSheetViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   GtkTreeViewClass *tree_view_class = GTK_TREE_VIEW_CLASS (klass);
@@ -594,6 +597,6 @@ kiln_table_class_init (KilnTableClass *klass)
 }
 
 static void
-kiln_table_init (KilnTable *self)
+kiln_sheet_view_init (KilnSheetView *self)
 {
 }
