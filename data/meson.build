@@ -31,7 +31,7 @@ foreach program : ['kiln', 'kiln-cli']
 endforeach
 install_data('example/example.tar.zst', install_dir: datadir / 'kiln')
 # An uninstalled kiln finds the example here.
-configure_file(input: 'example/example.tar.zst', output: 'example.tar.zst', copy: true)
+import('fs').copyfile('example/example.tar.zst')
 
 # An uninstalled kiln finds its schema here.
 compiled_schemas = gnome.compile_schemas(

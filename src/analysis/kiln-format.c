@@ -138,8 +138,14 @@ kiln_format_process (const KilnThread *thread)
 char *
 kiln_format_printable (const char *text)
 {
-  GString *out = g_string_new (NULL);
+  size_t plain = 0;
 
+  while (text[plain] >= ' ' && text[plain] <= '~')
+    plain++;
+  if (!text[plain])
+    return g_memdup2 (text, plain + 1);
+
+  GString *out = g_string_new (NULL);
   while (*text)
     {
       gunichar c = g_utf8_get_char_validated (text, -1);

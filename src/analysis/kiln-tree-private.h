@@ -63,7 +63,9 @@ typedef struct
 {
   uint32_t parent; /* precedes it */
   uint32_t key;
-  KilnCost cost; /* of the stacks that end here */
+  KilnCost cost;        /* of the stacks that end here */
+  uint32_t first_key;   /* most nodes have one child, which is found without hashing */
+  uint32_t first_child; /* the first that was interned; 0 for none */
 } KilnDraftNode;
 
 typedef struct
@@ -94,7 +96,17 @@ kiln_draft_append (KilnDraft *draft, uint32_t parent, uint32_t key)
 static inline uint32_t
 kiln_draft_intern (KilnDraft *draft, uint32_t parent, uint32_t key)
 {
-  uint32_t id = kiln_id_map_intern (&draft->ids, parent, key, draft->n_nodes);
+  KilnDraftNode *node = &draft->nodes[parent];
+
+  if (node->first_child == 0)
+    {
+      node->first_child = draft->n_nodes;
+      node->first_key = key;
+    }
+
+  uint32_t id = node->first_key == key
+                    ? node->first_child
+                    : kiln_id_map_intern (&draft->ids, parent, key, draft->n_nodes);
 
   return id == draft->n_nodes ? kiln_draft_append (draft, parent, key) : id;
 }

@@ -84,17 +84,26 @@ kiln_cli_load (KilnCli *cli, const char *path, GError **error)
   return profile;
 }
 
+static gpointer
+warn_in_thread (gpointer profile)
+{
+  kiln_cli_warn (profile);
+  return NULL;
+}
+
 bool
 kiln_cli_analyse (KilnCli *cli, bool warn, GError **error)
 {
   cli->profile = kiln_cli_load (cli, cli->input, error);
   if (!cli->profile)
     return false;
-  if (warn)
-    kiln_cli_warn (cli->profile);
-  if (!kiln_query_resolve (cli->query, cli->profile, error))
+
+  GThread *checking = warn ? g_thread_new ("kiln-health", warn_in_thread, cli->profile) : NULL;
+  if (kiln_query_resolve (cli->query, cli->profile, error))
+    cli->analysis = kiln_analysis_new (cli->profile, cli->query, NULL);
+  g_clear_pointer (&checking, g_thread_join);
+  if (!cli->analysis)
     return false;
-  cli->analysis = kiln_analysis_new (cli->profile, cli->query, NULL);
   if (warn && cli->analysis->total.samples == 0 && cli->analysis->measure->total.samples > 0)
     fprintf (stderr, "%s\n", _ ("kiln-cli: warning: The filters leave no samples."));
   return true;

@@ -32,7 +32,7 @@ get_width (const char *text)
   uint32_t width = 0;
 
   for (; *text; text = g_utf8_next_char (text))
-    width += get_char_width (text);
+    width += (guchar) *text < 0x80 ? 1 : get_char_width (text);
   return width;
 }
 
@@ -42,6 +42,8 @@ format_function (const char *name, uint64_t depth)
   g_autofree char *brief = kiln_name_shorten (name);
   g_autofree char *printable = kiln_format_printable (brief);
 
+  if (depth == 0)
+    return g_steal_pointer (&printable);
   if (depth > MAX_INDENT)
     return g_strdup_printf ("%*s[%" PRIu64 "] %s", MAX_INDENT, "", depth, printable);
   return g_strdup_printf ("%*s%s", (int) depth, "", printable);
@@ -178,14 +180,22 @@ fit_strips (GArray *strips, uint32_t max_width)
 }
 
 static void
-append_cell (GString *line, const char *text, const Strip *strip)
+append_spaces (GString *line, size_t count)
+{
+  g_string_set_size (line, line->len + count);
+  memset (line->str + line->len - count, ' ', count);
+}
+
+static void
+append_cell (GString *line, const char *text, const Strip *strip, bool is_last)
 {
   uint32_t width = get_width (text);
 
   if (width <= strip->width)
     {
-      g_string_append_printf (line, "%*s%s%*s", strip->is_text ? 0 : (int) (strip->width - width),
-                              "", text, strip->is_text ? (int) (strip->width - width) : 0, "");
+      append_spaces (line, strip->is_text ? 0 : strip->width - width);
+      g_string_append (line, text);
+      append_spaces (line, strip->is_text && !is_last ? strip->width - width : 0);
       return;
     }
 
@@ -213,8 +223,8 @@ kiln_table_write_text (const KilnTable *table, uint32_t max_rows, uint32_t max_w
       for (uint32_t i = 0; i < strips->len; i++)
         {
           const Strip *strip = &g_array_index (strips, Strip, i);
-          g_string_append_printf (line, "%*s", i ? GAP : 0, "");
-          append_cell (line, strip->cells->pdata[row], strip);
+          append_spaces (line, i ? GAP : 0);
+          append_cell (line, strip->cells->pdata[row], strip, i + 1 == strips->len);
         }
       fprintf (stream, "%s\n", g_strchomp (line->str));
     }

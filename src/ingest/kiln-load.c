@@ -122,6 +122,19 @@ describe_recording (Load *load, const char *path, const char *damage)
     }
 }
 
+static gpointer
+close_binaries (gpointer objects)
+{
+  kiln_objects_free (objects);
+  return NULL;
+}
+
+static void
+join_thread (gpointer thread)
+{
+  g_thread_join (thread);
+}
+
 static bool
 fill_tables (Load *load, const char *path, const KilnInput *input, GError **error)
 {
@@ -151,6 +164,11 @@ fill_tables (Load *load, const char *path, const KilnInput *input, GError **erro
   pd_reader_release_buffers (load->reader);
   kiln_name_addresses (load->builder, kiln_merger_get_objects (merger), load->n_threads,
                        load->progress, load->user_data, load->cancellable);
+
+  /* Giving back the debug data takes a while, for which nobody need wait. */
+  kiln_profile_builder_keep (
+      load->builder, g_thread_new ("kiln-close", close_binaries, g_steal_pointer (&objects)),
+      join_thread);
   return !g_cancellable_set_error_if_cancelled (load->cancellable, error);
 }
 

@@ -16,7 +16,8 @@ typedef struct
 
 typedef struct _KilnObjects KilnObjects;
 
-/* @reader and @site must outlive the result. All calls are for the thread that reads. */
+/* @reader and @site must outlive every call but the last, which frees the result and may come
+ * from any thread. The others are for the thread that reads. */
 KilnObjects *kiln_objects_new (PdReader *reader, KilnSite *site);
 void kiln_objects_free (KilnObjects *objects);
 
