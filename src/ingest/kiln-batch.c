@@ -1,6 +1,6 @@
 #include "ingest/kiln-batch.h"
 
-#define MAX_BATCH_BYTES (512 * 1024)
+#define MAX_BATCH_BYTES (1024 * 1024)
 #define REGISTERS_ABI_32 1
 #define AARCH64_LINK_BIT 30
 

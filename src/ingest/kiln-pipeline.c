@@ -1,7 +1,6 @@
 #include "ingest/kiln-pipeline.h"
 
-/* Enough to keep the others busy while the reader takes in a round of records. */
-#define N_BATCHES 32
+#define MAX_BATCHES 64
 
 struct _KilnPipeline
 {
@@ -10,11 +9,12 @@ struct _KilnPipeline
   KilnUnwinder *own_unwinder;
   GPtrArray *threads;
   KilnBatch *filling;
+  uint32_t n_batches; /* in use; more would push the records out of the cache before their turn */
 
   GMutex lock; /* for all below */
   GCond changed;
-  KilnBatch *batches[N_BATCHES]; /* a ring */
-  bool unwound[N_BATCHES];
+  KilnBatch *batches[MAX_BATCHES]; /* a ring */
+  bool unwound[MAX_BATCHES];
   uint64_t n_submitted, n_claimed, n_merged;
   bool merging;
   bool stopping;
@@ -24,7 +24,7 @@ struct _KilnPipeline
 static void
 work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
 {
-  size_t oldest = pipeline->n_merged % N_BATCHES;
+  size_t oldest = pipeline->n_merged % pipeline->n_batches;
 
   if (!pipeline->merging && pipeline->unwound[oldest])
     {
@@ -37,7 +37,7 @@ work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
     }
   else if (pipeline->n_claimed < pipeline->n_submitted)
     {
-      size_t slot = pipeline->n_claimed++ % N_BATCHES;
+      size_t slot = pipeline->n_claimed++ % pipeline->n_batches;
 
       g_mutex_unlock (&pipeline->lock);
       kiln_batch_unwind (pipeline->batches[slot], unwinder);
@@ -72,12 +72,13 @@ kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, bool always_libunwind
   KilnPipeline *pipeline = g_new0 (KilnPipeline, 1);
 
   pipeline->merger = merger;
+  pipeline->n_batches = MIN (3 * n_threads, MAX_BATCHES);
   pipeline->always_libunwind = always_libunwind;
   pipeline->own_unwinder = kiln_unwinder_new (always_libunwind);
   pipeline->threads = g_ptr_array_new ();
   g_mutex_init (&pipeline->lock);
   g_cond_init (&pipeline->changed);
-  for (uint32_t i = 1; i < MIN (n_threads, N_BATCHES); i++)
+  for (uint32_t i = 1; i < MIN (n_threads, pipeline->n_batches); i++)
     g_ptr_array_add (pipeline->threads, g_thread_new ("kiln-unwind", run_worker, pipeline));
   return pipeline;
 }
@@ -93,7 +94,7 @@ kiln_pipeline_free (KilnPipeline *pipeline)
     g_thread_join (pipeline->threads->pdata[i]);
   g_ptr_array_unref (pipeline->threads);
 
-  for (size_t i = 0; i < N_BATCHES; i++)
+  for (size_t i = 0; i < MAX_BATCHES; i++)
     g_clear_pointer (&pipeline->batches[i], kiln_batch_free);
   kiln_unwinder_free (pipeline->own_unwinder);
   g_mutex_clear (&pipeline->lock);
@@ -119,7 +120,7 @@ kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_
 {
   if (!pipeline->filling)
     {
-      KilnBatch **slot = &pipeline->batches[pipeline->n_submitted % N_BATCHES];
+      KilnBatch **slot = &pipeline->batches[pipeline->n_submitted % pipeline->n_batches];
 
       if (*slot)
         kiln_batch_reset (*slot);
@@ -128,7 +129,7 @@ kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_
       pipeline->filling = *slot;
     }
   if (kiln_batch_add (pipeline->filling, job, arch_name))
-    submit (pipeline, pipeline->threads->len > 0 ? N_BATCHES - 1 : 0);
+    submit (pipeline, pipeline->threads->len > 0 ? pipeline->n_batches - 1 : 0);
 }
 
 void

@@ -13,7 +13,7 @@ new_rule (KilnRuleKind kind,
 
   rule->kind = kind;
   rule->is_signal_frame = is_signal_frame;
-  rule->n_recipes = count;
+  rule->n_recipes = rule->n_basic = count;
   rule->cfa = cfa;
   for (size_t i = 0; i < count; i++)
     rule->recipes[i] = recipes[i];
@@ -127,6 +127,21 @@ reduce_register (const KilnArch *arch, Dwarf_Frame *frame, int number, KilnRecip
   return REDUCED;
 }
 
+static void
+put_basic_recipes_first (const KilnArch *arch, KilnUnwindRule *rule)
+{
+  rule->n_basic = 1;
+  for (uint8_t i = 1; i < rule->n_recipes; i++)
+    {
+      KilnRecipe recipe = rule->recipes[i];
+
+      if (recipe.target != arch->fp && recipe.target != arch->sp)
+        continue;
+      rule->recipes[i] = rule->recipes[rule->n_basic];
+      rule->recipes[rule->n_basic++] = recipe;
+    }
+}
+
 KilnUnwindRule *
 kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame)
 {
@@ -163,6 +178,11 @@ kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame)
                    && !(number == arch->sp && recipe->base == KILN_BASE_CFA && !recipe->load
                         && recipe->offset == 0);
     }
-  return new_rule (simple ? KILN_RULE_RECIPES : KILN_RULE_EXPRESSION, is_signal, cfa, recipes,
-                   simple ? n_recipes : 0);
+  if (!simple)
+    return new_rule (KILN_RULE_EXPRESSION, is_signal, cfa, NULL, 0);
+
+  KilnUnwindRule *rule = new_rule (KILN_RULE_RECIPES, is_signal, cfa, recipes, n_recipes);
+  if (!is_signal)
+    put_basic_recipes_first (arch, rule);
+  return rule;
 }

@@ -31,7 +31,8 @@ typedef struct
 {
   uint8_t kind; /* KilnRuleKind */
   bool is_signal_frame;
-  uint16_t n_recipes;
+  uint8_t n_recipes;
+  uint8_t n_basic; /* the first ones: all but those of registers that unwinding seldom needs */
   KilnRecipe cfa;
   KilnRecipe recipes[]; /* the first is for the caller's pc */
 } KilnUnwindRule;

@@ -27,7 +27,9 @@ struct _KilnUnwinder
 typedef struct
 {
   KilnMachineState state;
-  bool sp_is_bound; /* the true stack pointer may be higher */
+  bool is_thorough;  /* else only the stack and frame pointers are followed */
+  uint64_t followed; /* the preserved registers among them */
+  bool sp_is_bound;  /* the true stack pointer may be higher */
 } Walk;
 
 KilnUnwinder *
@@ -131,8 +133,9 @@ step_by_recipes (Walk *walk, const KilnUnwindRule *rule)
   state->values[KILN_BASE_CFA] = cfa;
   state->known |= UINT64_C (1) << KILN_BASE_CFA;
 
-  uint64_t known = (state->known & arch->preserved) | UINT64_C (1) << arch->sp;
-  for (uint8_t i = 0; i < rule->n_recipes; i++)
+  uint64_t known = (state->known & walk->followed) | UINT64_C (1) << arch->sp;
+  size_t count = walk->is_thorough ? rule->n_recipes : rule->n_basic;
+  for (size_t i = 0; i < count; i++)
     {
       const KilnRecipe *recipe = &rule->recipes[i];
       uint64_t place = state->values[recipe->base] + recipe->offset, bit = UINT64_C (1)
@@ -151,7 +154,7 @@ step_by_recipes (Walk *walk, const KilnUnwindRule *rule)
         known &= ~bit;
     }
   state->values[arch->sp] = cfa;
-  for (uint8_t i = 0; i < rule->n_recipes; i++)
+  for (size_t i = 0; i < count; i++)
     state->values[rule->recipes[i].target] = results[i];
   state->known = known;
   return STEPPED;
@@ -254,18 +257,23 @@ choose_arch (const KilnSnapshot *snapshot)
   return arch;
 }
 
-uint32_t
-kiln_unwinder_unwind (KilnUnwinder *unwinder,
-                      const KilnSnapshot *snapshot,
-                      uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
-                      KilnCut *cut)
+static uint32_t
+walk_stack (KilnUnwinder *unwinder,
+            const KilnSnapshot *snapshot,
+            bool is_thorough,
+            uint64_t *frames,
+            KilnCut *cut)
 {
   const KilnArch *arch = choose_arch (snapshot);
-  Walk walk = { 0 };
+  Walk walk = { .is_thorough = is_thorough };
 
   *cut = snapshot->arch_name ? KILN_CUT_NO_UNWIND_INFO : KILN_CUT_MISSING_BINARY;
   if (!arch || !read_registers (snapshot, arch, &walk.state))
     return 0;
+
+  walk.followed = is_thorough                    ? arch->preserved
+                  : arch->fp == KILN_NO_REGISTER ? 0
+                                                 : UINT64_C (1) << arch->fp;
 
   uint64_t *values = walk.state.values, address = values[arch->pc];
   const KilnMapping *mapping = kiln_address_space_find (snapshot->space, address);
@@ -311,6 +319,19 @@ kiln_unwinder_unwind (KilnUnwinder *unwinder,
         }
       interrupted = is_signal_frame;
     }
+}
+
+uint32_t
+kiln_unwinder_unwind (KilnUnwinder *unwinder,
+                      const KilnSnapshot *snapshot,
+                      uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
+                      KilnCut *cut)
+{
+  /* Few frames are based on another register. One that is stops the first walk. */
+  uint32_t count = walk_stack (unwinder, snapshot, false, frames, cut);
+
+  return *cut == KILN_CUT_NO_UNWIND_INFO ? walk_stack (unwinder, snapshot, true, frames, cut)
+                                         : count;
 }
 
 bool
