@@ -170,14 +170,28 @@ intern_rule (KilnUnwindTables *tables, KilnUnwindRule *rule)
   return tables->rules->len - 1;
 }
 
+/* The lock is held for a microsecond or two, far less than it takes to sleep and be woken. */
+static void
+lock_eagerly (GMutex *lock)
+{
+  for (int tries = 0; tries < 1000; tries++)
+    if (g_mutex_trylock (lock))
+      return;
+  g_mutex_lock (lock);
+}
+
 const KilnUnwindRule *
 kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tables->lock);
+  lock_eagerly (&tables->lock);
+
   uint32_t number = kiln_id_map_lookup (&tables->rule_numbers, offset, 0);
 
   if (number == KILN_NONE)
     number = kiln_id_map_intern (&tables->rule_numbers, offset, 0,
                                  intern_rule (tables, make_rule (tables, offset)));
-  return tables->rules->pdata[number];
+
+  const KilnUnwindRule *rule = tables->rules->pdata[number];
+  g_mutex_unlock (&tables->lock);
+  return rule;
 }

@@ -1,5 +1,6 @@
 #include "unwind/kiln-unwinder.h"
 
+#include "profile/kiln-id-map.h"
 #include "unwind/kiln-libunwind.h"
 
 #define RULE_CACHE_BITS 14
@@ -35,7 +36,7 @@ typedef struct
 KilnUnwinder *
 kiln_unwinder_new (bool always_libunwind)
 {
-  KilnUnwinder *unwinder = g_new0 (KilnUnwinder, 1);
+  KilnUnwinder *unwinder = kiln_new_cache (KilnUnwinder);
 
   unwinder->always_libunwind = always_libunwind;
   return unwinder;

@@ -2,7 +2,7 @@ load_sources = ['test-stacks.c', 'test-synthetic.c']
 load_link_args = []
 if get_option('b_sanitize').contains('thread')
   load_sources += 'test-tsan.c'
-  foreach name : ['mutex_lock', 'mutex_unlock', 'cond_wait', 'once_init_enter', 'once_init_leave']
+  foreach name : ['mutex_lock', 'mutex_trylock', 'mutex_unlock', 'cond_wait', 'once_init_enter', 'once_init_leave']
     load_link_args += '-Wl,--wrap=g_' + name
   endforeach
 endif

@@ -16,6 +16,15 @@ WRAP (void, g_mutex_lock, GMutex *mutex)
   __tsan_acquire (mutex);
 }
 
+WRAP (gboolean, g_mutex_trylock, GMutex *mutex)
+{
+  gboolean locked = __real_g_mutex_trylock (mutex);
+
+  if (locked)
+    __tsan_acquire (mutex);
+  return locked;
+}
+
 WRAP (void, g_mutex_unlock, GMutex *mutex)
 {
   __tsan_release (mutex);
