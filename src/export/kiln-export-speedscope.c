@@ -40,15 +40,31 @@ write_frames (Writer *writer)
   kiln_json_close (json, '}');
 }
 
-static void
-write_event (Writer *writer, const char *type, uint32_t node, uint64_t at)
+static char *
+prepend_number (char *end, uint64_t number)
 {
-  kiln_json_open (&writer->json, NULL, '{');
-  kiln_json_text (&writer->json, "type", type);
-  kiln_json_count (&writer->json, "frame",
-                   writer->frames[writer->analysis->tree->nodes[node].function]);
-  kiln_json_count (&writer->json, "at", at);
-  kiln_json_close (&writer->json, '}');
+  do
+    *--end = '0' + number % 10;
+  while ((number /= 10) > 0);
+  return end;
+}
+
+static char *
+prepend_text (char *end, const char *text)
+{
+  return memcpy (end - strlen (text), text,
+                 strlen (text)); /* NOLINT(bugprone-not-null-terminated-result) */
+}
+
+/* There are millions of these, so each is put together from the end and written at once. */
+static void
+write_event (Writer *writer, const char *start, uint32_t node, uint64_t at)
+{
+  char text[80] = { [78] = '}' }, *first = text + 78;
+
+  first = prepend_text (prepend_number (first, at), ",\"at\":");
+  first = prepend_number (first, writer->frames[writer->analysis->tree->nodes[node].function]);
+  kiln_json_literal (&writer->json, prepend_text (first, start));
 }
 
 static void
@@ -61,7 +77,7 @@ change_stack (Writer *writer, uint32_t from, uint32_t to, uint64_t at)
   while (from != to)
     if (from > to)
       {
-        write_event (writer, "C", from, at);
+        write_event (writer, "{\"type\":\"C\",\"frame\":", from, at);
         from = nodes[from].parent;
       }
     else
@@ -70,7 +86,7 @@ change_stack (Writer *writer, uint32_t from, uint32_t to, uint64_t at)
         to = nodes[to].parent;
       }
   while (n_opened > 0)
-    write_event (writer, "O", writer->path[--n_opened], at);
+    write_event (writer, "{\"type\":\"O\",\"frame\":", writer->path[--n_opened], at);
 }
 
 static void

@@ -101,3 +101,10 @@ kiln_json_flag (KilnJson *json, const char *key, bool value)
   begin_value (json, key);
   fputs (value ? "true" : "false", json->stream);
 }
+
+void
+kiln_json_literal (KilnJson *json, const char *value)
+{
+  begin_value (json, NULL);
+  fputs (value, json->stream);
+}

@@ -23,3 +23,5 @@ void kiln_json_count (KilnJson *json, const char *key, uint64_t value);
 /* NAN is written as null. */
 void kiln_json_number (KilnJson *json, const char *key, double value);
 void kiln_json_flag (KilnJson *json, const char *key, bool value);
+/* Writes an element of an array that is JSON already. */
+void kiln_json_literal (KilnJson *json, const char *value);

@@ -31,6 +31,7 @@ typedef struct
   PdWriter *writer;
   Place *places;    /* per binary */
   uint32_t *comms;  /* per thread: the name last written, plus one */
+  uint32_t *users;  /* per address: the process that last used it, plus one */
   KilnIdMap mapped; /* process with binary or JIT page */
   PdOrigin origin;
   uint64_t chain[MAX_FRAMES + 3];
@@ -194,6 +195,9 @@ use_address (Writing *writing, uint32_t row)
   const Place *place = &writing->places[address->binary];
   uint64_t result = place->base + address->offset, page = result / PAGE * PAGE;
 
+  if (writing->users[row] == writing->origin.pid + 1 && writing->users[row] != 0)
+    return MAX (result, 1);
+  writing->users[row] = writing->origin.pid + 1;
   if (binary->kind == KILN_BINARY_BPF)
     {
       if (address->symbol_offset != KILN_NONE
@@ -412,12 +416,14 @@ kiln_pack_write_recording (const KilnPack *pack, int fd, GCancellable *cancellab
   g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
   g_autofree Place *places = g_new0 (Place, profile->n_binaries + 1);
   g_autofree uint32_t *comms = g_new0 (uint32_t, profile->n_threads + 1);
+  g_autofree uint32_t *users = g_new0 (uint32_t, profile->n_addresses + 1);
   g_autofree Writing *writing = g_new0 (Writing, 1);
 
   writing->profile = profile;
   writing->writer = writer;
   writing->places = places;
   writing->comms = comms;
+  writing->users = users;
   place_binaries (writing, pack->used_addresses);
   write_header (writing);
   for (uint32_t i = 0; i < profile->n_samples && !g_cancellable_is_cancelled (cancellable); i++)

@@ -59,7 +59,7 @@ static void
 share_out (Namer *namer, Stretch *whole)
 {
   uint32_t n_parts =
-      CLAMP (whole->count / SHORTEST_STRETCH, 1, namer->n_threads > 1 ? 2 * namer->n_threads : 1);
+      CLAMP (whole->count / SHORTEST_STRETCH, 1, namer->n_threads > 1 ? 4 * namer->n_threads : 1);
   uint32_t size = whole->count / n_parts;
 
   for (uint32_t i = 1; i < n_parts; i++)

@@ -10,6 +10,15 @@
 
 #define MAX_DIE_DEPTH 512
 
+/* GCC defines nearly all functions at the top of a unit, and other compilers in namespaces. Each
+ * scan costs many times the one before, so it waits until an address is not found. */
+typedef enum
+{
+  SCAN_TOP,
+  SCAN_NAMESPACES,
+  SCAN_ALL
+} Scan;
+
 /* A function's code: the function itself, or a copy inlined into it. */
 typedef struct
 {
@@ -33,7 +42,7 @@ typedef struct
   KilnSplitUnit split;
   Dwarf_Die root; /* die, or that of its split half */
   bool has_namespaces;
-  bool scanned_deeply;
+  Scan scan; /* the last that was made */
   GArray *functions;
   KilnRangeIndex index;
   KilnIdMap known; /* the DIEs of functions */
@@ -50,6 +59,7 @@ struct _KilnDebugReader
   KilnSourceFiles files;
   Unit **units;
   GHashTable *children_cache;
+  GHashTable *demangled; /* units repeat the names of the templates that they share */
   GStringChunk *names;
 };
 
@@ -64,6 +74,7 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
   kiln_source_files_init (&reader->files, &sections, with_lines);
   reader->units = g_new0 (Unit *, data->unit_offsets->len);
   reader->children_cache = kiln_die_children_cache_new ();
+  reader->demangled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   reader->names = g_string_chunk_new (16384);
   reader->dwarf = kiln_dwarf_image_open (&sections);
   if (!reader->dwarf)
@@ -104,6 +115,7 @@ kiln_debug_reader_free (KilnDebugReader *reader)
     g_clear_pointer (&reader->units[i], free_unit);
   g_free (reader->units);
   g_hash_table_unref (reader->children_cache);
+  g_hash_table_unref (reader->demangled);
   g_string_chunk_free (reader->names);
   g_clear_pointer (&reader->dwarf, kiln_dwarf_image_close);
   g_clear_pointer (&reader->shared, kiln_dwarf_image_close);
@@ -124,15 +136,13 @@ add_function (Unit *unit, Dwarf_Die *die)
     .die = *die, .start = kiln_range_index_add_die (&unit->index, die, unit->split.bias, number)
   };
   g_array_append_val (unit->functions, function);
-  /* This decides names, which must not depend on whether the deep scan has happened. */
-  if (unit->has_namespaces && !unit->scanned_deeply && function.start
+  /* This decides names, which must not depend on which later scans have happened. */
+  if (unit->has_namespaces && unit->scan == SCAN_TOP && function.start
       && dwarf_hasattr (die, DW_AT_abstract_origin))
     kiln_id_map_intern (&unit->by_declaration, (uintptr_t) kiln_die_find_declaration (die).addr, 0,
                         number);
 }
 
-/* Nearly all functions are defined at the top or in a namespace. Looking inside types and other
- * functions costs many times as much, so that waits until an address is not found. */
 static void
 scan_functions (Unit *unit, Dwarf_Die *parent, int depth)
 {
@@ -145,8 +155,9 @@ scan_functions (Unit *unit, Dwarf_Die *parent, int depth)
 
       if (tag == DW_TAG_subprogram)
         add_function (unit, &die);
-      if (tag == DW_TAG_namespace || tag == DW_TAG_module
-          || (unit->scanned_deeply && tag != DW_TAG_inlined_subroutine && dwarf_haschildren (&die)))
+      if ((unit->scan == SCAN_NAMESPACES && (tag == DW_TAG_namespace || tag == DW_TAG_module))
+          || (unit->scan == SCAN_ALL && tag != DW_TAG_inlined_subroutine
+              && dwarf_haschildren (&die)))
         scan_functions (unit, &die, depth + 1);
     }
 }
@@ -206,9 +217,9 @@ find_function (Unit *unit, uint64_t address)
 {
   uint32_t number = kiln_range_index_find (&unit->index, address);
 
-  if (number == KILN_NONE && !unit->scanned_deeply)
+  while (number == KILN_NONE && unit->scan < SCAN_ALL)
     {
-      unit->scanned_deeply = true;
+      unit->scan++;
       scan_functions (unit, &unit->root, 0);
       kiln_range_index_sort (&unit->index);
       number = kiln_range_index_find (&unit->index, address);
@@ -248,11 +259,25 @@ name_after_called_copy (const KilnDebugReader *reader, const Unit *unit, Dwarf_D
 }
 
 static const char *
+demangle (KilnDebugReader *reader, const char *mangled)
+{
+  char *name = g_hash_table_lookup (reader->demangled, mangled);
+
+  if (!name)
+    g_hash_table_insert (reader->demangled, g_strdup (mangled),
+                         name = kiln_demangle (mangled, true));
+  return name;
+}
+
+static const char *
 make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
 {
   const char *mangled = kiln_die_get_mangled_name (die);
-  g_autofree char *name =
-      mangled ? kiln_demangle (mangled, true) : name_after_called_copy (reader, unit, die);
+
+  if (mangled)
+    return demangle (reader, mangled);
+
+  g_autofree char *name = name_after_called_copy (reader, unit, die);
 
   if (!name)
     name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->children_cache)

@@ -79,7 +79,8 @@ demangle_into (const char *name, GString *text)
       return text->len > 0;
     }
   /* Rust's older scheme is also valid C++, so it goes first. */
-  if (rust_demangle_callback (name, 0, append_piece, &output))
+  if ((name[1] == 'R' || strstr (name, "17h"))
+      && rust_demangle_callback (name, 0, append_piece, &output))
     return true;
   g_string_truncate (text, 0);
   return cplus_demangle_v3_callback (name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,

@@ -21,8 +21,11 @@ put_pair (PdWriter *writer, uint32_t first, uint32_t second)
 static void
 put_words (PdWriter *writer, const PdWords *words)
 {
-  for (uint32_t i = 0; i < words->count; i++)
-    pd_put_u64 (writer, pd_words_get (words, i));
+  if (words->swap == writer->swap)
+    pd_put_bytes (writer, words->data, words->count * sizeof (uint64_t));
+  else
+    for (uint32_t i = 0; i < words->count; i++)
+      pd_put_u64 (writer, pd_words_get (words, i));
 }
 
 static void
@@ -66,7 +69,9 @@ put_branches (PdWriter *writer, const PdEvent *event, const PdSample *sample)
 
   pd_put_u64 (writer, count);
   put_optional (writer, event->branch_sample_type, PD_BRANCH_SAMPLE_HW_INDEX, UINT64_MAX);
-  for (uint32_t i = 0; i < count; i++)
+  if (sample->branches.swap == writer->swap)
+    put_words (writer, &sample->branches);
+  for (uint32_t i = 0; i < count && sample->branches.swap != writer->swap; i++)
     {
       PdBranch branch = pd_sample_get_branch (sample, i);
 
