@@ -1,4 +1,5 @@
 #include <glib/gi18n.h>
+#include <locale.h>
 
 #include "cli/kiln-cli.h"
 
@@ -59,6 +60,12 @@ take_format (KilnCli *cli, KilnCliFlags flags, GError **error)
     if (g_strcmp0 (cli->format_name, names[i]) == 0)
       {
         cli->format = i;
+        /* Programs get the same bytes everywhere, the sentences among them too. */
+        if (cli->format != KILN_FORMAT_TEXT)
+          {
+            setlocale (LC_MESSAGES, "C");
+            setlocale (LC_NUMERIC, "C");
+          }
         return true;
       }
   return !cli->format_name || flags & KILN_CLI_OWN_FORMATS

@@ -52,8 +52,10 @@ prepend_number (char *end, uint64_t number)
 static char *
 prepend_text (char *end, const char *text)
 {
-  return memcpy (end - strlen (text), text,
-                 strlen (text)); /* NOLINT(bugprone-not-null-terminated-result) */
+  size_t length = strlen (text);
+
+  /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): it goes in front of more text. */
+  return memcpy (end - length, text, length);
 }
 
 /* There are millions of these, so each is put together from the end and written at once. */

@@ -7,6 +7,7 @@
 #define BUILD "cc -D_GNU_SOURCE -O1 -pthread \"$TESTS/cli/workload.c\" -o workload "
 #define PERF "perf record -q -N --no-bpf-event --sample-cpu -o perf.data "
 #define RECORD PERF "-e cpu-clock:u -F 1500 "
+#define GERMAN "LOCPATH=$PWD LC_ALL=de_DE.UTF-8 "
 /* Prints a Python expression of the JSON document d on standard input. */
 #define PICK(expression)                                                                           \
   " --format json | python3 -c 'import json, sys; d = json.load(sys.stdin); print(" expression ")" \
@@ -130,6 +131,24 @@ test_health (void)
 }
 
 static void
+test_decimal_comma (void)
+{
+  const char *const commands[] = { "info --format json",     "explain --format json",
+                                   "report --format csv",    "tree --format json",
+                                   "export --format folded", "export --format speedscope" };
+  g_autoptr (TestWorkspace) workspace = record ("", "-g");
+
+  if (!workspace
+      || !test_workspace_require (workspace, "a German locale",
+                                  "localedef -i de_DE -f UTF-8 ./de_DE.UTF-8"))
+    return;
+  test_workspace_run (workspace, GERMAN KILN " report | grep -q '[0-9],[0-9]%%'");
+  for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
+    test_workspace_run (workspace, KILN " %s >plain && " GERMAN KILN " %s | cmp - plain",
+                        commands[i], commands[i]);
+}
+
+static void
 test_waiting (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
@@ -184,6 +203,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/cli/equals-perf/frame-pointer", "-g", test_equals_perf);
   g_test_add_func ("/cli/commands", test_commands);
   g_test_add_func ("/cli/health", test_health);
+  g_test_add_func ("/cli/decimal-comma", test_decimal_comma);
   g_test_add_func ("/cli/waiting", test_waiting);
   g_test_add_func ("/cli/regression", test_regression);
   return g_test_run ();

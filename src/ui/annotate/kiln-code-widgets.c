@@ -1,7 +1,7 @@
 #include "ui/annotate/kiln-code-widgets.h"
 
 #include "model/kiln-code-sheets.h"
-#include "ui/common/kiln-table-rows.h"
+#include "ui/common/kiln-sheet-rows.h"
 #include "ui/common/kiln-widgets.h"
 
 #define CODE_SCALE 0.9
@@ -76,9 +76,8 @@ on_row_activated (KilnSheetView *table, GtkTreePath *path, GtkTreeViewColumn *co
   GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (table));
   KilnSheet *sheet = kiln_sheet_view_get_sheet (table);
   GtkTreeIter iter;
-  uint32_t row = gtk_tree_model_get_iter (model, &iter, path)
-                     ? kiln_sheet_view_rows_get (model, &iter)
-                     : KILN_NONE;
+  uint32_t row =
+      gtk_tree_model_get_iter (model, &iter, path) ? kiln_sheet_rows_get (model, &iter) : KILN_NONE;
   uint64_t address = row == KILN_NONE ? 0 : ((KilnCodeSheet *) sheet)->get_address (sheet, row);
 
   if (address == 0)

@@ -5,7 +5,7 @@
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
 #include "ui/common/kiln-sheet-cells.h"
-#include "ui/common/kiln-table-rows.h"
+#include "ui/common/kiln-sheet-rows.h"
 #include "ui/common/kiln-widgets.h"
 
 /* About a screenful. */
@@ -47,7 +47,7 @@ get_row (KilnSheetView *self, GtkTreePath *path)
   GtkTreeIter iter;
 
   return path && self->model && gtk_tree_model_get_iter (self->model, &iter, path)
-             ? kiln_sheet_view_rows_get (self->model, &iter)
+             ? kiln_sheet_rows_get (self->model, &iter)
              : KILN_NONE;
 }
 
@@ -87,7 +87,7 @@ fill (KilnSheetView *self, GtkTreeIter *spare)
   bool was_updating = self->updating;
 
   self->updating = true;
-  kiln_sheet_view_rows_fill (GTK_TREE_STORE (self->model), self->sheet, spare);
+  kiln_sheet_rows_fill (GTK_TREE_STORE (self->model), self->sheet, spare);
   self->updating = was_updating;
 }
 
@@ -102,7 +102,7 @@ fill_visible (gpointer data)
   self->fill_source = 0;
   if (gtk_tree_view_get_visible_range (data, NULL, &last)
       && gtk_tree_model_get_iter (self->model, &iter, last)
-      && kiln_sheet_view_rows_get (self->model, &iter) == KILN_NONE)
+      && kiln_sheet_rows_get (self->model, &iter) == KILN_NONE)
     fill (self, &iter);
 }
 
@@ -115,7 +115,7 @@ set_cell (GtkTreeViewColumn *view_column,
 {
   KilnSheetView *self = data;
   const KilnSheetColumn *column = get_column (self, view_column);
-  uint32_t row = kiln_sheet_view_rows_get (model, iter);
+  uint32_t row = kiln_sheet_rows_get (model, iter);
 
   if (row != KILN_NONE)
     {
@@ -194,8 +194,7 @@ note_open_row (GtkTreeView *tree_view, GtkTreePath *path, gpointer identities)
   GtkTreeIter iter;
 
   if (gtk_tree_model_get_iter (model, &iter, path))
-    g_hash_table_add (identities,
-                      GUINT_TO_POINTER (kiln_sheet_view_rows_get_identity (model, &iter)));
+    g_hash_table_add (identities, GUINT_TO_POINTER (kiln_sheet_rows_get_identity (model, &iter)));
 }
 
 /* Opens, under @parent, the hot rows and those in @open, and gives @cursor the cursor.
@@ -213,8 +212,8 @@ restore_rows (KilnSheetView *self,
   for (bool more = gtk_tree_model_iter_children (self->model, &iter, parent); more;
        more = gtk_tree_model_iter_next (self->model, &iter))
     {
-      uint32_t row = kiln_sheet_view_rows_get (self->model, &iter);
-      uint32_t identity = kiln_sheet_view_rows_get_identity (self->model, &iter);
+      uint32_t row = kiln_sheet_rows_get (self->model, &iter);
+      uint32_t identity = kiln_sheet_rows_get_identity (self->model, &iter);
 
       if (row == KILN_NONE)
         break;
@@ -236,8 +235,7 @@ restore_rows (KilnSheetView *self,
 static void
 set_store (KilnSheetView *self, uint32_t n_rows)
 {
-  g_autoptr (GtkTreeStore) store =
-      self->sheet ? kiln_sheet_view_rows_new (self->sheet, n_rows) : NULL;
+  g_autoptr (GtkTreeStore) store = self->sheet ? kiln_sheet_rows_new (self->sheet, n_rows) : NULL;
 
   self->model = GTK_TREE_MODEL (store);
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
@@ -258,7 +256,7 @@ complete (KilnSheetView *self, uint32_t count)
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   g_autoptr (GtkTreePath) top = NULL;
 
-  self->n_missing = kiln_sheet_view_rows_prepend (self->whole, self->sheet, self->n_missing, count);
+  self->n_missing = kiln_sheet_rows_prepend (self->whole, self->sheet, self->n_missing, count);
   if (self->n_missing > 0)
     return;
 
@@ -301,7 +299,7 @@ kiln_sheet_view_set_sheet (KilnSheetView *self, KilnSheet *sheet, const char *em
   self->updating = true;
   if (self->model
       && gtk_tree_selection_get_selected (gtk_tree_view_get_selection (tree_view), NULL, &iter))
-    cursor = kiln_sheet_view_rows_get_identity (self->model, &iter);
+    cursor = kiln_sheet_rows_get_identity (self->model, &iter);
   gtk_tree_view_map_expanded_rows (tree_view, note_open_row, open);
   stop_completing (self);
   self->model = NULL;
@@ -320,7 +318,7 @@ kiln_sheet_view_set_sheet (KilnSheetView *self, KilnSheet *sheet, const char *em
         restore_rows (self, NULL, true, open, cursor, MAX_OPEN_ROWS);
       else if (sheet->rows->len > KILN_PAGE_ROWS)
         {
-          self->whole = kiln_sheet_view_rows_new_empty ();
+          self->whole = kiln_sheet_rows_new_empty ();
           self->n_missing = sheet->rows->len;
           self->completion_source =
               g_timeout_add_once (COMPLETION_DELAY_MS, start_completing, self);
@@ -346,7 +344,7 @@ static bool
 find_child (KilnSheetView *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter *iter)
 {
   g_autoptr (GArray) rows =
-      parent ? kiln_sheet_get_children (self->sheet, kiln_sheet_view_rows_get (self->model, parent))
+      parent ? kiln_sheet_get_children (self->sheet, kiln_sheet_rows_get (self->model, parent))
              : g_array_ref (self->sheet->rows);
   uint32_t index = 0;
 
@@ -355,7 +353,7 @@ find_child (KilnSheetView *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter 
   if (index == rows->len)
     return false;
   while (!gtk_tree_model_iter_nth_child (self->model, iter, parent, index)
-         || kiln_sheet_view_rows_get (self->model, iter) == KILN_NONE)
+         || kiln_sheet_rows_get (self->model, iter) == KILN_NONE)
     {
       gtk_tree_model_iter_nth_child (self->model, iter, parent,
                                      gtk_tree_model_iter_n_children (self->model, parent) - 1);
@@ -397,7 +395,7 @@ test_expand_row (GtkTreeView *tree_view, GtkTreeIter *iter, GtkTreePath *path)
   GtkTreeIter child;
 
   if (gtk_tree_model_iter_children (self->model, &child, iter)
-      && kiln_sheet_view_rows_get (self->model, &child) == KILN_NONE)
+      && kiln_sheet_rows_get (self->model, &child) == KILN_NONE)
     fill (self, &child);
   gtk_tree_view_column_set_fixed_width (names,
                                         MAX (gtk_tree_view_column_get_fixed_width (names),

@@ -1,4 +1,4 @@
-#include "ui/common/kiln-table-rows.h"
+#include "ui/common/kiln-sheet-rows.h"
 
 enum
 {
@@ -17,13 +17,13 @@ get_column (GtkTreeModel *model, GtkTreeIter *iter, int column)
 }
 
 uint32_t
-kiln_sheet_view_rows_get (GtkTreeModel *model, GtkTreeIter *iter)
+kiln_sheet_rows_get (GtkTreeModel *model, GtkTreeIter *iter)
 {
   return get_column (model, iter, COLUMN_ROW);
 }
 
 uint32_t
-kiln_sheet_view_rows_get_identity (GtkTreeModel *model, GtkTreeIter *iter)
+kiln_sheet_rows_get_identity (GtkTreeModel *model, GtkTreeIter *iter)
 {
   return get_column (model, iter, COLUMN_IDENTITY);
 }
@@ -39,7 +39,7 @@ insert_rows (GtkTreeStore *store,
              uint32_t count)
 {
   uint32_t end = MIN (first + count, rows->len);
-  uint32_t seed = parent ? kiln_sheet_view_rows_get_identity (GTK_TREE_MODEL (store), parent) : 1;
+  uint32_t seed = parent ? kiln_sheet_rows_get_identity (GTK_TREE_MODEL (store), parent) : 1;
 
   if (end < rows->len)
     gtk_tree_store_insert_with_values (store, NULL, parent, first, COLUMN_ROW, KILN_NONE, -1);
@@ -57,13 +57,13 @@ insert_rows (GtkTreeStore *store,
 }
 
 GtkTreeStore *
-kiln_sheet_view_rows_new_empty (void)
+kiln_sheet_rows_new_empty (void)
 {
   return gtk_tree_store_new (N_COLUMNS, G_TYPE_UINT, G_TYPE_UINT);
 }
 
 uint32_t
-kiln_sheet_view_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count)
+kiln_sheet_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count)
 {
   for (; end > 0 && count > 0; count--)
     gtk_tree_store_insert_with_values (store, NULL, NULL, 0, COLUMN_ROW,
@@ -72,23 +72,23 @@ kiln_sheet_view_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t en
 }
 
 GtkTreeStore *
-kiln_sheet_view_rows_new (KilnSheet *sheet, uint32_t n_rows)
+kiln_sheet_rows_new (KilnSheet *sheet, uint32_t n_rows)
 {
-  GtkTreeStore *store = kiln_sheet_view_rows_new_empty ();
+  GtkTreeStore *store = kiln_sheet_rows_new_empty ();
 
   insert_rows (store, sheet, NULL, sheet->rows, 0, (n_rows / KILN_PAGE_ROWS + 1) * KILN_PAGE_ROWS);
   return store;
 }
 
 void
-kiln_sheet_view_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare)
+kiln_sheet_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare)
 {
   GtkTreeModel *model = GTK_TREE_MODEL (store);
   GtkTreeIter parent_iter;
   GtkTreeIter *parent =
       gtk_tree_model_iter_parent (model, &parent_iter, spare) ? &parent_iter : NULL;
   g_autoptr (GArray) rows =
-      parent ? kiln_sheet_get_children (sheet, kiln_sheet_view_rows_get (model, parent))
+      parent ? kiln_sheet_get_children (sheet, kiln_sheet_rows_get (model, parent))
              : g_array_ref (sheet->rows);
 
   insert_rows (store, sheet, parent, rows, gtk_tree_model_iter_n_children (model, parent) - 1,

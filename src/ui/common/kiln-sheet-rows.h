@@ -14,18 +14,18 @@
 /* These two make a store with all rows of a flat sheet, from the last on. The first is (transfer
  * full). The second puts in front up to @count rows that come before @end, and gives the new end.
  */
-GtkTreeStore *kiln_sheet_view_rows_new_empty (void);
+GtkTreeStore *kiln_sheet_rows_new_empty (void);
 uint32_t
-kiln_sheet_view_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count);
+kiln_sheet_rows_prepend (GtkTreeStore *store, KilnSheet *sheet, uint32_t end, uint32_t count);
 
 /* Returns: (transfer full): a store with the first page of the sheet's top level, or with as many
  * pages as it takes to hold its first @n_rows. */
-GtkTreeStore *kiln_sheet_view_rows_new (KilnSheet *sheet, uint32_t n_rows);
+GtkTreeStore *kiln_sheet_rows_new (KilnSheet *sheet, uint32_t n_rows);
 
 /* Returns: the sheet's row at @iter; KILN_NONE for a spare row. */
-uint32_t kiln_sheet_view_rows_get (GtkTreeModel *model, GtkTreeIter *iter);
+uint32_t kiln_sheet_rows_get (GtkTreeModel *model, GtkTreeIter *iter);
 /* Returns: a hash of the keys down to @iter, by which a later store's row can be recognised. */
-uint32_t kiln_sheet_view_rows_get_identity (GtkTreeModel *model, GtkTreeIter *iter);
+uint32_t kiln_sheet_rows_get_identity (GtkTreeModel *model, GtkTreeIter *iter);
 
 /* Replaces the spare row at @spare with the next page of its siblings. */
-void kiln_sheet_view_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare);
+void kiln_sheet_rows_fill (GtkTreeStore *store, KilnSheet *sheet, GtkTreeIter *spare);
