@@ -23,8 +23,8 @@ typedef enum
 typedef struct
 {
   Dwarf_Die die;
-  uint32_t host;
-  bool described;
+  KilnRangeIndex guests; /* the instances that are inlined directly into it, once opened */
+  bool opened, described;
   KilnScope scope;
 } Instance;
 
@@ -32,8 +32,7 @@ typedef struct
 {
   Dwarf_Die die;
   uint64_t start;
-  GArray *instances; /* itself first; NULL until walked */
-  KilnRangeIndex index;
+  uint32_t instance; /* KILN_NONE until it is asked about */
 } Function;
 
 typedef struct
@@ -58,10 +57,17 @@ struct _KilnDebugReader
   Dwarf *shared;
   KilnSourceFiles files;
   Unit **units;
+  GArray *instances;
   GHashTable *children_cache;
   GHashTable *demangled; /* units repeat the names of the templates that they share */
   GStringChunk *names;
 };
+
+static void
+clear_instance (gpointer instance)
+{
+  kiln_range_index_clear (&((Instance *) instance)->guests);
+}
 
 KilnDebugReader *
 kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols, bool with_lines)
@@ -73,6 +79,8 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
   reader->symbols = symbols;
   kiln_source_files_init (&reader->files, &sections, with_lines);
   reader->units = g_new0 (Unit *, data->unit_offsets->len);
+  reader->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
+  g_array_set_clear_func (reader->instances, clear_instance);
   reader->children_cache = kiln_die_children_cache_new ();
   reader->demangled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   reader->names = g_string_chunk_new (16384);
@@ -85,15 +93,6 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
   if (data->shared.elf && (reader->shared = kiln_dwarf_image_open (&data->shared)))
     dwarf_setalt (reader->dwarf, reader->shared);
   return reader;
-}
-
-static void
-clear_function (gpointer data)
-{
-  Function *function = data;
-
-  g_clear_pointer (&function->instances, g_array_unref);
-  kiln_range_index_clear (&function->index);
 }
 
 static void
@@ -114,6 +113,7 @@ kiln_debug_reader_free (KilnDebugReader *reader)
   for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
     g_clear_pointer (&reader->units[i], free_unit);
   g_free (reader->units);
+  g_array_unref (reader->instances);
   g_hash_table_unref (reader->children_cache);
   g_hash_table_unref (reader->demangled);
   g_string_chunk_free (reader->names);
@@ -132,9 +132,9 @@ add_function (Unit *unit, Dwarf_Die *die)
       || kiln_id_map_intern (&unit->known, (uintptr_t) die->addr, 0, number) != number)
     return;
 
-  Function function = {
-    .die = *die, .start = kiln_range_index_add_die (&unit->index, die, unit->split.bias, number)
-  };
+  Function function = { *die,
+                        kiln_range_index_add_die (&unit->index, die, unit->split.bias, number),
+                        KILN_NONE };
   g_array_append_val (unit->functions, function);
   /* This decides names, which must not depend on which later scans have happened. */
   if (unit->has_namespaces && unit->scan == SCAN_TOP && function.start
@@ -183,15 +183,28 @@ find_unit (KilnDebugReader *reader, uint64_t address)
   unit->has_namespaces = language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99
                          && language != DW_LANG_C11 && language != DW_LANG_Go;
   unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
-  g_array_set_clear_func (unit->functions, clear_function);
   unit->origins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   scan_functions (unit, &unit->root, 0);
   kiln_range_index_sort (&unit->index);
   return unit;
 }
 
+static Instance *
+get_instance (const KilnDebugReader *reader, uint32_t number)
+{
+  return &g_array_index (reader->instances, Instance, number);
+}
+
+static uint32_t
+add_instance (KilnDebugReader *reader, const Dwarf_Die *die)
+{
+  g_array_append_vals (reader->instances, &(Instance){ .die = *die }, 1);
+  return reader->instances->len - 1;
+}
+
 static void
-scan_instances (const Unit *unit, Function *function, Dwarf_Die *parent, uint32_t host, int depth)
+scan_guests (
+    KilnDebugReader *reader, const Unit *unit, Dwarf_Die *parent, KilnRangeIndex *guests, int depth)
 {
   Dwarf_Die die;
 
@@ -199,17 +212,30 @@ scan_instances (const Unit *unit, Function *function, Dwarf_Die *parent, uint32_
        status = dwarf_siblingof (&die, &die))
     {
       int tag = dwarf_tag (&die);
-      uint32_t number = function->instances->len;
 
       if (tag == DW_TAG_inlined_subroutine)
-        {
-          g_array_append_vals (function->instances, &(Instance){ .die = die, .host = host }, 1);
-          kiln_range_index_add_die (&function->index, &die, unit->split.bias, number);
-          scan_instances (unit, function, &die, number, depth + 1);
-        }
+        kiln_range_index_add_die (guests, &die, unit->split.bias, add_instance (reader, &die));
       else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-        scan_instances (unit, function, &die, host, depth + 1);
+        scan_guests (reader, unit, &die, guests, depth + 1);
     }
+}
+
+/* Most of a C++ function's inlines are never sampled, so each level waits until it is reached.
+ * Returns: the instance inlined directly into @host that holds @address, or KILN_NONE. */
+static uint32_t
+find_guest (KilnDebugReader *reader, const Unit *unit, uint32_t host, uint64_t address)
+{
+  if (!get_instance (reader, host)->opened)
+    {
+      Dwarf_Die die = get_instance (reader, host)->die;
+      KilnRangeIndex guests = { 0 };
+
+      scan_guests (reader, unit, &die, &guests, 0);
+      kiln_range_index_sort (&guests);
+      get_instance (reader, host)->guests = guests;
+      get_instance (reader, host)->opened = true;
+    }
+  return kiln_range_index_find (&get_instance (reader, host)->guests, address);
 }
 
 static Function *
@@ -224,19 +250,7 @@ find_function (Unit *unit, uint64_t address)
       kiln_range_index_sort (&unit->index);
       number = kiln_range_index_find (&unit->index, address);
     }
-  if (number == KILN_NONE)
-    return NULL;
-
-  Function *function = &g_array_index (unit->functions, Function, number);
-  if (!function->instances)
-    {
-      function->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
-      g_array_append_vals (function->instances,
-                           &(Instance){ .die = function->die, .host = KILN_NONE }, 1);
-      scan_instances (unit, function, &function->die, 0, 0);
-      kiln_range_index_sort (&function->index);
-    }
-  return function;
+  return number == KILN_NONE ? NULL : &g_array_index (unit->functions, Function, number);
 }
 
 /* A static C++ function that is also called is named after its symbol, so that its inlined and
@@ -286,7 +300,7 @@ make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
     return NULL;
 
   g_autofree char *valid = g_utf8_make_valid (name, -1);
-  return g_string_chunk_insert (reader->names, valid);
+  return g_string_chunk_insert_const (reader->names, valid);
 }
 
 static uint32_t
@@ -341,25 +355,24 @@ kiln_debug_reader_get_scopes (KilnDebugReader *reader,
 {
   Unit *unit = find_unit (reader, address);
   Function *function = unit ? find_function (unit, address) : NULL;
-  uint32_t first = scopes->len;
 
   if (!function)
     return;
-
-  uint32_t innermost = kiln_range_index_find (&function->index, address);
-  for (uint32_t i = innermost == KILN_NONE ? 0 : innermost; i != KILN_NONE;)
+  if (function->instance == KILN_NONE)
+    function->instance = add_instance (reader, &function->die);
+  for (uint32_t i = function->instance, depth = 0; i != KILN_NONE && depth < MAX_DIE_DEPTH;
+       i = find_guest (reader, unit, i, address), depth++)
     {
-      Instance *instance = &g_array_index (function->instances, Instance, i);
+      Instance *instance = get_instance (reader, i);
 
       if (!instance->described)
-        instance->scope = i ? describe_inlined (reader, unit, &instance->die)
-                            : describe_function (reader, unit, &instance->die, outer_name);
+        instance->scope = depth ? describe_inlined (reader, unit, &instance->die)
+                                : describe_function (reader, unit, &instance->die, outer_name);
       instance->described = true;
-      if (i == 0 && outer_name)
+      if (depth == 0 && outer_name)
         instance->scope.name = outer_name;
       if (instance->scope.name)
-        g_array_insert_val (scopes, first, instance->scope);
-      i = instance->host;
+        g_array_append_val (scopes, instance->scope);
     }
 }
 

@@ -6,6 +6,7 @@
 
 #define MAX_REFERENCES 16
 #define MAX_NESTING 64
+#define NO_MORE_CHILDREN UINT64_MAX
 
 GHashTable *
 kiln_die_children_cache_new (void)
@@ -42,35 +43,58 @@ kiln_die_get_mangled_name (Dwarf_Die *die)
   return name && kiln_name_is_mangled (name) ? name : NULL;
 }
 
-/* DIEs have no link to their parent, but one lies between its parent and the parent's sibling.
- * Returns: (nullable): the child of @parent that is or holds @target. */
-static Dwarf_Die *
-find_child_towards (Dwarf_Die *parent, const Dwarf_Die *target, GHashTable *cache)
+/* Returns: the offsets of the children of @parent, at least up to the first that is past @target.
+ */
+static const GArray *
+list_children (Dwarf_Die *parent, Dwarf_Off target, GHashTable *cache)
 {
-  GArray *children = g_hash_table_lookup (cache, parent->addr);
+  GArray *offsets = g_hash_table_lookup (cache, parent->addr);
   Dwarf_Die child;
+  bool more;
 
-  if (!children)
+  if (!offsets)
     {
-      children = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
-      for (int status = dwarf_child (parent, &child); status == 0;
-           status = dwarf_siblingof (&child, &child))
-        g_array_append_val (children, child);
-      g_hash_table_insert (cache, parent->addr, children);
+      offsets = g_array_new (FALSE, FALSE, sizeof (Dwarf_Off));
+      g_hash_table_insert (cache, parent->addr, offsets);
+      more = dwarf_child (parent, &child) == 0;
     }
+  else if (g_array_index (offsets, Dwarf_Off, offsets->len - 1) > target)
+    return offsets;
+  else
+    more = dwarf_offdie (dwarf_cu_getdwarf (parent->cu),
+                         g_array_index (offsets, Dwarf_Off, offsets->len - 1), &child)
+           && dwarf_siblingof (&child, &child) == 0;
 
-  uint32_t low = 0, high = children->len;
+  for (;; more = dwarf_siblingof (&child, &child) == 0)
+    {
+      Dwarf_Off offset = more ? dwarf_dieoffset (&child) : NO_MORE_CHILDREN;
+
+      g_array_append_val (offsets, offset);
+      if (!more || offset > target)
+        return offsets;
+    }
+}
+
+/* DIEs have no link to their parent, but one lies between its parent and the parent's sibling.
+ * Moves @scope to its child that is or holds @target. Returns: whether there is one. */
+static bool
+descend_towards (Dwarf_Die *scope, Dwarf_Off target, GHashTable *cache)
+{
+  const GArray *offsets = list_children (scope, target, cache);
+  uint32_t low = 0, high = offsets->len;
+
   while (low < high)
     {
       uint32_t middle = low + (high - low) / 2;
 
-      if ((const char *) g_array_index (children, Dwarf_Die, middle).addr
-          <= (const char *) target->addr)
+      if (g_array_index (offsets, Dwarf_Off, middle) <= target)
         low = middle + 1;
       else
         high = middle;
     }
-  return low ? &g_array_index (children, Dwarf_Die, low - 1) : NULL;
+  return low > 0
+         && dwarf_offdie (dwarf_cu_getdwarf (scope->cu),
+                          g_array_index (offsets, Dwarf_Off, low - 1), scope);
 }
 
 static char *qualify (Dwarf_Die *die, GHashTable *cache, int depth);
@@ -106,18 +130,17 @@ append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable
 static char *
 qualify (Dwarf_Die *die, GHashTable *cache, int depth)
 {
-  Dwarf_Die declaration = kiln_die_find_declaration (die), unit;
+  Dwarf_Die declaration = kiln_die_find_declaration (die), scope;
   const char *name = dwarf_diename (die);
 
-  if (!name || depth > 2 || !dwarf_diecu (&declaration, &unit, NULL, NULL))
+  if (!name || depth > 2 || !dwarf_diecu (&declaration, &scope, NULL, NULL))
     return g_strdup (name);
 
   GString *text = g_string_new (NULL);
-  Dwarf_Die *scope = &unit;
-  for (int i = 0; i < MAX_NESTING && (scope = find_child_towards (scope, &declaration, cache))
-                  && scope->addr != declaration.addr;
+  for (int i = 0; i < MAX_NESTING && descend_towards (&scope, dwarf_dieoffset (&declaration), cache)
+                  && scope.addr != declaration.addr;
        i++)
-    append_scope (text, scope, g_str_has_prefix (name, "operator()"), cache, depth);
+    append_scope (text, &scope, g_str_has_prefix (name, "operator()"), cache, depth);
   g_string_append (text, name);
   return g_string_free (text, FALSE);
 }

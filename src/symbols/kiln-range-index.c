@@ -4,6 +4,7 @@
 
 #define DIGIT_BITS 8
 #define N_DIGITS (1u << DIGIT_BITS)
+#define FEWEST_FOR_RADIX_SORT 48
 
 void
 kiln_range_index_clear (KilnRangeIndex *index)
@@ -21,6 +22,20 @@ kiln_range_index_add (KilnRangeIndex *index, uint64_t start, uint64_t end, uint3
     index->ranges =
         g_renew (KilnRange, index->ranges, index->capacity = MAX (8, index->capacity * 2));
   index->ranges[index->count++] = (KilnRange){ start, end, value, KILN_NONE };
+}
+
+static void
+insertion_sort (KilnRangeIndex *index)
+{
+  for (uint32_t i = 1; i < index->count; i++)
+    {
+      KilnRange range = index->ranges[i];
+      uint32_t place = i;
+
+      for (; place > 0 && index->ranges[place - 1].start > range.start; place--)
+        index->ranges[place] = index->ranges[place - 1];
+      index->ranges[place] = range;
+    }
 }
 
 /* A comparison sort of a large binary's symbols would take longer than reading the recording. */
@@ -58,7 +73,9 @@ kiln_range_index_sort (KilnRangeIndex *index)
       varying_bits |= index->ranges[i].start ^ index->ranges[0].start;
       sorted &= index->ranges[i].start >= index->ranges[i - 1].start;
     }
-  if (!sorted)
+  if (!sorted && index->count < FEWEST_FOR_RADIX_SORT)
+    insertion_sort (index);
+  else if (!sorted)
     radix_sort (index, varying_bits);
 
   KilnRange *ranges = index->ranges;

@@ -11,7 +11,8 @@ kiln_source_files_init (KilnSourceFiles *files, KilnDwarfSections *sections, boo
     .tables = *tables,
     .headers = with_lines ? NULL : g_try_malloc0 (tables->size),
     .big_endian = kiln_elf_is_big_endian (sections->elf),
-    .paths = g_hash_table_new_full (NULL, NULL, NULL, g_free),
+    .paths = g_hash_table_new (NULL, NULL),
+    .strings = g_string_chunk_new (4096),
   };
   if (files->headers)
     tables->data = files->headers;
@@ -22,6 +23,7 @@ kiln_source_files_clear (KilnSourceFiles *files)
 {
   g_free (files->headers);
   g_hash_table_unref (files->paths);
+  g_string_chunk_free (files->strings);
 }
 
 static void
@@ -75,7 +77,9 @@ kiln_source_files_resolve (KilnSourceFiles *files, Dwarf_Die *unit, const char *
   bool complete = !dir || g_path_is_absolute (name)
                   || (g_str_has_prefix (name, dir) && name[strlen (dir)] == '/');
   g_autofree char *joined = g_build_filename (complete ? "" : dir, name, NULL);
-  g_hash_table_insert (files->paths, (gpointer) name, path = tidy_path (joined));
+  g_autofree char *tidy = tidy_path (joined);
+  path = g_string_chunk_insert_const (files->strings, tidy);
+  g_hash_table_insert (files->paths, (gpointer) name, path);
   return path;
 }
 

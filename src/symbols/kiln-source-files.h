@@ -14,6 +14,7 @@ typedef struct
   uint8_t *headers; /* NULL when libdw sees the real tables */
   bool big_endian;
   GHashTable *paths; /* libdw's name to the full path */
+  GStringChunk *strings;
 } KilnSourceFiles;
 
 /* Changes @sections to what libdw should be shown. */
