@@ -24,7 +24,7 @@ KILN_DEFINE_RESULT (KilnAnalysis, kiln_analysis, analysis_clear)
 static KilnCost *
 sum_stacks (const KilnProfile *profile, const KilnFilter *shared)
 {
-  KilnCost *costs = g_new0 (KilnCost, profile->n_stacks + 1);
+  KilnCost *costs = kiln_rows_new0 (KilnCost, profile->n_stacks + 1);
   const KilnFilter filter = *shared; /* a copy can stay in registers */
   uint64_t period;
 
@@ -132,7 +132,7 @@ kiln_analysis_mark_stacks (const KilnAnalysis *analysis, uint32_t function)
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree bool *functions = g_new0 (bool, profile->n_functions + 1);
-  bool *marks = g_new0 (bool, profile->n_stacks + 1);
+  bool *marks = kiln_rows_new0 (bool, profile->n_stacks + 1);
 
   functions[MIN (function, profile->n_functions)] = true;
   g_autofree bool *nodes = kiln_tree_mark_below (analysis->tree, functions);

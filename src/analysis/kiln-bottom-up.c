@@ -142,7 +142,7 @@ invert (const KilnTree *source,
   owned->group_names = names ? g_hash_table_ref (names) : NULL;
   owned->source = kiln_tree_ref (source);
   owned->pieces = g_array_ref (pieces);
-  owned->node_pieces = g_new0 (KilnSpan, owned->tree.n_nodes);
+  owned->node_pieces = kiln_rows_new0 (KilnSpan, owned->tree.n_nodes);
   for (uint32_t i = 0; i < buds->len; i++)
     {
       const Bud *bud = &g_array_index (buds, Bud, i);

@@ -260,8 +260,8 @@ kiln_branch_history_build (const KilnAnalysis *analysis,
   for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
     n_entries += kiln_analysis_get_branches (analysis, i).count;
 
-  g_autofree uint32_t *steps = g_new (uint32_t, n_entries);
-  g_autofree Path *paths = g_new0 (Path, 2 * analysis->total.samples + 1);
+  g_autofree uint32_t *steps = kiln_rows_new (uint32_t, n_entries);
+  g_autofree Path *paths = kiln_rows_new0 (Path, 2 * analysis->total.samples + 1);
   Builder builder = { analysis, nodes, pending, parts,
                       folds,    steps, paths,   paths + analysis->total.samples };
 

@@ -351,7 +351,7 @@ static void
 merge_tree (const Diff *self, int side, KilnDraft *draft, GArray *changes)
 {
   const KilnTree *tree = self->sides[side].analysis->tree;
-  g_autofree uint32_t *merged = g_new0 (uint32_t, tree->n_nodes);
+  g_autofree uint32_t *merged = kiln_rows_new0 (uint32_t, tree->n_nodes);
 
   for (uint32_t i = 1; i < tree->n_nodes; i++)
     {
@@ -399,7 +399,7 @@ kiln_tree_new_diff (const KilnDiff *diff, const KilnCancel *cancel)
     }
 
   KilnOwnedTree *owned = kiln_draft_finish (&draft, &like, false, &placed);
-  KilnChange *changes = g_new0 (KilnChange, owned->tree.n_nodes);
+  KilnChange *changes = kiln_rows_new0 (KilnChange, owned->tree.n_nodes);
   for (uint32_t i = draft.n_nodes; i-- > 0;)
     {
       KilnChange *change = &g_array_index (drafted, KilnChange, i);

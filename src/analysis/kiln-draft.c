@@ -25,9 +25,9 @@ compare_totals (gconstpointer a, gconstpointer b, gpointer data)
 KilnOwnedTree *
 kiln_draft_finish (KilnDraft *draft, const KilnTree *like, bool keep_order, uint32_t **placed)
 {
-  g_autofree KilnCost *totals = g_new0 (KilnCost, draft->n_nodes);
+  g_autofree KilnCost *totals = kiln_rows_new0 (KilnCost, draft->n_nodes);
   g_autofree uint32_t *first = kiln_ids_new (draft->n_nodes);
-  g_autofree uint32_t *next = g_new (uint32_t, draft->n_nodes);
+  g_autofree uint32_t *next = kiln_rows_new (uint32_t, draft->n_nodes);
   uint32_t n_nodes = 1;
 
   kiln_id_map_clear (&draft->ids);
@@ -43,8 +43,8 @@ kiln_draft_finish (KilnDraft *draft, const KilnTree *like, bool keep_order, uint
       n_nodes++;
     }
 
-  g_autofree uint32_t *queue = g_new0 (uint32_t, n_nodes);
-  KilnTreeNode *nodes = g_new (KilnTreeNode, n_nodes);
+  g_autofree uint32_t *queue = kiln_rows_new0 (uint32_t, n_nodes);
+  KilnTreeNode *nodes = kiln_rows_new (KilnTreeNode, n_nodes);
   *placed = kiln_ids_new (draft->n_nodes);
   for (uint32_t i = 0, end = 1; i < end; i++)
     {

@@ -45,8 +45,8 @@ compare_names (gconstpointer a, gconstpointer b, gpointer tree)
 static KilnTree *
 rearrange (const KilnTree *tree, KilnFlameOrder order, const KilnQuery *query)
 {
-  g_autofree uint32_t *origins = g_new0 (uint32_t, tree->n_nodes);
-  KilnTreeNode *nodes = g_new (KilnTreeNode, tree->n_nodes);
+  g_autofree uint32_t *origins = kiln_rows_new0 (uint32_t, tree->n_nodes);
+  KilnTreeNode *nodes = kiln_rows_new (KilnTreeNode, tree->n_nodes);
   uint32_t end = 1;
 
   nodes[0] = tree->nodes[0];
@@ -80,7 +80,7 @@ kiln_flame_new (const KilnTree *tree, KilnFlameOrder order, const KilnQuery *que
 {
   bool as_it_is = order == KILN_FLAME_HEAVIEST_FIRST && (!query || query->percent_limit == 0);
   KilnTree *arranged = as_it_is ? kiln_tree_ref (tree) : rearrange (tree, order, query);
-  KilnFlameBox *boxes = g_new0 (KilnFlameBox, arranged->n_nodes);
+  KilnFlameBox *boxes = kiln_rows_new0 (KilnFlameBox, arranged->n_nodes);
   double whole = (double) MAX (tree->nodes[0].total.period, 1);
 
   for (uint32_t i = 0; i < arranged->n_nodes; i++)
@@ -230,7 +230,7 @@ kiln_flame_new_chart (const KilnAnalysis *analysis, uint32_t thread, const KilnC
 
   g_autofree uint32_t *placed = NULL;
   KilnTree *tree = &kiln_draft_finish (&draft, analysis->tree, true, &placed)->tree;
-  KilnFlameBox *boxes = g_new (KilnFlameBox, tree->n_nodes);
+  KilnFlameBox *boxes = kiln_rows_new (KilnFlameBox, tree->n_nodes);
   for (uint32_t i = 0; i < drafted->len; i++)
     boxes[placed[i]] = g_array_index (drafted, KilnFlameBox, i);
 

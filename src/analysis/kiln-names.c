@@ -63,9 +63,12 @@ strip_name (const char *name, bool keep_templates)
 
       end = p + 1;
       in_name = is_word (*p);
-      if (!was_in_name && (length = measure_operator (p)))
+      if (!was_in_name && *p == 'o' && (length = measure_operator (p)))
         end = p + length + g_str_has_prefix (p + length, " <");
-      else if (g_str_has_prefix (p, " [clone "))
+      else if (in_name)
+        while (is_word (*end))
+          end++;
+      else if (*p == ' ' && g_str_has_prefix (p, " [clone "))
         end = p + strlen (p);
       else if (g_str_has_prefix (p, "[abi:") && strchr (p, ']'))
         {
@@ -73,7 +76,7 @@ strip_name (const char *name, bool keep_templates)
           keep = false;
           in_name = true;
         }
-      else if (g_str_has_prefix (p, "::<") && !g_str_has_prefix (p, "::<impl "))
+      else if (*p == ':' && p[1] == ':' && p[2] == '<' && !g_str_has_prefix (p, "::<impl "))
         {
           end = skip_brackets (p + 2);
           keep = keep_templates;

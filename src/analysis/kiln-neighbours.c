@@ -101,7 +101,7 @@ find_edges (KilnNeighbours *neighbours)
 uint8_t *
 kiln_tree_get_parts (const KilnTree *tree, uint32_t function)
 {
-  uint8_t *parts = g_new (uint8_t, tree->n_nodes);
+  uint8_t *parts = kiln_rows_new (uint8_t, tree->n_nodes);
 
   parts[0] = KILN_PART_OUTSIDE;
   for (uint32_t i = 1; i < tree->n_nodes; i++)

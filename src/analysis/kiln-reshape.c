@@ -25,7 +25,7 @@ add_stacks (const KilnProfile *profile,
             KilnDraft *draft,
             const KilnCancel *cancel)
 {
-  g_autofree bool *needed = g_new0 (bool, profile->n_stacks + 1);
+  g_autofree bool *needed = kiln_rows_new0 (bool, profile->n_stacks + 1);
   g_autofree uint32_t *chain = g_new (uint32_t, profile->n_frames + 1);
   g_autofree uint32_t *nodes = kiln_ids_new (profile->n_stacks);
 
@@ -121,8 +121,8 @@ apply_transform (const KilnProfile *profile,
 {
   g_auto (KilnDraft) from = *draft;
   g_autofree bool *matches = kiln_transform_match (transform, profile);
-  g_autofree uint32_t *moved = g_new (uint32_t, from.n_nodes);
-  g_autofree bool *lost_call = g_new0 (bool, from.n_nodes);
+  g_autofree uint32_t *moved = kiln_rows_new (uint32_t, from.n_nodes);
+  g_autofree bool *lost_call = kiln_rows_new0 (bool, from.n_nodes);
   Pass pass = { transform->kind, matches, &from, draft, moved, lost_call };
 
   kiln_draft_init (draft);

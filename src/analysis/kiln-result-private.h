@@ -1,7 +1,7 @@
 /* Results are reference-counted boxes that start with their public struct. */
 #pragma once
 
-#include <glib.h>
+#include "profile/kiln-rows.h"
 
 /* Defines prefix_ref() and prefix_unref() for a box from g_atomic_rc_box_new0(). Declare their
  * parameter as "result". */
@@ -11,10 +11,3 @@
   {                                                                                                \
     g_atomic_rc_box_release_full (result, clear);                                                  \
   }
-
-/* Returns: (transfer full): @n times KILN_NONE. */
-static inline guint32 *
-kiln_ids_new (size_t n)
-{
-  return memset (g_new (guint32, n + 1), 0xff, n * sizeof (guint32));
-}

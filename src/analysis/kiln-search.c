@@ -37,8 +37,8 @@ compare_hits (gconstpointer a, gconstpointer b, gpointer data)
 static void
 mark_nodes (KilnSearch *search, const KilnTree *tree, const GRegex *regex)
 {
-  bool *nodes = g_new0 (bool, tree->n_nodes);
-  uint32_t *hits = g_new (uint32_t, tree->n_nodes);
+  bool *nodes = kiln_rows_new0 (bool, tree->n_nodes);
+  uint32_t *hits = kiln_rows_new (uint32_t, tree->n_nodes);
 
   for (uint32_t i = 1; regex && i < tree->n_nodes; i++)
     {

@@ -241,7 +241,7 @@ kiln_timeline_new (const KilnProfile *profile,
 
   self->timeline.analysis = analysis;
   self->mode = mode;
-  self->roles = g_new0 (uint8_t, profile->n_samples + 1);
+  self->roles = kiln_rows_new0 (uint8_t, profile->n_samples + 1);
   self->source_lanes = kiln_ids_new (n_possible);
   assign_roles (self, sources);
   for (uint32_t i = 0; i < n_possible; i++)

@@ -78,7 +78,7 @@ kiln_tree_new_by_name (const KilnTree *tree)
   GHashTable *group_names = ((const KilnOwnedTree *) tree)->group_names;
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree uint32_t *namesakes = kiln_ids_new (tree->profile->n_functions);
-  g_autofree uint32_t *copies = g_new0 (uint32_t, tree->n_nodes);
+  g_autofree uint32_t *copies = kiln_rows_new0 (uint32_t, tree->n_nodes);
   g_autofree uint32_t *placed = NULL;
   g_auto (KilnDraft) draft;
 

@@ -84,10 +84,8 @@ static inline uint32_t
 kiln_draft_append (KilnDraft *draft, uint32_t parent, uint32_t key)
 {
   if (G_UNLIKELY (draft->n_nodes == draft->capacity))
-    {
-      draft->capacity = MAX (draft->capacity * 2, 256);
-      draft->nodes = g_renew (KilnDraftNode, draft->nodes, draft->capacity);
-    }
+    draft->nodes =
+        kiln_rows_grow (draft->nodes, draft->n_nodes, &draft->capacity, sizeof *draft->nodes);
   draft->nodes[draft->n_nodes] = (KilnDraftNode){ parent, key };
   return draft->n_nodes++;
 }

@@ -129,7 +129,7 @@ kiln_tree_find_path (const KilnTree *tree, const GArray *path)
 bool *
 kiln_tree_mark_below (const KilnTree *tree, const bool *functions)
 {
-  bool *marks = g_new0 (bool, tree->n_nodes);
+  bool *marks = kiln_rows_new0 (bool, tree->n_nodes);
 
   for (uint32_t i = 1; i < tree->n_nodes; i++)
     marks[i] = marks[tree->nodes[i].parent] || functions[tree->nodes[i].function];

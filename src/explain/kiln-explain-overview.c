@@ -5,6 +5,7 @@
 #include "explain/kiln-explain.h"
 #include "explain/kiln-writer.h"
 #include "profile/kiln-id-map.h"
+#include "profile/kiln-rows.h"
 
 /* A lead below this share is not worth anyone's time, unless it is the only one. */
 #define MIN_PERCENT 2
@@ -47,7 +48,7 @@ find_hottest (const KilnAnalysis *analysis, bool own)
 static Exit
 find_heaviest_exit (const KilnTree *tree)
 {
-  g_autofree uint32_t *node_exits = g_new (uint32_t, tree->n_nodes);
+  g_autofree uint32_t *node_exits = kiln_rows_new (uint32_t, tree->n_nodes);
   g_autoptr (GArray) exits = g_array_new (FALSE, FALSE, sizeof (Exit));
   g_auto (KilnIdMap) ids = { 0 };
   Exit heaviest = { 0 };

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "explain/kiln-health-private.h"
+#include "profile/kiln-rows.h"
 
 /* Every recording has a few odd samples, from the start and end of its processes. */
 #define MIN_PERCENT 2
@@ -131,7 +132,7 @@ find_faults (const KilnCheckup *checkup, Finding *findings)
 {
   const KilnProfile *profile = checkup->profile;
   g_autofree uint32_t *traits = g_new (uint32_t, profile->n_functions);
-  g_autofree StackState *states = g_new (StackState, profile->n_stacks);
+  g_autofree StackState *states = kiln_rows_new (StackState, profile->n_stacks);
   g_autofree uint64_t *blames = g_new0 (uint64_t, (size_t) profile->n_binaries * FAULT_KERNEL);
   uint64_t greatest[FAULT_KERNEL] = { 0 };
   const uint32_t of_binaries = (1 << FAULT_KERNEL) - 1;

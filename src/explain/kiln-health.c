@@ -6,6 +6,7 @@
 #include "analysis/kiln-filter.h"
 #include "analysis/kiln-format.h"
 #include "explain/kiln-health-private.h"
+#include "profile/kiln-rows.h"
 
 #define MINOR_PERCENT 10
 #define FEW_SAMPLES 100
@@ -230,7 +231,7 @@ static void
 check_samples (KilnCheckup *checkup, const KilnMeasure *measure)
 {
   const KilnProfile *profile = checkup->profile;
-  g_autofree KilnCost *costs = g_new0 (KilnCost, profile->n_stacks);
+  g_autofree KilnCost *costs = kiln_rows_new0 (KilnCost, profile->n_stacks);
   g_autoptr (KilnQuery) everything = kiln_query_new ();
   g_auto (KilnFilter) filter;
   uint64_t mean = measure->total.period / measure->total.samples, period;

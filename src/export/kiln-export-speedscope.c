@@ -3,6 +3,7 @@
 #include "analysis/kiln-format.h"
 #include "export/kiln-export.h"
 #include "export/kiln-json.h"
+#include "profile/kiln-rows.h"
 
 typedef struct
 {
@@ -127,8 +128,8 @@ kiln_export_speedscope (const KilnAnalysis *analysis, bool by_samples, FILE *str
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree uint32_t *frames = g_new (uint32_t, profile->n_functions);
-  g_autofree uint32_t *next = g_new (uint32_t, profile->n_samples);
-  g_autofree uint32_t *path = g_new (uint32_t, analysis->tree->n_nodes);
+  g_autofree uint32_t *next = kiln_rows_new (uint32_t, profile->n_samples);
+  g_autofree uint32_t *path = kiln_rows_new (uint32_t, analysis->tree->n_nodes);
   g_autofree uint32_t *first = g_new (uint32_t, profile->n_threads);
   g_autofree char *name = g_path_get_basename (profile->recording.path);
   Writer writer = { { stream }, analysis, by_samples, frames, next, path };

@@ -33,7 +33,7 @@ struct _KilnStackInterner
 KilnStackInterner *
 kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects)
 {
-  KilnStackInterner *interner = kiln_new_cache (KilnStackInterner);
+  KilnStackInterner *interner = kiln_rows_new0 (KilnStackInterner, 1);
 
   interner->builder = builder;
   interner->unknown = kiln_objects_get_special (objects, KILN_BINARY_UNKNOWN);

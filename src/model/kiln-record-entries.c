@@ -77,9 +77,9 @@ search_file (const char *path, const char *name, GArray *offsets)
       || (!kiln_symbol_table_add_elf (table, elf, SHT_SYMTAB)
           && !kiln_symbol_table_add_elf (table, elf, SHT_DYNSYM)))
     return;
-  for (uint32_t i = 0; i < table->symbols->len; i++)
+  for (uint32_t i = 0; i < table->n_symbols; i++)
     {
-      KilnSymbol *symbol = &g_array_index (table->symbols, KilnSymbol, i);
+      KilnSymbol *symbol = &table->symbols[i];
 
       if (!is_called (symbol->name, name) || !g_hash_table_add (seen, &symbol->address))
         continue;

@@ -2,9 +2,8 @@
  * GHashTable would need an allocated key per entry and two indirect calls per look-up. */
 #pragma once
 
-#include <string.h>
-
 #include "profile/kiln-profile.h"
+#include "profile/kiln-rows.h"
 
 typedef struct
 {
@@ -20,13 +19,6 @@ typedef struct
   size_t capacity;
   size_t used;
 } KilnIdMap;
-
-/* Returns: (transfer full): @size bytes of KILN_NONE for a hash table, for g_aligned_free(). */
-gpointer kiln_slots_new (size_t size);
-
-/* Like g_new0(), for a cache that is read before it is written. A page that the system zeroes
- * lazily would fault twice, and the second time interrupt every other thread. */
-#define kiln_new_cache(Type) ((Type *) memset (g_new (Type, 1), 0, sizeof (Type)))
 
 void kiln_id_map_clear (KilnIdMap *map);
 void kiln_id_map_grow (KilnIdMap *map);

@@ -1,6 +1,6 @@
 #include "profile/kiln-stack-index.h"
 
-#include "profile/kiln-id-map.h"
+#include "profile/kiln-rows.h"
 
 typedef struct
 {
@@ -11,7 +11,7 @@ typedef struct
 struct _KilnStackIndex
 {
   GArray *stacks;
-  GArray *hashes; /* uint32_t for each stack */
+  uint32_t *hashes; /* for each stack; there is room for as many as there are slots */
   Slot *slots;
   size_t capacity;
 };
@@ -22,15 +22,14 @@ kiln_stack_index_new (GArray *stacks)
   KilnStackIndex *index = g_new0 (KilnStackIndex, 1);
 
   index->stacks = stacks;
-  index->hashes = g_array_new (FALSE, FALSE, sizeof (uint32_t));
   return index;
 }
 
 void
 kiln_stack_index_free (KilnStackIndex *index)
 {
-  g_array_unref (index->hashes);
-  g_aligned_free (index->slots);
+  g_free (index->hashes);
+  g_free (index->slots);
   g_free (index);
 }
 
@@ -53,8 +52,9 @@ grow (KilnStackIndex *index)
   Slot *old = index->slots;
   size_t old_capacity = index->capacity;
 
-  index->capacity = MAX (2 * old_capacity, 1024);
-  index->slots = kiln_slots_new (index->capacity * sizeof (Slot));
+  index->hashes =
+      kiln_rows_grow (index->hashes, index->stacks->len, &index->capacity, sizeof (uint32_t));
+  index->slots = kiln_rows_new_none (Slot, index->capacity);
   for (size_t i = 0; i < old_capacity; i++)
     {
       size_t at = get_home (index, old[i].hash);
@@ -65,7 +65,7 @@ grow (KilnStackIndex *index)
         at = (at + 1) & (index->capacity - 1);
       index->slots[at] = old[i];
     }
-  g_aligned_free (old);
+  g_free (old);
 }
 
 static inline uint32_t
@@ -79,7 +79,7 @@ intern (KilnStackIndex *index, uint32_t hash, KilnStack row)
         {
           *slot = (Slot){ hash, index->stacks->len };
           g_array_append_val (index->stacks, row);
-          g_array_append_val (index->hashes, hash);
+          index->hashes[slot->stack] = hash;
           return slot->stack;
         }
       if (slot->hash == hash
@@ -91,7 +91,7 @@ intern (KilnStackIndex *index, uint32_t hash, KilnStack row)
 void
 kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path, uint32_t count)
 {
-  uint32_t first_hash = parent == KILN_NONE ? 0 : g_array_index (index->hashes, uint32_t, parent);
+  uint32_t first_hash = parent == KILN_NONE ? 0 : index->hashes[parent];
 
   while (((size_t) index->stacks->len + count) * 3 > index->capacity * 2)
     grow (index);

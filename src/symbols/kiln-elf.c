@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "profile/kiln-rows.h"
 #include "symbols/kiln-regular-file.h"
 
 #define COMPRESSED_WITH_ZSTD 2
@@ -269,7 +270,7 @@ static KilnBytes
 unpack (KilnBytes packed, uint64_t method, uint64_t size)
 {
   g_autofree uint8_t *data = size <= MIN (packed.size * MAX_SECTION_EXPANSION, MAX_UNPACKED_SECTION)
-                                 ? g_try_malloc (size)
+                                 ? kiln_rows_try_alloc (size)
                                  : NULL;
   bool unpacked = false;
 

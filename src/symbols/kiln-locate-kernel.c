@@ -200,9 +200,9 @@ add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
   uint64_t lowest = UINT64_MAX;
 
   kiln_symbol_table_add_kallsyms (trial, text, name, 0);
-  for (uint32_t i = 0; i < trial->symbols->len; i++)
+  for (uint32_t i = 0; i < trial->n_symbols; i++)
     {
-      uint64_t address = g_array_index (trial->symbols, KilnSymbol, i).address;
+      uint64_t address = trial->symbols[i].address;
 
       if (address >= module->map_start)
         lowest = MIN (lowest, address);

@@ -253,7 +253,7 @@ read_first_map (KilnFiles *files, const GPtrArray *paths, KilnSymbolTable *table
         }
       if (g_bytes_get_size (text) > 0)
         kiln_symbol_table_add_jit_map (table, g_bytes_get_data (text, NULL));
-      if (table->symbols->len > 0)
+      if (table->n_symbols > 0)
         {
           files->list_path = g_strdup (paths->pdata[i]);
           return true;

@@ -186,14 +186,14 @@ static bool
 place_kernel (Contents *contents)
 {
   const KilnIdentity *identity = contents->files.identity;
-  const GArray *symbols = contents->symbols->symbols;
+  const KilnSymbol *symbols = contents->symbols->symbols;
 
   if (!identity->kernel_symbol || !identity->map_offset)
     return contents->files.site->paths->vmlinux;
-  for (uint32_t i = 0; i < symbols->len; i++)
-    if (g_str_equal (g_array_index (symbols, KilnSymbol, i).name, identity->kernel_symbol))
+  for (uint32_t i = 0; i < contents->symbols->n_symbols; i++)
+    if (g_str_equal (symbols[i].name, identity->kernel_symbol))
       {
-        contents->shift = g_array_index (symbols, KilnSymbol, i).address - identity->map_offset;
+        contents->shift = symbols[i].address - identity->map_offset;
         return true;
       }
   return false;
@@ -462,10 +462,8 @@ kiln_module_get_code (KilnModule *module, uint64_t address, size_t *available)
 const KilnSymbol *
 kiln_module_get_symbols (KilnModule *module, size_t *n_symbols)
 {
-  const GArray *symbols = module->contents->symbols->symbols;
-
-  *n_symbols = symbols->len;
-  return (const KilnSymbol *) symbols->data;
+  *n_symbols = module->contents->symbols->n_symbols;
+  return module->contents->symbols->symbols;
 }
 
 const KilnSymbol *

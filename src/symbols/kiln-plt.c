@@ -18,9 +18,9 @@ find_resolver_name (const KilnSymbolTable *table, uint64_t address)
 {
   const char *best = NULL;
 
-  for (uint32_t i = 0; i < table->symbols->len; i++)
+  for (uint32_t i = 0; i < table->n_symbols; i++)
     {
-      const KilnSymbol *symbol = &g_array_index (table->symbols, KilnSymbol, i);
+      const KilnSymbol *symbol = &table->symbols[i];
 
       if (symbol->address == address && (!best || strlen (symbol->name) < strlen (best)))
         best = symbol->name;

@@ -1,6 +1,6 @@
 #include "symbols/kiln-range-index.h"
 
-#include <string.h>
+#include "profile/kiln-rows.h"
 
 #define DIGIT_BITS 8
 #define N_DIGITS (1u << DIGIT_BITS)
@@ -14,13 +14,19 @@ kiln_range_index_clear (KilnRangeIndex *index)
 }
 
 void
+kiln_range_index_reserve (KilnRangeIndex *index, uint32_t count)
+{
+  index->ranges = kiln_rows_new (KilnRange, index->capacity = count);
+}
+
+void
 kiln_range_index_add (KilnRangeIndex *index, uint64_t start, uint64_t end, uint32_t value)
 {
   if (start >= end)
     return;
   if (index->count == index->capacity)
     index->ranges =
-        g_renew (KilnRange, index->ranges, index->capacity = MAX (8, index->capacity * 2));
+        kiln_rows_grow (index->ranges, index->count, &index->capacity, sizeof (KilnRange));
   index->ranges[index->count++] = (KilnRange){ start, end, value, KILN_NONE };
 }
 
@@ -42,7 +48,7 @@ insertion_sort (KilnRangeIndex *index)
 static void
 radix_sort (KilnRangeIndex *index, uint64_t varying_bits)
 {
-  g_autofree KilnRange *spare = g_new (KilnRange, index->capacity);
+  g_autofree KilnRange *spare = kiln_rows_new (KilnRange, index->capacity = index->count);
 
   for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS)
     {

@@ -17,10 +17,12 @@ typedef struct
 {
   KilnRange *ranges;
   uint32_t count;
-  uint32_t capacity;
+  size_t capacity;
 } KilnRangeIndex;
 
 void kiln_range_index_clear (KilnRangeIndex *index);
+/* Makes room in an empty index, which spares growing it. */
+void kiln_range_index_reserve (KilnRangeIndex *index, uint32_t count);
 /* Passes over an empty range. */
 void kiln_range_index_add (KilnRangeIndex *index, uint64_t start, uint64_t end, uint32_t value);
 /* Sorts by start, ties in the order added. Call it between adding and finding. */

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profile/kiln-rows.h"
+
 static void
 set_errno_error (GError **error)
 {
@@ -38,13 +40,14 @@ kiln_regular_file_read (const char *path, size_t max_size, GError **error)
     return NULL;
 
   /* The files of /proc claim to be empty, so the stated size is only a first guess. */
-  size_t size = 0, stated = fstat (fd, &status) == 0 ? status.st_size : 0, capacity = 0;
-  g_autofree char *data = NULL;
+  size_t size = 0, stated = fstat (fd, &status) == 0 ? status.st_size : 0;
+  size_t capacity = (stated <= max_size ? stated : 0) + 4096;
+  g_autofree char *data = kiln_rows_new (char, capacity);
   ssize_t length = 1;
   while (length > 0 && MAX (size, stated) <= max_size)
     {
       if (size + 1 >= capacity)
-        data = g_realloc (data, capacity = MAX (capacity * 2, stated + 4096));
+        data = kiln_rows_grow (data, size, &capacity, 1);
       length = read (fd, data + size, capacity - size - 1);
       size += MAX (length, 0);
     }

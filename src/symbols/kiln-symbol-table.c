@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "profile/kiln-rows.h"
+
 KilnSymbolTable *
 kiln_symbol_table_new (void)
 {
   KilnSymbolTable *table = g_new0 (KilnSymbolTable, 1);
 
-  table->symbols = g_array_new (FALSE, FALSE, sizeof (KilnSymbol));
   table->ranks = g_byte_array_new ();
   table->names = g_string_chunk_new (16384);
   return table;
@@ -16,7 +17,7 @@ kiln_symbol_table_new (void)
 void
 kiln_symbol_table_free (KilnSymbolTable *table)
 {
-  g_array_unref (table->symbols);
+  g_free (table->symbols);
   g_byte_array_unref (table->ranks);
   g_string_chunk_free (table->names);
   kiln_range_index_clear (&table->index);
@@ -33,19 +34,21 @@ void
 kiln_symbol_table_add (
     KilnSymbolTable *table, uint64_t address, uint64_t size, const char *name, KilnSymbolRank rank)
 {
-  KilnSymbol symbol = { address, MIN (size, UINT64_MAX - address), name };
   uint8_t byte = rank;
 
-  kiln_range_index_add (&table->index, address, address + symbol.size, table->symbols->len);
-  g_array_append_val (table->symbols, symbol);
+  if (table->n_symbols == table->capacity)
+    table->symbols =
+        kiln_rows_grow (table->symbols, table->n_symbols, &table->capacity, sizeof (KilnSymbol));
+  table->symbols[table->n_symbols++] =
+      (KilnSymbol){ address, MIN (size, UINT64_MAX - address), name };
   g_byte_array_append (table->ranks, &byte, 1);
 }
 
 static bool
 is_better (const KilnSymbolTable *table, uint32_t a, uint32_t b)
 {
-  const char *first = g_array_index (table->symbols, KilnSymbol, a).name;
-  const char *second = g_array_index (table->symbols, KilnSymbol, b).name;
+  const char *first = table->symbols[a].name;
+  const char *second = table->symbols[b].name;
 
   if (table->ranks->data[a] != table->ranks->data[b])
     return table->ranks->data[a] > table->ranks->data[b];
@@ -57,11 +60,11 @@ is_better (const KilnSymbolTable *table, uint32_t a, uint32_t b)
 void
 kiln_symbol_table_finish (KilnSymbolTable *table)
 {
-  kiln_range_index_sort (&table->index);
+  kiln_symbol_table_finish_layered (table);
 
-  GArray *kept = g_array_sized_new (FALSE, FALSE, sizeof (KilnSymbol), table->index.count);
+  KilnSymbol *kept = kiln_rows_new (KilnSymbol, table->capacity = table->index.count);
   KilnRange *ranges = table->index.ranges;
-  uint32_t count = table->index.count;
+  uint32_t count = table->index.count, n_kept = 0;
   uint64_t covered = 0;
   for (uint32_t i = 0, next; i < count; i = next)
     {
@@ -71,25 +74,29 @@ kiln_symbol_table_finish (KilnSymbolTable *table)
         if (is_better (table, ranges[next].value, best))
           best = ranges[next].value;
 
-      KilnSymbol symbol = g_array_index (table->symbols, KilnSymbol, best);
+      KilnSymbol symbol = table->symbols[best];
       if (table->ranks->data[best] & KILN_RANK_SIZED)
         covered = MAX (covered, symbol.address + symbol.size);
       else if (symbol.address < covered)
         continue; /* a label inside a function */
       else if (next < count)
         symbol.size = MIN (symbol.size, ranges[next].start - symbol.address);
-      ranges[kept->len] = (KilnRange){ symbol.address, symbol.address + symbol.size, kept->len };
-      g_array_append_val (kept, symbol);
+      ranges[n_kept] = (KilnRange){ symbol.address, symbol.address + symbol.size, n_kept };
+      kept[n_kept++] = symbol;
     }
-  g_array_unref (table->symbols);
+  g_free (table->symbols);
   table->symbols = kept;
-  table->index.count = kept->len;
+  table->n_symbols = table->index.count = n_kept;
   kiln_range_index_sort (&table->index);
 }
 
 void
 kiln_symbol_table_finish_layered (KilnSymbolTable *table)
 {
+  kiln_range_index_reserve (&table->index, table->n_symbols);
+  for (uint32_t i = 0; i < table->n_symbols; i++)
+    kiln_range_index_add (&table->index, table->symbols[i].address,
+                          table->symbols[i].address + table->symbols[i].size, i);
   kiln_range_index_sort (&table->index);
 }
 
@@ -98,5 +105,5 @@ kiln_symbol_table_find (const KilnSymbolTable *table, uint64_t address)
 {
   uint32_t index = kiln_range_index_find (&table->index, address);
 
-  return index == KILN_NONE ? NULL : &g_array_index (table->symbols, KilnSymbol, index);
+  return index == KILN_NONE ? NULL : &table->symbols[index];
 }

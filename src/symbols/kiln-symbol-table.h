@@ -16,9 +16,11 @@ typedef enum
 
 typedef struct
 {
-  GArray *symbols; /* KilnSymbol; by rising address once finished */
+  KilnSymbol *symbols; /* by rising address once finished */
+  uint32_t n_symbols;
 
   /*< private >*/
+  size_t capacity;
   GByteArray *ranks;
   GStringChunk *names;
   KilnRangeIndex index;

@@ -1,6 +1,6 @@
 #include "unwind/kiln-unwinder.h"
 
-#include "profile/kiln-id-map.h"
+#include "profile/kiln-rows.h"
 #include "unwind/kiln-libunwind.h"
 
 #define RULE_CACHE_BITS 14
@@ -36,7 +36,7 @@ typedef struct
 KilnUnwinder *
 kiln_unwinder_new (bool always_libunwind)
 {
-  KilnUnwinder *unwinder = kiln_new_cache (KilnUnwinder);
+  KilnUnwinder *unwinder = kiln_rows_new0 (KilnUnwinder, 1);
 
   unwinder->always_libunwind = always_libunwind;
   return unwinder;

@@ -17,9 +17,9 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     kiln_jit_dump_add_symbols (dump, table);
   kiln_symbol_table_finish (table);
 
-  for (uint32_t i = 0; i < table->symbols->len; i++)
+  for (uint32_t i = 0; i < table->n_symbols; i++)
     {
-      const KilnSymbol *symbol = &g_array_index (table->symbols, KilnSymbol, i);
+      const KilnSymbol *symbol = &table->symbols[i];
       g_autofree char *name = kiln_demangle (symbol->name, i % 2);
       uint64_t offset;
 
