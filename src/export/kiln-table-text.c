@@ -96,6 +96,31 @@ add_strip (GArray *strips, const char *title, KilnColumnType type)
   return strip.cells;
 }
 
+/* Most rows of a long table cost what the one @above: (nullable) does, and numbers are slow to
+ * print. */
+static void
+add_cost (GPtrArray *shares,
+          GPtrArray *amounts,
+          const KilnColumn *column,
+          const KilnCell *cell,
+          const KilnCell *above)
+{
+  /* Only time needs its unit in every row; the heading names the event. */
+  KilnUnit unit = column->unit == KILN_UNIT_NANOSECONDS ? column->unit : KILN_UNIT_EVENTS;
+
+  if (above && above->empty == cell->empty && above->cost.samples == cell->cost.samples
+      && above->cost.period == cell->cost.period)
+    {
+      g_ptr_array_add (shares, g_strdup (shares->pdata[shares->len - 1]));
+      g_ptr_array_add (amounts, g_strdup (amounts->pdata[amounts->len - 1]));
+      return;
+    }
+  g_ptr_array_add (shares, format_cell (column, cell, 0));
+  g_ptr_array_add (amounts, cell->empty || cell->cost.samples == 0
+                                ? g_strdup ("")
+                                : kiln_format_cost (cell->cost, unit));
+}
+
 static GArray *
 make_strips (const KilnTable *table, uint32_t n_rows)
 {
@@ -131,15 +156,10 @@ make_strips (const KilnTable *table, uint32_t n_rows)
         {
           const KilnCell *cell = &cells[row * n_columns];
           uint64_t depth = depth_column < i ? (cell - (i - depth_column))->count : 0;
-          g_ptr_array_add (texts, format_cell (column, cell, depth));
-          /* Only time needs its unit in every row; the heading names the event. */
           if (amounts)
-            g_ptr_array_add (
-                amounts, cell->empty || cell->cost.samples == 0
-                             ? g_strdup ("")
-                             : kiln_format_cost (cell->cost, column->unit == KILN_UNIT_NANOSECONDS
-                                                                 ? column->unit
-                                                                 : KILN_UNIT_EVENTS));
+            add_cost (texts, amounts, column, cell, row > 0 ? cell - n_columns : NULL);
+          else
+            g_ptr_array_add (texts, format_cell (column, cell, depth));
         }
     }
   return strips;
@@ -226,6 +246,7 @@ kiln_table_write_text (const KilnTable *table, uint32_t max_rows, uint32_t max_w
           append_spaces (line, i ? GAP : 0);
           append_cell (line, strip->cells->pdata[row], strip, i + 1 == strips->len);
         }
-      fprintf (stream, "%s\n", g_strchomp (line->str));
+      fputs (g_strchomp (line->str), stream);
+      fputc ('\n', stream);
     }
 }
