@@ -5,7 +5,7 @@
 
 #include "export/kiln-export.h"
 #include "profile/kiln-id-map.h"
-#include "symbols/kiln-module.h"
+#include "symbols/kiln-source-lines.h"
 
 enum
 {
@@ -49,10 +49,9 @@ enum
 typedef struct
 {
   const KilnAnalysis *analysis;
-  const KilnSearchPaths *paths;
+  const KilnSourceLines *lines;
   GString *out;
   GHashTable *strings;
-  GHashTable *modules; /* by binary; NULL where it cannot be opened */
   KilnIdMap functions; /* by function and file, since one function's lines can be in several */
   bool *has_location;  /* per address; per function if stacks were reshaped */
 } Writer;
@@ -138,48 +137,23 @@ put_line (Writer *writer, GString *location, uint32_t index, const char *file, u
   put_part (location, LOCATION_LINE, pair_new (id, line));
 }
 
-static KilnModule *
-get_module (Writer *writer, uint32_t index)
-{
-  const KilnBinary *binary = &writer->analysis->profile->binaries[index];
-
-  if (!g_hash_table_contains (writer->modules, binary))
-    g_hash_table_insert (writer->modules, (gpointer) binary,
-                         binary->found == KILN_FOUND_DEBUG_INFO
-                             ? kiln_module_reopen (binary, writer->paths, NULL)
-                             : NULL);
-  return g_hash_table_lookup (writer->modules, binary);
-}
-
 static void
 write_address (Writer *writer, uint32_t index)
 {
   const KilnProfile *profile = writer->analysis->profile;
   const KilnAddress *address = &profile->addresses[index];
-  KilnModule *module = get_module (writer, address->binary);
-  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
   GString *location = pair_new (index + UINT64_C (1), address->binary + UINT64_C (1));
-  const char *file = NULL;
-  uint32_t line = 0;
 
   put_number (location, LOCATION_ADDRESS, address->address);
-  if (module)
+  for (uint32_t frame = address->frame, level = 0; frame != KILN_NONE;
+       frame = profile->frames[frame].host, level++)
     {
-      kiln_module_get_scopes (module, address->address, scopes);
-      kiln_module_get_line (module, address->address, &file, &line);
-    }
-  /* Innermost first; each host is at the line where it calls its guest. */
-  for (uint32_t frame = address->frame, level = scopes->len; frame != KILN_NONE;
-       frame = profile->frames[frame].host)
-    {
-      if (!writer->analysis->query->no_inline)
-        put_line (writer, location, profile->frames[frame].function, file, line);
-      else if (profile->frames[frame].host == KILN_NONE)
-        put_line (writer, location, address->symbol, file, line);
+      KilnSourcePlace place = kiln_source_lines_get (writer->lines, index, level);
 
-      const KilnScope *scope = level > 0 ? &g_array_index (scopes, KilnScope, --level) : NULL;
-      file = scope ? scope->call_file : NULL;
-      line = scope ? scope->call_line : 0;
+      if (!writer->analysis->query->no_inline)
+        put_line (writer, location, profile->frames[frame].function, place.file, place.line);
+      else if (profile->frames[frame].host == KILN_NONE)
+        put_line (writer, location, address->symbol, place.file, place.line);
     }
   put_part (writer->out, PROFILE_LOCATION, location);
 }
@@ -310,11 +284,18 @@ write_gzipped (const GString *data, FILE *stream)
     }
 }
 
-static void
-module_free (gpointer module)
+/* Returns: (transfer full): per address, whether it will be written. */
+static bool *
+mark_addresses (const KilnAnalysis *analysis)
 {
-  if (module)
-    kiln_module_free (module);
+  const KilnProfile *profile = analysis->profile;
+  g_autofree bool *stacks = kiln_rows_new0 (bool, profile->n_stacks);
+  bool *addresses = kiln_rows_new0 (bool, profile->n_addresses);
+
+  for (uint32_t i = 0; i < profile->n_stacks && analysis->query->transforms->len == 0; i++)
+    if (analysis->stack_nodes[i] != KILN_NONE)
+      kiln_profile_mark_stack (profile, i, stacks, addresses);
+  return addresses;
 }
 
 void
@@ -323,9 +304,10 @@ kiln_export_pprof (const KilnAnalysis *analysis, const KilnSearchPaths *paths, F
   const KilnProfile *profile = analysis->profile;
   g_autoptr (GString) out = g_string_new (NULL);
   g_autoptr (GHashTable) strings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GHashTable) modules = g_hash_table_new_full (NULL, NULL, NULL, module_free);
+  g_autofree bool *written = mark_addresses (analysis);
+  g_autoptr (KilnSourceLines) lines = kiln_source_lines_new (profile, paths, written);
   g_autofree bool *has_location = g_new0 (bool, MAX (profile->n_addresses, profile->n_functions));
-  Writer writer = { analysis, paths, out, strings, modules, .has_location = has_location };
+  Writer writer = { analysis, lines, out, strings, .has_location = has_location };
   uint64_t start, end;
 
   intern_string (&writer, "");

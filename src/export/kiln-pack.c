@@ -102,11 +102,18 @@ add_cache_dir (KilnPack *pack, const char *path, const char *build_id)
 }
 
 static void
-add_split_file (const char *path, const char *name, gpointer data)
+add_split_files (const Adding *adding, KilnModule *module)
 {
-  const Adding *adding = data;
+  g_autoptr (GHashTable) added = g_hash_table_new (NULL, NULL);
 
-  add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, path, NULL);
+  for (uint32_t i = 0; i < adding->addresses->len; i++)
+    {
+      const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
+      const char *name, *path = kiln_module_get_split_file (module, address->address, &name);
+
+      if (path && g_hash_table_add (added, (gpointer) path))
+        add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, path, NULL);
+    }
 }
 
 static void
@@ -130,7 +137,6 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
 {
   const KilnBinary *binary = adding->binary;
   g_autoptr (KilnModule) module = kiln_module_reopen (binary, paths, error);
-  g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
 
   if (!module)
     return false;
@@ -150,10 +156,7 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
                               : "elf",
             binary->code_path, is_vdso ? g_bytes_new (code->file.data, code->file.size) : NULL);
   add_debug_files (adding, binary->build_id ? "debug" : link_name);
-  for (uint32_t i = 0; i < adding->addresses->len; i++)
-    kiln_module_get_scopes (
-        module, g_array_index (adding->addresses, const KilnAddress *, i)->address, scopes);
-  kiln_module_list_split_files (module, add_split_file, adding);
+  add_split_files (adding, module);
   return true;
 }
 
@@ -265,9 +268,7 @@ mark_addresses (KilnPack *pack)
       if (!pack->samples[i])
         continue;
       pack->n_samples++;
-      for (uint32_t at = profile->samples[i].stack; at != KILN_NONE && !stacks[at];
-           at = profile->stacks[at].parent)
-        stacks[at] = addresses[profile->stacks[at].address] = true;
+      kiln_profile_mark_stack (profile, profile->samples[i].stack, stacks, addresses);
       for (uint32_t j = 0; j < span.count; j++)
         {
           const KilnBranch *branch = &profile->branches[profile->branch_entries[span.first + j]];

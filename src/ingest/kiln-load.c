@@ -7,8 +7,6 @@
 #include "ingest/kiln-namer.h"
 #include "ingest/kiln-replay.h"
 
-/* More threads than this only wait for the one that reads. */
-#define MOST_DEFAULT_JOBS 16
 #define RECORDS_BETWEEN_CHECKS 1024
 
 typedef struct
@@ -122,10 +120,19 @@ describe_recording (Load *load, const char *path, const char *damage)
     }
 }
 
-static gpointer
-close_binaries (gpointer objects)
+typedef struct
 {
-  kiln_objects_free (objects);
+  KilnStretches *stretches;
+  KilnObjects *objects;
+} Binaries;
+
+static gpointer
+close_binaries (gpointer data)
+{
+  g_autofree Binaries *binaries = data;
+
+  kiln_stretches_free (binaries->stretches);
+  kiln_objects_free (binaries->objects);
   return NULL;
 }
 
@@ -162,13 +169,16 @@ fill_tables (Load *load, const char *path, const KilnInput *input, GError **erro
   describe_recording (load, path, damage);
   kiln_objects_finish (objects);
   pd_reader_release_buffers (load->reader);
-  kiln_name_addresses (load->builder, kiln_merger_get_objects (merger), load->n_threads,
-                       load->progress, load->user_data, load->cancellable);
+
+  Binaries *binaries = g_new (Binaries, 1);
+  binaries->objects = g_steal_pointer (&objects);
+  binaries->stretches =
+      kiln_name_addresses (load->builder, kiln_merger_get_objects (merger), load->n_threads,
+                           load->progress, load->user_data, load->cancellable);
 
   /* Giving back the debug data takes a while, for which nobody need wait. */
-  kiln_profile_builder_keep (
-      load->builder, g_thread_new ("kiln-close", close_binaries, g_steal_pointer (&objects)),
-      join_thread);
+  kiln_profile_builder_keep (load->builder, g_thread_new ("kiln-close", close_binaries, binaries),
+                             join_thread);
   return !g_cancellable_set_error_if_cancelled (load->cancellable, error);
 }
 
@@ -196,7 +206,7 @@ kiln_load (const char *path,
     .progress = progress,
     .user_data = user_data,
     .cancellable = cancellable,
-    .n_threads = options->jobs ? options->jobs : MIN (g_get_num_processors (), MOST_DEFAULT_JOBS),
+    .n_threads = options->jobs ? options->jobs : kiln_count_default_threads (),
     .builder = builder,
     .reader = reader,
     .site = { .paths = &options->paths,

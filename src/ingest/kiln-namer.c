@@ -2,88 +2,54 @@
 
 #include "ingest/kiln-functions.h"
 
-/* A stretch shorter than this would repeat more of its neighbours' work than it saves. */
-#define SHORTEST_STRETCH 1024
-
-/* Consecutive addresses of one binary, named by one thread. */
-typedef struct
-{
-  KilnModule *module;
-  bool is_fork;
-  const KilnRange *addresses; /* their values are rows */
-  uint32_t count;
-  GArray *scopes;
-  KilnNaming *namings;
-} Stretch;
-
 typedef struct
 {
   KilnProfileBuilder *builder;
-  uint32_t n_threads;
+  GPtrArray *objects;
+  KilnLoadProgress progress;
+  gpointer user_data;
   GCancellable *cancellable;
-
-  GMutex lock; /* for all below */
-  GCond changed;
-  GQueue waiting;
-  uint32_t n_busy;
-  uint32_t n_named;
-  GPtrArray *stretches;
 } Namer;
 
-static void
-free_stretch (gpointer data)
+/* The result of one stretch. */
+typedef struct
 {
-  Stretch *stretch = data;
+  GArray *scopes;
+  KilnNaming namings[];
+} Names;
 
-  if (stretch->is_fork)
-    kiln_module_free (stretch->module);
-  g_array_unref (stretch->scopes);
-  g_free (stretch->namings);
-  g_free (stretch);
+static void
+free_names (gpointer names)
+{
+  g_array_unref (((Names *) names)->scopes);
+  g_free (names);
 }
 
-static void
-queue_stretch (Namer *namer, Stretch stretch)
+static KilnModule *
+get_module (uint32_t binary, gpointer namer)
 {
-  Stretch *copy = g_memdup2 (&stretch, sizeof stretch);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&namer->lock);
-
-  copy->scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
-  g_ptr_array_add (namer->stretches, copy);
-  g_queue_push_tail (&namer->waiting, copy);
-  g_cond_broadcast (&namer->changed);
+  return ((KilnObject *) ((Namer *) namer)->objects->pdata[binary])->module;
 }
 
-/* Walking debug data is the slow part, so other threads get a share of a binary that has it. */
-static void
-share_out (Namer *namer, Stretch *whole)
+static KilnAddress *
+get_row (const Namer *namer, const KilnStretch *stretch, uint32_t index)
 {
-  uint32_t n_parts =
-      CLAMP (whole->count / SHORTEST_STRETCH, 1, namer->n_threads > 1 ? 4 * namer->n_threads : 1);
-  uint32_t size = whole->count / n_parts;
-
-  for (uint32_t i = 1; i < n_parts; i++)
-    {
-      whole->count -= size;
-      queue_stretch (namer, (Stretch){ kiln_module_fork (whole->module), true,
-                                       whole->addresses + whole->count, size });
-    }
+  return &g_array_index (namer->builder->addresses, KilnAddress, stretch->addresses[index].value);
 }
 
-static void
-name_stretch (Namer *namer, Stretch *stretch)
+static gpointer
+name_stretch (const KilnStretch *stretch, gpointer data)
 {
+  const Namer *namer = data;
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
+  Names *names = g_malloc0 (sizeof *names + stretch->count * sizeof (KilnNaming));
   KilnModule *module = stretch->module;
 
-  if (!stretch->is_fork && kiln_module_prepare (module))
-    share_out (namer, stretch);
-  stretch->namings = g_new0 (KilnNaming, stretch->count);
+  names->scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
   for (uint32_t i = 0; i < stretch->count && !g_cancellable_is_cancelled (namer->cancellable); i++)
     {
-      KilnAddress *row =
-          &g_array_index (namer->builder->addresses, KilnAddress, stretch->addresses[i].value);
-      KilnNaming *naming = &stretch->namings[i];
+      KilnAddress *row = get_row (namer, stretch, i);
+      KilnNaming *naming = &names->namings[i];
 
       if (!kiln_module_offset_to_address (module, row->offset, &row->address))
         continue;
@@ -91,41 +57,17 @@ name_stretch (Namer *namer, Stretch *stretch)
         naming->symbol_name = kiln_module_get_symbol_name (module, naming->symbol, false);
       kiln_module_get_scopes (module, row->address, scopes);
       naming->n_scopes = scopes->len;
-      g_array_append_vals (stretch->scopes, scopes->data, scopes->len);
+      g_array_append_vals (names->scopes, scopes->data, scopes->len);
     }
+  return names;
 }
 
-/* Returns: false once nothing is left to do. Sets @n_named to the addresses named so far. */
-static bool
-name_next (Namer *namer, uint32_t *n_named)
+static void
+report_progress (double fraction, gpointer data)
 {
-  g_mutex_lock (&namer->lock);
-  while (g_queue_is_empty (&namer->waiting) && namer->n_busy > 0)
-    g_cond_wait (&namer->changed, &namer->lock);
+  const Namer *namer = data;
 
-  Stretch *stretch =
-      g_cancellable_is_cancelled (namer->cancellable) ? NULL : g_queue_pop_head (&namer->waiting);
-  namer->n_busy += stretch != NULL;
-  g_mutex_unlock (&namer->lock);
-  if (!stretch)
-    return false;
-
-  name_stretch (namer, stretch);
-
-  g_mutex_lock (&namer->lock);
-  namer->n_busy--;
-  *n_named = namer->n_named += stretch->count;
-  g_cond_broadcast (&namer->changed);
-  g_mutex_unlock (&namer->lock);
-  return true;
-}
-
-static gpointer
-run_worker (gpointer namer)
-{
-  for (uint32_t n_named; name_next (namer, &n_named);)
-    continue;
-  return NULL;
+  namer->progress (KILN_LOAD_NAMING, fraction, namer->user_data);
 }
 
 static void
@@ -162,78 +104,30 @@ add_binary (KilnProfileBuilder *builder, const KilnObject *object)
   g_array_append_val (builder->binaries, row);
 }
 
-static int
-compare_places (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const KilnAddress *rows = data;
-  const KilnAddress *left = &rows[(*(Stretch *const *) a)->addresses->value],
-                    *right = &rows[(*(Stretch *const *) b)->addresses->value];
-
-  if (left->binary != right->binary)
-    return left->binary < right->binary ? -1 : 1;
-  return (left->offset > right->offset) - (left->offset < right->offset);
-}
-
 /* Goes by binary and offset, so that rows get the same numbers however the work was shared. */
 static void
-add_functions (Namer *namer)
+add_functions (const Namer *namer, const GPtrArray *stretches)
 {
   g_autoptr (KilnFunctions) functions = kiln_functions_new (namer->builder);
-  KilnAddress *rows = (KilnAddress *) namer->builder->addresses->data;
 
-  g_ptr_array_sort_with_data (namer->stretches, compare_places, rows);
-  for (uint32_t i = 0; i < namer->stretches->len; i++)
+  for (uint32_t i = 0; i < stretches->len; i++)
     {
-      const Stretch *stretch = namer->stretches->pdata[i];
+      const KilnStretch *stretch = stretches->pdata[i];
+      Names *names = stretch->result;
 
       for (uint32_t j = 0, next_scope = 0; j < stretch->count; j++)
         {
-          KilnNaming *naming = &stretch->namings[j];
+          KilnNaming *naming = &names->namings[j];
 
           naming->scopes =
-              naming->n_scopes ? &g_array_index (stretch->scopes, KilnScope, next_scope) : NULL;
+              naming->n_scopes ? &g_array_index (names->scopes, KilnScope, next_scope) : NULL;
           next_scope += naming->n_scopes;
-          kiln_functions_assign (functions, &rows[stretch->addresses[j].value], naming);
+          kiln_functions_assign (functions, get_row (namer, stretch, j), naming);
         }
     }
 }
 
-static void
-clear_index (gpointer index)
-{
-  kiln_range_index_clear (index);
-}
-
-/* Returns: (transfer full): for each binary a KilnRangeIndex of its addresses, by offset. */
-static GArray *
-sort_addresses (const KilnProfileBuilder *builder, uint32_t n_binaries)
-{
-  GArray *lists = g_array_sized_new (FALSE, TRUE, sizeof (KilnRangeIndex), n_binaries);
-
-  g_array_set_clear_func (lists, clear_index);
-  g_array_set_size (lists, n_binaries);
-  for (uint32_t i = 0; i < builder->addresses->len; i++)
-    {
-      const KilnAddress *row = &g_array_index (builder->addresses, KilnAddress, i);
-      uint64_t start = MIN (row->offset, UINT64_MAX - 1);
-
-      kiln_range_index_add (&g_array_index (lists, KilnRangeIndex, row->binary), start, start + 1,
-                            i);
-    }
-  for (uint32_t i = 0; i < n_binaries; i++)
-    kiln_range_index_sort (&g_array_index (lists, KilnRangeIndex, i));
-  return lists;
-}
-
-static int
-compare_effort (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const Stretch *left = a, *right = b;
-
-  return (left->count < right->count) - (left->count > right->count);
-}
-
-void
+KilnStretches *
 kiln_name_addresses (KilnProfileBuilder *builder,
                      GPtrArray *objects,
                      uint32_t n_threads,
@@ -241,37 +135,24 @@ kiln_name_addresses (KilnProfileBuilder *builder,
                      gpointer user_data,
                      GCancellable *cancellable)
 {
-  g_autoptr (GArray) lists = sort_addresses (builder, objects->len);
-  g_autoptr (GPtrArray) stretches = g_ptr_array_new_with_free_func (free_stretch);
-  g_autoptr (GPtrArray) threads = g_ptr_array_new ();
-  Namer namer = {
-    .builder = builder, .n_threads = n_threads, .cancellable = cancellable, .stretches = stretches
-  };
-
-  g_mutex_init (&namer.lock);
-  g_cond_init (&namer.changed);
-  for (uint32_t i = 0; i < objects->len; i++)
-    {
-      const KilnRangeIndex *list = &g_array_index (lists, KilnRangeIndex, i);
-      queue_stretch (&namer, (Stretch){ ((KilnObject *) objects->pdata[i])->module, false,
-                                        list->ranges, list->count });
-    }
-  g_queue_sort (&namer.waiting, compare_effort, NULL);
-
-  for (uint32_t i = 1; i < n_threads; i++)
-    g_ptr_array_add (threads, g_thread_new ("kiln-name", run_worker, &namer));
-  for (uint32_t n_named; name_next (&namer, &n_named);)
-    if (progress)
-      progress (KILN_LOAD_NAMING, (double) n_named / builder->addresses->len, user_data);
-  for (uint32_t i = 0; i < threads->len; i++)
-    g_thread_join (threads->pdata[i]);
-  g_queue_clear (&namer.waiting);
-  g_mutex_clear (&namer.lock);
-  g_cond_clear (&namer.changed);
+  Namer namer = { builder, objects, progress, user_data, cancellable };
+  KilnStretches *stretches = kiln_stretches_visit (&(KilnStretchWork){
+      .addresses = (const KilnAddress *) builder->addresses->data,
+      .n_addresses = builder->addresses->len,
+      .n_binaries = objects->len,
+      .n_threads = n_threads,
+      .cancellable = cancellable,
+      .get_module = get_module,
+      .visit = name_stretch,
+      .free_result = free_names,
+      .progress = progress ? report_progress : NULL,
+      .user_data = &namer,
+  });
 
   if (g_cancellable_is_cancelled (cancellable))
-    return;
+    return stretches;
   for (uint32_t i = 0; i < objects->len; i++)
     add_binary (builder, objects->pdata[i]);
-  add_functions (&namer);
+  add_functions (&namer, stretches->visited);
+  return stretches;
 }

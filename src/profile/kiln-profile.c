@@ -45,3 +45,10 @@ kiln_profile_get_cut (const KilnProfile *profile, uint32_t address)
     return KILN_CUT_NONE;
   return row->offset < KILN_N_CUTS ? (KilnCut) row->offset : KILN_CUT_NO_UNWIND_INFO;
 }
+
+void
+kiln_profile_mark_stack (const KilnProfile *profile, uint32_t stack, bool *stacks, bool *addresses)
+{
+  for (; stack != KILN_NONE && !stacks[stack]; stack = profile->stacks[stack].parent)
+    stacks[stack] = addresses[profile->stacks[stack].address] = true;
+}

@@ -285,5 +285,9 @@ void kiln_profile_unref (KilnProfile *profile);
 
 /* Returns: why the stacks under the root @address stop early; KILN_CUT_NONE for real code. */
 KilnCut kiln_profile_get_cut (const KilnProfile *profile, uint32_t address);
+/* Sets the flags of @stack and its callers in @stacks, and of their addresses in @addresses. It
+ * stops at a stack that has its flag already. */
+void
+kiln_profile_mark_stack (const KilnProfile *profile, uint32_t stack, bool *stacks, bool *addresses);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnProfile, kiln_profile_unref)

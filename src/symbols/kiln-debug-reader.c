@@ -14,6 +14,7 @@
  * scan costs many times the one before, so it waits until an address is not found. */
 typedef enum
 {
+  SCAN_NONE,
   SCAN_TOP,
   SCAN_NAMESPACES,
   SCAN_ALL
@@ -184,8 +185,6 @@ find_unit (KilnDebugReader *reader, uint64_t address)
                          && language != DW_LANG_C11 && language != DW_LANG_Go;
   unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
   unit->origins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  scan_functions (unit, &unit->root, 0);
-  kiln_range_index_sort (&unit->index);
   return unit;
 }
 
@@ -394,12 +393,11 @@ kiln_debug_reader_get_line (KilnDebugReader *reader,
   return true;
 }
 
-void
-kiln_debug_reader_list_split_files (const KilnDebugReader *reader,
-                                    KilnSplitFileFunc func,
-                                    gpointer user_data)
+const char *
+kiln_debug_reader_get_split_file (KilnDebugReader *reader, uint64_t address, const char **name)
 {
-  for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
-    if (reader->units[i] && reader->units[i]->split.path)
-      func (reader->units[i]->split.path, reader->units[i]->split.portable_name, user_data);
+  const Unit *unit = find_unit (reader, address);
+
+  *name = unit ? unit->split.portable_name : NULL;
+  return unit ? unit->split.path : NULL;
 }

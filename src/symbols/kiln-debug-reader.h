@@ -1,5 +1,5 @@
-/* One thread's view of a binary's DWARF. It walks a unit when an address first falls in it, and a
- * function when an address first falls in that. */
+/* One thread's view of a binary's DWARF. It walks a unit, a function or an inlined copy when
+ * an address first falls in it. */
 #pragma once
 
 #include "symbols/kiln-debug-data.h"
@@ -23,6 +23,5 @@ bool kiln_debug_reader_get_line (KilnDebugReader *reader,
                                  uint64_t address,
                                  const char **file,
                                  uint32_t *line);
-void kiln_debug_reader_list_split_files (const KilnDebugReader *reader,
-                                         KilnSplitFileFunc func,
-                                         gpointer user_data);
+const char *
+kiln_debug_reader_get_split_file (KilnDebugReader *reader, uint64_t address, const char **name);

@@ -13,6 +13,7 @@ typedef struct
 {
   GRecMutex lock;
   bool sought_code, sought_debug, prepared;
+  bool with_lines;
   KilnFiles files;
   KilnElf *mini_debug;
   KilnSymbolTable *symbols;
@@ -405,7 +406,8 @@ kiln_module_reopen (const KilnBinary *binary, const KilnSearchPaths *paths, GErr
   KilnFiles *files = &module->contents->files;
 
   module->origin = origin;
-  module->contents->sought_code = module->contents->sought_debug = true;
+  module->contents->sought_code = module->contents->sought_debug = module->contents->with_lines =
+      true;
   if (!binary->code_path)
     {
       g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, _ ("The code of %s was not found."),
@@ -496,7 +498,7 @@ get_reader (KilnModule *module)
 
   if (!module->reader && contents->debug_data)
     module->reader =
-        kiln_debug_reader_new (contents->debug_data, contents->symbols, module->origin);
+        kiln_debug_reader_new (contents->debug_data, contents->symbols, contents->with_lines);
   return module->reader;
 }
 
@@ -522,9 +524,10 @@ kiln_module_get_line (KilnModule *module, uint64_t address, const char **file, u
   return reader && kiln_debug_reader_get_line (reader, address, file, line);
 }
 
-void
-kiln_module_list_split_files (KilnModule *module, KilnSplitFileFunc func, gpointer user_data)
+const char *
+kiln_module_get_split_file (KilnModule *module, uint64_t address, const char **name)
 {
-  if (module->reader)
-    kiln_debug_reader_list_split_files (module->reader, func, user_data);
+  KilnDebugReader *reader = get_reader (module);
+
+  return reader ? kiln_debug_reader_get_split_file (reader, address, name) : NULL;
 }

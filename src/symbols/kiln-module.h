@@ -54,9 +54,8 @@ void kiln_module_get_scopes (KilnModule *module, uint64_t address, GArray *scope
 /* Finds the source line of the innermost scope at @address. Returns: whether there is one. */
 bool kiln_module_get_line (KilnModule *module, uint64_t address, const char **file, uint32_t *line);
 
-/* @name is what the file must be called, beside the debug data, to be found for any binary. */
-typedef void (*KilnSplitFileFunc) (const char *path, const char *name, gpointer user_data);
-/* Calls @func for each .dwo or .dwp file that was read for the addresses asked about so far. */
-void kiln_module_list_split_files (KilnModule *module, KilnSplitFileFunc func, gpointer user_data);
+/* Returns: (nullable): the .dwo or .dwp file that describes @address. Sets @name to what it must be
+ * called, beside the debug data, to be found for any binary. */
+const char *kiln_module_get_split_file (KilnModule *module, uint64_t address, const char **name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnModule, kiln_module_free)
