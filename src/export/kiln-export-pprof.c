@@ -197,21 +197,29 @@ typedef struct
   KilnCost cost;
 } Sum;
 
-static void
-write_sum (Writer *writer, const Sum *sum)
+/* Returns: (transfer full): the fields that every Sample of @thread has. */
+static GString *
+labels_new (Writer *writer, const KilnThread *thread)
 {
-  const KilnThread *thread = &writer->analysis->profile->threads[sum->thread];
-  GString *sample = g_string_new (NULL);
+  GString *labels = g_string_new (NULL);
   char pid[16], tid[16];
 
   g_snprintf (pid, sizeof pid, "%d", (int32_t) thread->pid);
   g_snprintf (tid, sizeof tid, "%d", (int32_t) thread->tid);
+  put_part (labels, SAMPLE_LABEL, text_pair_new (writer, "thread", thread->name));
+  put_part (labels, SAMPLE_LABEL, text_pair_new (writer, "pid", pid));
+  put_part (labels, SAMPLE_LABEL, text_pair_new (writer, "tid", tid));
+  return labels;
+}
+
+static void
+write_sum (Writer *writer, const Sum *sum, const GString *labels)
+{
+  GString *sample = g_string_new_len (labels->str, (gssize) labels->len);
+
   put_part (sample, SAMPLE_LOCATIONS, locations_new (writer, sum->stack));
   put_number (sample, SAMPLE_VALUE, sum->cost.samples);
   put_number (sample, SAMPLE_VALUE, MIN (sum->cost.period, G_MAXINT64));
-  put_part (sample, SAMPLE_LABEL, text_pair_new (writer, "thread", thread->name));
-  put_part (sample, SAMPLE_LABEL, text_pair_new (writer, "pid", pid));
-  put_part (sample, SAMPLE_LABEL, text_pair_new (writer, "tid", tid));
   put_part (writer->out, PROFILE_SAMPLE, sample);
 }
 
@@ -233,8 +241,19 @@ write_samples (Writer *writer)
         g_array_append_vals (sums, &(Sum){ sample->stack, sample->thread }, 1);
       kiln_cost_add (&g_array_index (sums, Sum, id).cost, (KilnCost){ 1, period });
     }
+
+  g_autofree GString **labels = g_new0 (GString *, analysis->profile->n_threads + 1);
   for (uint32_t i = 0; i < sums->len; i++)
-    write_sum (writer, &g_array_index (sums, Sum, i));
+    {
+      const Sum *sum = &g_array_index (sums, Sum, i);
+
+      if (!labels[sum->thread])
+        labels[sum->thread] = labels_new (writer, &analysis->profile->threads[sum->thread]);
+      write_sum (writer, sum, labels[sum->thread]);
+    }
+  for (uint32_t i = 0; i < analysis->profile->n_threads; i++)
+    if (labels[i])
+      g_string_free (labels[i], TRUE);
 }
 
 static void

@@ -49,7 +49,7 @@ static void
 share_out (Queue *queue, KilnStretch *whole)
 {
   uint32_t n_threads = queue->work->n_threads;
-  uint32_t n_parts = CLAMP (whole->count / SHORTEST_STRETCH, 1, n_threads > 1 ? 4 * n_threads : 1);
+  uint32_t n_parts = CLAMP (whole->count / SHORTEST_STRETCH, 1, n_threads > 1 ? 8 * n_threads : 1);
   uint32_t size = whole->count / n_parts;
 
   for (uint32_t i = 1; i < n_parts; i++)
