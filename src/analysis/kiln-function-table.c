@@ -22,6 +22,7 @@ table_clear (gpointer data)
   g_free ((gpointer) table->ratios);
   g_free ((gpointer) table->rows);
   g_free ((gpointer) table->calls);
+  g_clear_pointer (&table->namesakes, g_hash_table_unref);
 }
 
 KILN_DEFINE_RESULT (KilnFunctionTable, kiln_function_table, table_clear)
@@ -175,6 +176,7 @@ list_rows (KilnFunctionTable *table, const KilnAnalysis *analysis)
     }
   g_qsort_with_data (rows, table->n_rows, sizeof *rows, compare_rows, (gpointer) analysis);
   table->rows = rows;
+  table->namesakes = kiln_namesakes_new (analysis->profile, rows, sizeof *rows, table->n_rows);
 }
 
 KilnFunctionTable *

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/kiln-analysis.h"
+#include "analysis/kiln-namesakes.h"
 
 /* A quotient of two columns that means something. */
 typedef struct
@@ -26,7 +27,8 @@ typedef struct
    * cost if the query has no_children. */
   const uint32_t *rows;
   uint32_t n_rows;
-  uint32_t n_hidden; /* by the limit */
+  uint32_t n_hidden;     /* by the limit */
+  GHashTable *namesakes; /* among the rows */
 
   const uint64_t *calls; /* per function, 0 if not counted; NULL without entry probes */
   bool calls_are_lower_bound;

@@ -1,5 +1,6 @@
 #include "analysis/kiln-neighbours.h"
 
+#include "analysis/kiln-namesakes.h"
 #include "analysis/kiln-result-private.h"
 #include "profile/kiln-id-map.h"
 
@@ -11,6 +12,8 @@ neighbours_clear (gpointer data)
   kiln_analysis_unref ((KilnAnalysis *) neighbours->analysis);
   g_free ((gpointer) neighbours->callers);
   g_free ((gpointer) neighbours->callees);
+  g_hash_table_unref (neighbours->caller_hints);
+  g_hash_table_unref (neighbours->callee_hints);
 }
 
 KILN_DEFINE_RESULT (KilnNeighbours, kiln_neighbours, neighbours_clear)
@@ -55,7 +58,7 @@ compare_tallies (gconstpointer a, gconstpointer b)
 
 /* Consumes @edges. */
 static KilnEdge *
-list_edges (Edges *edges, const KilnAnalysis *analysis, uint32_t *n_edges)
+list_edges (Edges *edges, const KilnAnalysis *analysis, uint32_t *n_edges, GHashTable **hints)
 {
   KilnEdge *list = g_new (KilnEdge, edges->tallies->len + 1);
 
@@ -66,6 +69,9 @@ list_edges (Edges *edges, const KilnAnalysis *analysis, uint32_t *n_edges)
       if (kiln_query_shows (analysis->query, edge->cost, edge->cost, analysis->total))
         list[(*n_edges)++] = *edge;
     }
+  *hints = kiln_namesakes_new (analysis->profile, &list->function, sizeof *list, *n_edges);
+  for (uint32_t i = 0; i < *n_edges; i++)
+    list[i].hint = kiln_namesakes_get_hint (*hints, list[i].function);
   g_array_unref (edges->tallies);
   kiln_id_map_clear (&edges->ids);
   return list;
@@ -94,8 +100,10 @@ find_edges (KilnNeighbours *neighbours)
       if (caller == function)
         cross_edge (&callees, node->function, node, walk.leaving, reenters);
     }
-  neighbours->callers = list_edges (&callers, neighbours->analysis, &neighbours->n_callers);
-  neighbours->callees = list_edges (&callees, neighbours->analysis, &neighbours->n_callees);
+  neighbours->callers = list_edges (&callers, neighbours->analysis, &neighbours->n_callers,
+                                    &neighbours->caller_hints);
+  neighbours->callees = list_edges (&callees, neighbours->analysis, &neighbours->n_callees,
+                                    &neighbours->callee_hints);
 }
 
 uint8_t *

@@ -6,9 +6,10 @@
 typedef struct
 {
   uint32_t function;
-  KilnCost cost;  /* of the samples with this call on the stack, once each */
-  bool recursive; /* it can enter a function that is running, so edges overlap */
-  bool inlined;   /* the callee is inlined at every such call */
+  KilnCost cost;    /* of the samples with this call on the stack, once each */
+  bool recursive;   /* it can enter a function that is running, so edges overlap */
+  bool inlined;     /* the callee is inlined at every such call */
+  const char *hint; /* (nullable): tells it from a namesake in the same list */
 } KilnEdge;
 
 /* Where a sample fell, seen from a function. The innermost call of the function decides. */
@@ -31,6 +32,9 @@ typedef struct
   KilnCost parts[KILN_N_PARTS]; /* they add up to its inclusive cost */
   /* The inlined and the called function through which most of those parts went, or KILN_NONE. */
   uint32_t heaviest[KILN_N_PARTS];
+
+  /*< private >*/
+  GHashTable *caller_hints, *callee_hints;
 } KilnNeighbours;
 
 /* Returns: (transfer full). It takes two passes over the tree. */

@@ -96,6 +96,16 @@ add_strip (GArray *strips, const char *title, KilnColumnType type)
   return strip.cells;
 }
 
+/* @format joins the text of @row and @remark. */
+static void
+append_remark (GPtrArray *texts, size_t row, const char *format, const char *remark)
+{
+  g_autofree char *before = texts->pdata[row + 1];
+  g_autofree char *printable = kiln_format_printable (remark);
+
+  texts->pdata[row + 1] = g_strdup_printf (format, before, printable);
+}
+
 /* Most rows of a long table cost what the one @above: (nullable) does, and numbers are slow to
  * print. */
 static void
@@ -137,16 +147,16 @@ make_strips (const KilnTable *table, uint32_t n_rows)
 
       if (column->type == KILN_COLUMN_DEPTH)
         depth_column = i;
+      for (size_t row = 0; texts && column->type == KILN_COLUMN_HINT && row < n_rows; row++)
+        if (!cells[row * n_columns].empty)
+          append_remark (texts, row, "%s  %s", cells[row * n_columns].text);
       if (!column->title)
         continue;
       if (column->type == KILN_COLUMN_FLAG)
         {
           for (size_t row = 0; texts && row < n_rows; row++)
             if (cells[row * n_columns].count)
-              {
-                g_autofree char *before = texts->pdata[row + 1];
-                texts->pdata[row + 1] = g_strdup_printf ("%s (%s)", before, column->title);
-              }
+              append_remark (texts, row, "%s (%s)", column->title);
           continue;
         }
       texts = add_strip (strips, column->title, column->type);

@@ -12,6 +12,7 @@ typedef enum
 {
   KILN_COLUMN_TEXT,     /* text */
   KILN_COLUMN_FUNCTION, /* text: a full name, which people see shortened */
+  KILN_COLUMN_HINT,     /* text; it follows the cell before it, and needs no title */
   KILN_COLUMN_COUNT,    /* count */
   KILN_COLUMN_ID,       /* count, without separators between its digits */
   KILN_COLUMN_ADDRESS,  /* count, written as "0x..." */

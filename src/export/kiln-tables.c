@@ -24,14 +24,17 @@ add_name_columns (KilnTable *table)
 {
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", _ ("Binary"));
   kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "name", _ ("Function"));
+  kiln_table_add_column (table, KILN_COLUMN_HINT, NULL, NULL);
   kiln_table_add_column (table, KILN_COLUMN_FLAG, "inlined", _ ("inlined"));
 }
 
 static void
-put_name (KilnTable *table, const KilnProfile *profile, uint32_t function, bool inlined)
+put_name (
+    KilnTable *table, const KilnProfile *profile, uint32_t function, const char *hint, bool inlined)
 {
   kiln_table_put_text (table, profile->binaries[profile->functions[function].binary].name);
   kiln_table_put_text (table, profile->functions[function].name);
+  kiln_table_put_text (table, hint);
   kiln_table_put_count (table, inlined);
 }
 
@@ -91,7 +94,9 @@ kiln_table_new_functions (const KilnFunctionTable *functions)
           kiln_table_put_number (table,
                                  kiln_function_table_get_cost_per_call (functions, function));
         }
-      put_name (table, analysis->profile, function, analysis->functions[function].inlined);
+      put_name (table, analysis->profile, function,
+                kiln_namesakes_get_hint (functions->namesakes, function),
+                analysis->functions[function].inlined);
       kiln_table_put_text (table, analysis->profile->functions[function].file);
       put_count_if_any (table, analysis->profile->functions[function].line);
     }
@@ -122,7 +127,7 @@ kiln_table_new_edges (const KilnNeighbours *neighbours, bool callers)
       kiln_table_put_text (table, callers ? "caller" : "callee");
       kiln_table_put_cost (table, edges[i].cost);
       kiln_table_put_count (table, edges[i].cost.samples);
-      put_name (table, analysis->profile, edges[i].function, edges[i].inlined);
+      put_name (table, analysis->profile, edges[i].function, edges[i].hint, edges[i].inlined);
       kiln_table_put_count (table, edges[i].recursive);
     }
   return table;
@@ -174,6 +179,7 @@ kiln_table_new_tree (const KilnTree *tree, const KilnQuery *query)
       kiln_table_put_cost (table, node->total);
       kiln_table_put_text (table, binary ? binary->name : NULL);
       kiln_table_put_text (table, kiln_tree_get_name (cursor->tree, index));
+      kiln_table_put_empty (table);
       kiln_table_put_count (table, node->inlined);
       if (node->pruned)
         {

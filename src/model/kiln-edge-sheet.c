@@ -23,6 +23,7 @@ get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnShe
   else
     kiln_cell_set_function (cell, column, analysis->profile, edge->function, edge->inlined,
                             edge->recursive);
+  cell->hint = edge->hint;
 
   /* It is the callee that is inlined, not its caller. */
   if (edge->inlined && self->edges == self->neighbours->callers)

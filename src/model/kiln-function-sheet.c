@@ -42,6 +42,7 @@ get_cell (KilnSheet *sheet, uint32_t row, const KilnSheetColumn *column, KilnShe
       break;
     default:
       kiln_cell_set_function (cell, column, analysis->profile, row, cost->inlined, cost->recursive);
+      cell->hint = kiln_namesakes_get_hint (table->namesakes, row);
     }
 }
 

@@ -42,6 +42,7 @@ typedef struct
 {
   const char *text;
   const char *note;         /* (nullable) */
+  const char *hint;         /* (nullable): tells the code from a namesake */
   const KilnFunction *code; /* (nullable) */
   const KilnBinary *binary; /* of the code, if that is not of the document's profile */
   bool absolute, is_noise;

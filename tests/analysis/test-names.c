@@ -1,5 +1,6 @@
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
+#include "analysis/kiln-namesakes.h"
 #include "test-profile.h"
 
 static void
@@ -47,6 +48,47 @@ test_stabilize (void)
 }
 
 static void
+test_namesakes (void)
+{
+  static const char *const cases[][2] = {
+    { "f(int)", "(int)" },
+    { "f(char, int)", "(char, …" },
+    { "g(int, long)", "…, long)" },
+    { "g(int, short)", "…, short)" },
+    { "box<int>::get()", "<int>" },
+    { "at(int) const", "(int) const" },
+    { "at(int)", "(int)" },
+    { "box<inner::type>::get()", "<inner::type>" },
+    { "h(int)", "a.c:3" },
+    { "h(long)", "a.c:9" },
+    { "long* make<long>()", "→ long*" },
+    { "char* make<char>()", "→ char*" },
+    { "alone(int)", NULL },
+  };
+  g_autoptr (GString) text = g_string_new (NULL);
+  uint32_t functions[G_N_ELEMENTS (cases)];
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_string_append_printf (text, "%s 1\n", cases[i][0]);
+
+  g_autoptr (KilnProfile) profile = test_profile_new (text->str);
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      KilnFunction *row =
+          (KilnFunction *) &profile
+              ->functions[functions[i] = test_profile_function (profile, cases[i][0])];
+
+      row->file = row->name[0] == 'h' ? "/src/a.c" : NULL;
+      row->line = strstr (row->name, "int") ? 3 : 9;
+    }
+
+  g_autoptr (GHashTable) namesakes =
+      kiln_namesakes_new (profile, functions, sizeof *functions, G_N_ELEMENTS (functions));
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_assert_cmpstr (kiln_namesakes_get_hint (namesakes, functions[i]), ==, cases[i][1]);
+}
+
+static void
 test_find (void)
 {
   g_autoptr (KilnProfile) profile =
@@ -90,6 +132,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/names/shorten", test_shorten);
   g_test_add_func ("/names/stabilize", test_stabilize);
+  g_test_add_func ("/names/namesakes", test_namesakes);
   g_test_add_func ("/names/find", test_find);
   g_test_add_func ("/names/format", test_format);
   return g_test_run ();

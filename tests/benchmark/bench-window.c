@@ -98,6 +98,7 @@ time_window (KilnWindow *window, int64_t start)
   finish_timing (window, "select", start);
   time_actions (window,
                 "doc.keep-half(1) doc.back doc.focus doc.back doc.merge doc.back "
+                "doc.drop doc.back doc.collapse-binary doc.back "
                 "doc.collapse-recursion doc.back doc.own-code doc.back doc.inlines doc.back "
                 "view.flame-mode::inverted view.flame-mode::chart view.flame-mode::top-down");
 
@@ -118,9 +119,15 @@ time_window (KilnWindow *window, int64_t start)
       gtk_tree_view_column_clicked (header);
       finish_timing (window, g_strdelimit (name, "\n", ' '), start);
     }
-  time_actions (
-      window,
-      "view.page::tree doc.keep-half(0) doc.back view.tree-mode::bottom-up view.page::flame");
+  start = start_timing ();
+  test_wait_until (gtk_tree_model_iter_n_children (gtk_tree_view_get_model (table), NULL)
+                   == (int) kiln_sheet_view_get_sheet (KILN_SHEET_VIEW (table))->rows->len);
+  finish_timing (window, "(the rest of the rows, when idle)", start);
+  time_actions (window, "view.page::tree doc.keep-half(0) doc.back view.tree-mode::bottom-up "
+                        "view.page::annotate doc.keep-half(0) doc.back");
+  if (kiln_document_get_profile (test_window_get_document (window))->sample_branches)
+    time_actions (window, "view.page::branches doc.keep-half(0) doc.back");
+  time_actions (window, "view.page::flame");
 }
 
 static void
@@ -133,10 +140,19 @@ run (const char *path, char *symfs)
   test_window_paint (window);
 
   int64_t start = start_timing ();
-  g_autoptr (KilnLoader) loader =
-      kiln_loader_new (path, &(KilnLoadOptions){ .paths.symfs = symfs });
+  KilnLoadOptions options = { .paths.symfs = symfs };
+  g_autoptr (KilnLoader) loader = kiln_loader_new (path, &options);
   kiln_window_load (window, loader, NULL);
   time_window (window, start);
+  if (kiln_window_get_workspace (window))
+    {
+      g_autoptr (KilnLoader) base = kiln_loader_new (path, &options);
+
+      start = start_timing ();
+      kiln_window_compare (window, base);
+      finish_timing (window, "load to compare", start);
+      time_actions (window, "doc.keep-half(1) view.page::functions win.stop-comparing");
+    }
   gtk_widget_destroy (GTK_WIDGET (window));
 }
 

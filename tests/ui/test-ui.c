@@ -264,6 +264,8 @@ test_long_table (TestFixture *fixture, gconstpointer unused)
   test_wait_until (
       gtk_tree_model_iter_n_children (gtk_tree_view_get_model (GTK_TREE_VIEW (table)), NULL)
       == 3005);
+  g_assert_true (gtk_tree_view_column_get_sort_indicator (
+      gtk_tree_view_get_column (GTK_TREE_VIEW (table), 1)));
   test_window_type (window, "i");
   kiln_document_select (document, last);
   g_assert_cmpuint (kiln_sheet_view_get_cursor_function (table), ==, last);

@@ -156,6 +156,16 @@ set_text (KilnCellRenderer *renderer, const char *text, guint dim_start, bool bo
                 bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL, NULL);
 }
 
+/* Returns: (transfer full). */
+static char *
+add_notes (const char *name, const KilnSheetCell *cell)
+{
+  g_autofree char *hint = kiln_format_printable (cell->hint ? cell->hint : "");
+
+  return g_strconcat (name, cell->hint ? "   " : "", hint, cell->note ? "   " : "", cell->note,
+                      NULL);
+}
+
 void
 kiln_sheet_view_column_set_cell (GtkTreeViewColumn *view_column,
                                  KilnSheetColumnKind kind,
@@ -185,8 +195,7 @@ kiln_sheet_view_column_set_cell (GtkTreeViewColumn *view_column,
     }
 
   g_autofree char *text = kiln_cell_format (cell, kind);
-  g_autofree char *noted =
-      kind == KILN_SHEET_NAME && cell->note ? g_strjoin ("   ", text, cell->note, NULL) : NULL;
+  g_autofree char *noted = kind == KILN_SHEET_NAME ? add_notes (text, cell) : NULL;
   bool is_dim = kind == KILN_SHEET_TEXT || cell->is_noise
                 || (kiln_column_has_cost (kind) && !cell->cost.samples);
 

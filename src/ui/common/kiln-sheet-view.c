@@ -171,16 +171,25 @@ update_columns (KilnSheetView *self)
                   == g_array_index (columns, KilnSheetColumn, i).kind;
   while (!same && gtk_tree_view_get_n_columns (tree_view) > 0)
     gtk_tree_view_remove_column (tree_view, gtk_tree_view_get_column (tree_view, 0));
+  for (uint32_t i = 0; !same && i < columns->len; i++)
+    add_column (self, i);
+}
 
+/* A change of model makes GTK take the arrow from the header, so it is put there again. */
+static void
+set_model (KilnSheetView *self, GtkTreeStore *store)
+{
+  const GArray *columns = self->sheet->columns;
+
+  self->model = GTK_TREE_MODEL (store);
+  gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
   for (uint32_t i = 0; i < columns->len; i++)
     {
       const KilnSheetColumn *column = &g_array_index (columns, KilnSheetColumn, i);
       bool is_text = column->kind == KILN_SHEET_NAME || column->kind == KILN_SHEET_TEXT;
 
-      if (!same)
-        add_column (self, i);
       /* GTK 3 draws its "ascending" as an arrow that points down. */
-      g_object_set (gtk_tree_view_get_column (tree_view, i), "sort-order",
+      g_object_set (gtk_tree_view_get_column (GTK_TREE_VIEW (self), i), "sort-order",
                     is_text == self->sheet->order.reversed ? GTK_SORT_ASCENDING
                                                            : GTK_SORT_DESCENDING,
                     "sort-indicator", column == kiln_sheet_get_sort_column (self->sheet), NULL);
@@ -235,10 +244,9 @@ restore_rows (KilnSheetView *self,
 static void
 set_store (KilnSheetView *self, uint32_t n_rows)
 {
-  g_autoptr (GtkTreeStore) store = self->sheet ? kiln_sheet_rows_new (self->sheet, n_rows) : NULL;
+  g_autoptr (GtkTreeStore) store = kiln_sheet_rows_new (self->sheet, n_rows);
 
-  self->model = GTK_TREE_MODEL (store);
-  gtk_tree_view_set_model (GTK_TREE_VIEW (self), self->model);
+  set_model (self, store);
 }
 
 static void
@@ -264,8 +272,7 @@ complete (KilnSheetView *self, uint32_t count)
       kiln_sheet_view_get_cursor_function (self) != KILN_NONE ? get_cursor (self) : NULL;
   gtk_tree_view_get_visible_range (tree_view, &top, NULL);
   self->updating = true;
-  self->model = GTK_TREE_MODEL (self->whole);
-  gtk_tree_view_set_model (tree_view, self->model);
+  set_model (self, self->whole);
   if (cursor)
     gtk_tree_view_set_cursor (tree_view, cursor, NULL, FALSE);
   if (top)
