@@ -2,6 +2,8 @@
  * this scans brackets instead of parsing, and leaves alone what does not balance. */
 #include "analysis/kiln-names.h"
 
+#define NAMELESS_SCOPE "(anonymous namespace)::"
+
 static bool
 is_word (char c)
 {
@@ -86,6 +88,11 @@ strip_name (const char *name, bool keep_templates)
           end = skip_brackets (p);
           keep = keep_templates;
           in_name = true;
+        }
+      else if (*p == '(' && !keep_templates && g_str_has_prefix (p, NAMELESS_SCOPE))
+        {
+          end = p + strlen (NAMELESS_SCOPE);
+          keep = false;
         }
       else if (*p == '(')
         {

@@ -3,7 +3,8 @@
 
 #include "analysis/kiln-query.h"
 
-/* Returns: (transfer full): @name without return type, parameters and template arguments. */
+/* Returns: (transfer full): @name without return type, parameters, template arguments and anonymous
+ * namespaces. */
 char *kiln_name_shorten (const char *name);
 
 /* Returns: (transfer full): @name without what changes between builds: clone suffixes, Rust
