@@ -1,6 +1,7 @@
 elf_deps = [dependency('libelf'), dependency('libdw', version: '>= 0.188')]
 
 symbols_lib = static_library('kiln-symbols',
+  'kiln-contents.c',
   'kiln-debug-data.c',
   'kiln-debug-reader.c',
   'kiln-debuginfod.c',

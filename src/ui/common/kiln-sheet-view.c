@@ -1,9 +1,7 @@
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-sheet-view-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/kiln-format.h"
-#include "explain/kiln-explain.h"
 #include "ui/common/kiln-sheet-cells.h"
 #include "ui/common/kiln-sheet-rows.h"
 #include "ui/common/kiln-widgets.h"
@@ -15,34 +13,17 @@
 #define COMPLETION_DELAY_MS 250
 #define COMPLETION_ROWS 2000
 
-struct _KilnSheetView
-{
-  GtkTreeView parent_instance;
-
-  KilnView *view;
-  bool selects;
-  KilnSheet *sheet;
-  GtkTreeModel *model; /* the tree view owns it */
-  const char *empty_text;
-  KilnOrder order;
-  bool updating;
-  guint fill_source;
-  GtkTreeStore *whole; /* the store that is to follow a paged one, while it is being filled */
-  uint32_t n_missing;  /* from its start */
-  guint completion_source;
-};
-
 G_DEFINE_FINAL_TYPE (KilnSheetView, kiln_sheet_view, GTK_TYPE_TREE_VIEW)
 
-static const KilnSheetColumn *
-get_column (KilnSheetView *self, gpointer object)
+const KilnSheetColumn *
+kiln_sheet_view_get_column (KilnSheetView *self, gpointer object)
 {
   return &g_array_index (self->sheet->columns, KilnSheetColumn,
                          GPOINTER_TO_UINT (g_object_get_data (object, "kiln-column")));
 }
 
-static uint32_t
-get_row (KilnSheetView *self, GtkTreePath *path)
+uint32_t
+kiln_sheet_view_get_row (KilnSheetView *self, GtkTreePath *path)
 {
   GtkTreeIter iter;
 
@@ -51,8 +32,8 @@ get_row (KilnSheetView *self, GtkTreePath *path)
              : KILN_NONE;
 }
 
-static GtkTreePath *
-get_cursor (KilnSheetView *self)
+GtkTreePath *
+kiln_sheet_view_get_cursor (KilnSheetView *self)
 {
   GtkTreePath *path = NULL;
 
@@ -63,8 +44,8 @@ get_cursor (KilnSheetView *self)
 uint32_t
 kiln_sheet_view_get_cursor_function (KilnSheetView *self)
 {
-  g_autoptr (GtkTreePath) path = get_cursor (self);
-  uint32_t row = get_row (self, path);
+  g_autoptr (GtkTreePath) path = kiln_sheet_view_get_cursor (self);
+  uint32_t row = kiln_sheet_view_get_row (self, path);
   bool selected = row != KILN_NONE
                   && gtk_tree_selection_path_is_selected (
                       gtk_tree_view_get_selection (GTK_TREE_VIEW (self)), path);
@@ -72,17 +53,8 @@ kiln_sheet_view_get_cursor_function (KilnSheetView *self)
   return selected ? self->sheet->funcs->get_function (self->sheet, row) : KILN_NONE;
 }
 
-static void
-select_cursor (KilnSheetView *self)
-{
-  uint32_t function = kiln_sheet_view_get_cursor_function (self);
-
-  if (function != KILN_NONE)
-    kiln_view_select (self->view, function);
-}
-
-static void
-fill (KilnSheetView *self, GtkTreeIter *spare)
+void
+kiln_sheet_view_fill (KilnSheetView *self, GtkTreeIter *spare)
 {
   bool was_updating = self->updating;
 
@@ -103,7 +75,7 @@ fill_visible (gpointer data)
   if (gtk_tree_view_get_visible_range (data, NULL, &last)
       && gtk_tree_model_get_iter (self->model, &iter, last)
       && kiln_sheet_rows_get (self->model, &iter) == KILN_NONE)
-    fill (self, &iter);
+    kiln_sheet_view_fill (self, &iter);
 }
 
 static void
@@ -114,7 +86,7 @@ set_cell (GtkTreeViewColumn *view_column,
           gpointer data)
 {
   KilnSheetView *self = data;
-  const KilnSheetColumn *column = get_column (self, view_column);
+  const KilnSheetColumn *column = kiln_sheet_view_get_column (self, view_column);
   uint32_t row = kiln_sheet_rows_get (model, iter);
 
   if (row != KILN_NONE)
@@ -131,7 +103,7 @@ set_cell (GtkTreeViewColumn *view_column,
 static void
 on_header_clicked (KilnSheetView *self, GtkTreeViewColumn *view_column)
 {
-  const KilnSheetColumn *column = get_column (self, view_column);
+  const KilnSheetColumn *column = kiln_sheet_view_get_column (self, view_column);
   bool again = column == kiln_sheet_get_sort_column (self->sheet);
 
   self->order =
@@ -256,10 +228,8 @@ stop_completing (KilnSheetView *self)
   g_clear_object (&self->whole);
 }
 
-/* Adds @count rows to the whole store. Once none is missing, it takes the place of the paged one.
- */
-static void
-complete (KilnSheetView *self, uint32_t count)
+void
+kiln_sheet_view_complete (KilnSheetView *self, uint32_t count)
 {
   GtkTreeView *tree_view = GTK_TREE_VIEW (self);
   g_autoptr (GtkTreePath) top = NULL;
@@ -268,8 +238,9 @@ complete (KilnSheetView *self, uint32_t count)
   if (self->n_missing > 0)
     return;
 
-  g_autoptr (GtkTreePath) cursor =
-      kiln_sheet_view_get_cursor_function (self) != KILN_NONE ? get_cursor (self) : NULL;
+  g_autoptr (GtkTreePath) cursor = kiln_sheet_view_get_cursor_function (self) != KILN_NONE
+                                       ? kiln_sheet_view_get_cursor (self)
+                                       : NULL;
   gtk_tree_view_get_visible_range (tree_view, &top, NULL);
   self->updating = true;
   set_model (self, self->whole);
@@ -284,7 +255,7 @@ complete (KilnSheetView *self, uint32_t count)
 static gboolean
 complete_some (gpointer self)
 {
-  complete (self, COMPLETION_ROWS);
+  kiln_sheet_view_complete (self, COMPLETION_ROWS);
   return G_SOURCE_CONTINUE;
 }
 
@@ -365,7 +336,7 @@ find_child (KilnSheetView *self, GtkTreeIter *parent, uint32_t row, GtkTreeIter 
       gtk_tree_model_iter_nth_child (self->model, iter, parent,
                                      gtk_tree_model_iter_n_children (self->model, parent) - 1);
       if (parent)
-        fill (self, iter);
+        kiln_sheet_view_fill (self, iter);
       else
         set_store (self, index);
     }
@@ -403,148 +374,11 @@ test_expand_row (GtkTreeView *tree_view, GtkTreeIter *iter, GtkTreePath *path)
 
   if (gtk_tree_model_iter_children (self->model, &child, iter)
       && kiln_sheet_rows_get (self->model, &child) == KILN_NONE)
-    fill (self, &child);
+    kiln_sheet_view_fill (self, &child);
   gtk_tree_view_column_set_fixed_width (names,
                                         MAX (gtk_tree_view_column_get_fixed_width (names),
                                              (gtk_tree_path_get_depth (path) + 14) * INDENT_WIDTH));
   return !gtk_tree_model_iter_has_child (self->model, iter);
-}
-
-static void
-cursor_changed (GtkTreeView *tree_view)
-{
-  KilnSheetView *self = KILN_SHEET_VIEW (tree_view);
-
-  if (self->selects && !self->updating)
-    select_cursor (self);
-}
-
-static void
-row_activated (GtkTreeView *tree_view, GtkTreePath *path, GtkTreeViewColumn *column)
-{
-  KilnSheetView *self = KILN_SHEET_VIEW (tree_view);
-  GtkTreeIter iter;
-
-  if (get_row (self, path) == KILN_NONE && gtk_tree_model_get_iter (self->model, &iter, path))
-    fill (self, &iter);
-  else if (!gtk_tree_view_collapse_row (tree_view, path))
-    gtk_tree_view_expand_row (tree_view, path, FALSE);
-  select_cursor (self);
-}
-
-static gboolean
-popup_menu (GtkWidget *widget)
-{
-  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
-  g_autoptr (GtkTreePath) path = get_cursor (KILN_SHEET_VIEW (widget));
-  GdkRectangle area;
-
-  if (kiln_sheet_view_get_cursor_function (KILN_SHEET_VIEW (widget)) == KILN_NONE)
-    return FALSE;
-  gtk_tree_view_get_cell_area (tree_view, path, gtk_tree_view_get_expander_column (tree_view),
-                               &area);
-  select_cursor (KILN_SHEET_VIEW (widget));
-  kiln_popup_function_menu (widget, gtk_tree_view_get_bin_window (tree_view), &area);
-  return TRUE;
-}
-
-static gboolean
-button_press_event (GtkWidget *widget, GdkEventButton *event)
-{
-  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
-  g_autoptr (GtkTreePath) path = NULL;
-
-  if (!gdk_event_triggers_context_menu ((GdkEvent *) event)
-      || event->window != gtk_tree_view_get_bin_window (tree_view)
-      || !gtk_tree_view_get_path_at_pos (tree_view, event->x, event->y, &path, NULL, NULL, NULL))
-    return GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->button_press_event (widget, event);
-  gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
-  gtk_widget_grab_focus (widget);
-  if (kiln_sheet_view_get_cursor_function (KILN_SHEET_VIEW (widget)) != KILN_NONE)
-    {
-      select_cursor (KILN_SHEET_VIEW (widget));
-      kiln_popup_function_menu (widget, NULL, NULL);
-    }
-  return GDK_EVENT_STOP;
-}
-
-static gboolean
-key_press_event (GtkWidget *widget, GdkEventKey *event)
-{
-  KilnSheetView *self = KILN_SHEET_VIEW (widget);
-  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
-  g_autoptr (GtkTreePath) path = get_cursor (self);
-  uint32_t row = gtk_widget_is_focus (widget) ? get_row (self, path) : KILN_NONE;
-  GdkModifierType modifiers = event->state & gtk_accelerator_get_default_mod_mask ();
-  bool in_tree = row != KILN_NONE && self->sheet->funcs->has_children && !modifiers;
-
-  if (self->whole && (event->keyval == GDK_KEY_End || event->keyval == GDK_KEY_KP_End))
-    complete (self, self->n_missing);
-  if (row != KILN_NONE && event->keyval == GDK_KEY_c && modifiers == GDK_CONTROL_MASK)
-    {
-      g_autofree char *text = kiln_sheet_format_row (self->sheet, row);
-      kiln_copy_text (widget, text);
-    }
-  else if (in_tree && event->keyval == GDK_KEY_Right)
-    {
-      if (gtk_tree_view_row_expanded (tree_view, path))
-        gtk_tree_path_down (path);
-      else
-        gtk_tree_view_expand_row (tree_view, path, FALSE);
-      gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
-    }
-  else if (in_tree && event->keyval == GDK_KEY_Left)
-    {
-      if (!gtk_tree_view_collapse_row (tree_view, path) && gtk_tree_path_get_depth (path) > 1
-          && gtk_tree_path_up (path))
-        gtk_tree_view_set_cursor (tree_view, path, NULL, FALSE);
-    }
-  else
-    return GTK_WIDGET_CLASS (kiln_sheet_view_parent_class)->key_press_event (widget, event);
-  return GDK_EVENT_STOP;
-}
-
-static gboolean
-query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
-{
-  KilnSheetView *self = KILN_SHEET_VIEW (widget);
-  GtkTreeView *tree_view = GTK_TREE_VIEW (widget);
-  GtkTreeViewColumn *view_column = gtk_tree_view_get_expander_column (tree_view);
-  g_autoptr (GtkTreePath) path = NULL;
-
-  if (!gtk_tree_view_get_tooltip_context (tree_view, &x, &y, by_keyboard, NULL, &path, NULL)
-      || get_row (self, path) == KILN_NONE)
-    return FALSE;
-  if (!by_keyboard)
-    gtk_tree_view_get_path_at_pos (tree_view, x, y, NULL, &view_column, NULL, NULL);
-
-  const KilnSheetColumn *column = get_column (self, view_column);
-  KilnSheetCell cell = kiln_sheet_get_cell (self->sheet, get_row (self, path), column);
-  const KilnProfile *profile = kiln_document_get_profile (kiln_view_get_document (self->view));
-
-  gtk_tree_view_set_tooltip_cell (tree_view, tooltip, path, view_column, NULL);
-  if (cell.is_noise)
-    {
-      gtk_tooltip_set_text (tooltip, kiln_explain_term (KILN_TERM_NOISE));
-      return TRUE;
-    }
-  if (kiln_column_has_cost (column->kind))
-    {
-      g_autofree char *amount = kiln_format_cost (cell.cost, cell.unit);
-      g_autofree char *part = kiln_format_count (cell.cost.samples);
-      g_autofree char *whole = kiln_format_count (cell.whole.samples);
-      g_autofree char *text = g_strdup_printf (
-          ngettext ("%s, from %s of %s sample", "%s, from %s of %s samples", cell.whole.samples),
-          amount, part, whole);
-
-      gtk_tooltip_set_text (tooltip, text);
-      return TRUE;
-    }
-  if (cell.code && !cell.binary)
-    cell.binary = &profile->binaries[cell.code->binary];
-  if (cell.text[0])
-    kiln_tooltip_set_code (tooltip, cell.text, cell.code, cell.binary, NULL);
-  return cell.text[0] != '\0';
 }
 
 static gboolean
@@ -592,13 +426,8 @@ kiln_sheet_view_class_init (KilnSheetViewClass *klass)
 
   widget_class->destroy = destroy;
   widget_class->draw = draw;
-  widget_class->button_press_event = button_press_event;
-  widget_class->key_press_event = key_press_event;
-  widget_class->popup_menu = popup_menu;
-  widget_class->query_tooltip = query_tooltip;
   tree_view_class->test_expand_row = test_expand_row;
-  tree_view_class->cursor_changed = cursor_changed;
-  tree_view_class->row_activated = row_activated;
+  kiln_sheet_view_class_init_input (tree_view_class);
 }
 
 static void
