@@ -102,10 +102,18 @@ kiln_icon_toggle_new (const char *icon, const char *name, const char *action)
                        name);
 }
 
+/* Returns: (transfer full): a menu of menus.ui. */
+static GMenuModel *
+get_menu (const char *id)
+{
+  return g_object_ref (G_MENU_MODEL (
+      gtk_application_get_menu_by_id (GTK_APPLICATION (g_application_get_default ()), id)));
+}
+
 GtkWidget *
 kiln_menu_button_new (const char *icon, const char *name, const char *menu_id)
 {
-  g_autoptr (GMenuModel) menu = kiln_get_menu (menu_id);
+  g_autoptr (GMenuModel) menu = get_menu (menu_id);
   GtkWidget *button =
       g_object_new (GTK_TYPE_MENU_BUTTON, "use-popover", FALSE, "menu-model", menu, NULL);
 
@@ -136,13 +144,6 @@ kiln_scrolled_new (GtkWidget *child, GtkPolicyType horizontal_policy)
                        child, "visible", TRUE, NULL);
 }
 
-GMenuModel *
-kiln_get_menu (const char *id)
-{
-  return g_object_ref (G_MENU_MODEL (
-      gtk_application_get_menu_by_id (GTK_APPLICATION (g_application_get_default ()), id)));
-}
-
 static gboolean
 destroy_menu (gpointer menu)
 {
@@ -160,7 +161,7 @@ on_menu_closed (GtkWidget *menu)
 void
 kiln_popup_function_menu (GtkWidget *widget, GdkWindow *window, const GdkRectangle *area)
 {
-  g_autoptr (GMenuModel) model = kiln_get_menu ("function-menu");
+  g_autoptr (GMenuModel) model = get_menu ("function-menu");
   GtkMenu *menu = GTK_MENU (gtk_menu_new_from_model (model));
 
   gtk_menu_attach_to_widget (menu, widget, NULL);

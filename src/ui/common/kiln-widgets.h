@@ -31,8 +31,6 @@ GtkWidget *kiln_menu_button_new (const char *icon, const char *name, const char 
 GtkWidget *kiln_switcher_new (const char *action, const char *const *choices);
 GtkWidget *kiln_scrolled_new (GtkWidget *child, GtkPolicyType horizontal_policy);
 
-/* Returns: (transfer full): a menu of menus.ui. */
-GMenuModel *kiln_get_menu (const char *id);
 /* Opens the menu of the selected function at the pointer, or at @area: (nullable) of @window. */
 void kiln_popup_function_menu (GtkWidget *widget, GdkWindow *window, const GdkRectangle *area);
 
