@@ -60,7 +60,7 @@ compare_tallies (gconstpointer a, gconstpointer b)
 static KilnEdge *
 list_edges (Edges *edges, const KilnAnalysis *analysis, uint32_t *n_edges, GHashTable **hints)
 {
-  KilnEdge *list = g_new (KilnEdge, edges->tallies->len + 1);
+  KilnEdge *list = g_new0 (KilnEdge, edges->tallies->len + 1);
 
   g_array_sort (edges->tallies, compare_tallies);
   for (uint32_t i = 0; i < edges->tallies->len; i++)

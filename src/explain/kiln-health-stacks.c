@@ -307,6 +307,14 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
           share);
       ADD ("truncated-stacks", cut_title, "kiln-cli record -- %s", program);
       break;
+    case FAULT_CUT + KILN_CUT_OTHER_STACK:
+      kiln_writer_say (
+          writer,
+          _ ("%s of the cost is in Go’s runtime, on another stack than that of its callers. It is "
+             "under [truncated]. Frame pointers, which Go keeps, lead across."),
+          share);
+      ADD ("truncated-stacks", cut_title, "kiln-cli record --stack-size 0 -- %s", program);
+      break;
     default: /* whole stacks, and those cut for a missing binary, which has its own diagnostic */
       break;
     }

@@ -104,6 +104,7 @@ typedef enum
   KILN_CUT_NO_UNWIND_INFO, /* neither tables nor a frame pointer led to the caller */
   KILN_CUT_DEPTH,          /* the kernel's or Kiln's limit on frames */
   KILN_CUT_NO_USER_STACK,  /* the user half was not recorded */
+  KILN_CUT_OTHER_STACK,    /* the callers are on a stack that was not copied */
   KILN_N_CUTS
 } KilnCut;
 

@@ -23,7 +23,8 @@ typedef enum
   KILN_RULE_RECIPES,
   KILN_RULE_EXPRESSION, /* needs a DWARF expression that is no recipe */
   KILN_RULE_OUTERMOST,
-  KILN_RULE_NONE, /* the binary has no tables for this code */
+  KILN_RULE_OTHER_STACK, /* its caller is on one */
+  KILN_RULE_NONE,        /* the binary has no tables for this code */
   KILN_RULE_NO_BINARY,
 } KilnRuleKind;
 

@@ -4,6 +4,7 @@
 
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-dwarf-image.h"
+#include "unwind/kiln-go-switches.h"
 #include "unwind/kiln-libunwind.h"
 
 /* The dynamic loader's first instructions have no tables, and call on within this many bytes. */
@@ -15,6 +16,7 @@ struct _KilnUnwindTables
   gsize opened;
   KilnElf *file;
   const KilnArch *arch;
+  KilnRangeIndex stack_switches;
 
   GMutex lock; /* for all below; libdw has none of its own */
   Dwarf_CFI *eh_frame;
@@ -44,6 +46,7 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
   if (tables->eh_frame)
     dwarf_cfi_end (tables->eh_frame);
   g_clear_pointer (&tables->debug_frame, kiln_dwarf_image_close);
+  kiln_range_index_clear (&tables->stack_switches);
   kiln_id_map_clear (&tables->rule_numbers);
   g_hash_table_unref (tables->distinct);
   g_ptr_array_unref (tables->rules);
@@ -62,6 +65,7 @@ kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
         {
           tables->file = file;
           tables->eh_frame = dwarf_getcfi_elf (file->unwind_handle);
+          kiln_go_find_stack_switches (file, &tables->stack_switches);
         }
       g_once_init_leave (&tables->opened, 1);
     }
@@ -135,6 +139,10 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
     return kiln_unwind_rule_new (KILN_RULE_NONE);
   if (is_sigreturn (tables, address))
     return kiln_unwind_rule_new_for_sigreturn (arch);
+
+  uint32_t switch_kind = kiln_range_index_find (&tables->stack_switches, address);
+  if (switch_kind != KILN_NONE)
+    return kiln_unwind_rule_new (switch_kind);
 
   if (dwarf_cfi_addrframe (tables->eh_frame, address, &frame) == 0
       || dwarf_cfi_addrframe (get_debug_frame (tables), address, &frame) == 0)

@@ -208,6 +208,8 @@ step (KilnUnwinder *unwinder,
   /* Whether a missing binary keeps a frame pointer is unknown; following one could skip callers. */
   if (kind == KILN_RULE_NO_BINARY)
     return KILN_CUT_MISSING_BINARY;
+  if (kind == KILN_RULE_OTHER_STACK)
+    return KILN_CUT_OTHER_STACK;
   return kind == KILN_RULE_OUTERMOST ? OUTERMOST
                                      : step_by_libunwind (unwinder, walk, mapping, address, rule);
 }

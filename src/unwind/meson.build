@@ -1,6 +1,7 @@
 unwind_lib = static_library('kiln-unwind',
   'kiln-address-space.c',
   'kiln-arch.c',
+  'kiln-go-switches.c',
   'kiln-libunwind.c',
   'kiln-unwind-rule.c',
   'kiln-unwind-tables.c',

@@ -108,6 +108,27 @@ test_variant (gconstpointer data)
   assert_same_tables (profile, checked);
 }
 
+static void
+test_go (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!test_workspace_require_perf (workspace)
+      || !test_workspace_require (
+          workspace, "Go",
+          "GOFLAGS=-buildvcs=false go build -o program $TESTS/load/programs/collected.go"))
+    return;
+  test_workspace_run (workspace, "GOGC=10 " RECORD "-o perf.data ./program");
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "perf.data", NULL);
+  assert_expectation (profile, (const char *[]){ "runtime\\.systemstack(\\.abi0)?;",
+                                                 "^\\[truncated\\];runtime\\.systemstack" });
+  g_assert_cmpuint (test_count_stacks (profile, "^runtime\\.goexit.*;main\\.main;sort\\."), >, 0);
+  for (uint32_t i = 0; i < profile->n_functions; i++)
+    if (g_str_has_prefix (profile->functions[i].name, "sort."))
+      g_assert_cmpint (profile->functions[i].kind, ==, KILN_CODE_LIBRARY);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -117,5 +138,6 @@ main (int argc, char **argv)
       g_autofree char *path = g_strconcat ("/live/", variants[i].name, NULL);
       g_test_add_data_func (path, &variants[i], test_variant);
     }
+  g_test_add_func ("/live/go", test_go);
   return g_test_run ();
 }
