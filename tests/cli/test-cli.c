@@ -118,7 +118,8 @@ test_commands (void)
 static void
 test_health (void)
 {
-  g_autoptr (TestWorkspace) workspace = record ("-fomit-frame-pointer", "-g");
+  /* Linked statically, so that it does not matter whether the C library's names are installed. */
+  g_autoptr (TestWorkspace) workspace = record ("-static -fomit-frame-pointer", "-g");
 
   if (!workspace)
     return;
