@@ -143,7 +143,7 @@ test_decimal_comma (void)
       || !test_workspace_require (workspace, "a German locale",
                                   "localedef -i de_DE -f UTF-8 ./de_DE.UTF-8"))
     return;
-  test_workspace_run (workspace, GERMAN KILN " report | grep -q '[0-9],[0-9]%%'");
+  test_workspace_run (workspace, GERMAN KILN " report | grep -q '[0-9],[0-9][^0-9]*%%'");
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     test_workspace_run (workspace, KILN " %s >plain && " GERMAN KILN " %s | cmp - plain",
                         commands[i], commands[i]);
