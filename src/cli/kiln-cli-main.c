@@ -68,6 +68,7 @@ cli_clear (KilnCli *cli)
   g_clear_pointer (&cli->analysis, kiln_analysis_unref);
   g_clear_pointer (&cli->profile, kiln_profile_unref);
   g_clear_pointer (&cli->output, kiln_output_free);
+  g_clear_pointer (&cli->interrupt_watch, kiln_interrupt_watch_free);
   g_ptr_array_unref (cli->loaded_paths);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/kiln-flame.h"
+#include "cli/kiln-interrupt-watch.h"
 #include "export/kiln-output.h"
 #include "export/kiln-table.h"
 #include "ingest/kiln-load.h"
@@ -49,6 +50,7 @@ struct _KilnCli
 
   /*< private >*/
   GPtrArray *loaded_paths;
+  KilnInterruptWatch *interrupt_watch;
   bool has_csv_header;
 };
 

@@ -33,6 +33,7 @@ kiln_cli = executable('kiln-cli',
   'kiln-command-report.c',
   'kiln-command-trace.c',
   'kiln-command-tree.c',
+  'kiln-interrupt-watch.c',
   c_args: [
     '-DKILN_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     '-DKILN_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),

@@ -7,11 +7,11 @@
 
 typedef struct
 {
-  FILE *stream; /* write here; failures are noticed by kiln_output_commit() */
+  FILE *stream;    /* write here; failures are noticed by kiln_output_commit() */
+  char *temporary; /* NULL for standard output, devices and pipes, which are written directly */
 
   /*< private >*/
   char *path;
-  char *temporary; /* NULL for standard output, devices and pipes, which are written directly */
 } KilnOutput;
 
 /* @path: (nullable): NULL or "-" for standard output. @inputs: (nullable): NULL-terminated paths of
