@@ -179,6 +179,29 @@ list_rows (KilnFunctionTable *table, const KilnAnalysis *analysis)
   table->namesakes = kiln_namesakes_new (analysis->profile, rows, sizeof *rows, table->n_rows);
 }
 
+/* Adds the other events that are @waits, or those that are not; the former tell more than the
+ * context switches that they are made from. Returns: false if cancelled. */
+static bool
+add_columns (KilnFunctionTable *table, bool waits, const KilnCancel *cancel)
+{
+  const KilnAnalysis **columns = (const KilnAnalysis **) table->columns;
+  const GPtrArray *measures = columns[0]->measures;
+
+  for (uint32_t i = 0; i < measures->len && table->n_columns < MAX_COLUMNS; i++)
+    {
+      const KilnMeasure *measure = measures->pdata[i];
+
+      if (measure == columns[0]->measure || measure->event->kind == KILN_EVENT_PROBE
+          || (measure->event->kind == KILN_EVENT_WAIT) != waits)
+        continue;
+      columns[table->n_columns] = kiln_analysis_new_for_measure (columns[0], measure, cancel);
+      if (!columns[table->n_columns])
+        return false;
+      table->n_columns++;
+    }
+  return true;
+}
+
 KilnFunctionTable *
 kiln_function_table_new (const KilnAnalysis *analysis, bool all_events, const KilnCancel *cancel)
 {
@@ -187,17 +210,8 @@ kiln_function_table_new (const KilnAnalysis *analysis, bool all_events, const Ki
 
   table->columns = columns;
   columns[table->n_columns++] = kiln_analysis_ref (analysis);
-  for (uint32_t i = 0; all_events && i < analysis->measures->len && table->n_columns < MAX_COLUMNS;
-       i++)
-    {
-      const KilnMeasure *measure = analysis->measures->pdata[i];
-      if (measure == analysis->measure || measure->event->kind == KILN_EVENT_PROBE)
-        continue;
-      columns[table->n_columns] = kiln_analysis_new_for_measure (analysis, measure, cancel);
-      if (!columns[table->n_columns])
-        return NULL;
-      table->n_columns++;
-    }
+  if (all_events && !(add_columns (table, true, cancel) && add_columns (table, false, cancel)))
+    return NULL;
   find_ratios (table);
   table->calls = kiln_analysis_count_calls (analysis, cancel);
   table->calls_are_lower_bound =

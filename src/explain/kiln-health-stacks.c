@@ -20,6 +20,7 @@ typedef enum
   FAULT_NO_DEBUG_INFO,
   FAULT_KERNEL,
   FAULT_JIT,
+  FAULT_PROBES,
   FAULT_FRAME_POINTERS,
   FAULT_CUT, /* plus the KilnCut */
   N_FAULTS = FAULT_CUT + KILN_N_CUTS
@@ -69,7 +70,7 @@ get_traits (const KilnProfile *profile, uint32_t index)
     case KILN_BINARY_USER:
       /* The page where the kernel runs a probed instruction is no file. */
       if (g_str_equal (binary->path, "[uprobes]"))
-        return 0;
+        return 1 << FAULT_PROBES;
       traits |= TRAIT_USER | (is_thread_start (function, binary) ? TRAIT_START : 0);
       if (binary->found == KILN_FOUND_NOTHING || binary->found == KILN_FOUND_CHANGED)
         return traits | 1 << (binary->found == KILN_FOUND_NOTHING ? FAULT_MISSING : FAULT_CHANGED);
@@ -252,6 +253,15 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
       ADD ("missing-jit-map", _ ("Generated code has no names"),
            "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 kiln-cli "
            "record --stack-size 0 -- %s",
+           program);
+      break;
+    case FAULT_PROBES:
+      kiln_writer_say (
+          writer,
+          _ ("At least %s of the cost is that of counting calls, and not the program’s own. It "
+             "shows as [uprobes]. The counts are right; for true costs, record without counting."),
+          share);
+      ADD ("probe-overhead", _ ("Counting calls slowed the program"), "kiln-cli record -- %s",
            program);
       break;
     case FAULT_FRAME_POINTERS:

@@ -36,6 +36,7 @@ static const Case cases[] = {
   { "missing-debug-info", SOUND "main;f@other 100", .binary = OTHER, .lacks = KILN_FOUND_SYMBOLS },
   { "kernel-symbols", SOUND "main;?@kernel 100" },
   { "missing-jit-map", SOUND "main;?@jit 100", .binary = OTHER, .lacks = KILN_FOUND_NOTHING },
+  { "probe-overhead", SOUND "?@[uprobes] 100" },
   { "few-samples", "main;work 20\nmain;?@libc 1" },
   { "outlying-periods", SOUND "main;work 2 period=200000" },
   { "mostly-waiting", SOUND "main;work 1 time=900000000" },

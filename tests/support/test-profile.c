@@ -36,7 +36,7 @@ add_binary (Parser *parser, const char *name)
   if (added)
     g_array_index (builder->binaries, KilnBinary, id) = (KilnBinary){
       .name = kiln_profile_builder_add_text (builder, name),
-      .path = kiln_profile_builder_add_path (builder, path),
+      .path = kiln_profile_builder_add_path (builder, name[0] == '[' ? name : path),
       .kind = g_str_equal (name, "kernel")        ? KILN_BINARY_KERNEL
               : g_str_equal (name, "jit")         ? KILN_BINARY_JIT
               : g_str_equal (name, "[truncated]") ? KILN_BINARY_TRUNCATED
