@@ -31,7 +31,7 @@ install_packages() {
   [ -z "$required" ] || as_root apt-get update -qq
   wanted=
   for name in $missing; do
-    if [ "$name" = "${name#%}" ] || apt-get install --simulate "${name#%}" >/dev/null 2>&1; then
+    if [ "$name" = "${name#%}" ] || apt-get install --simulate "${name#%}" 2>/dev/null | grep -q '^Inst'; then
       wanted="$wanted ${name#%}"
     fi
   done

@@ -1,9 +1,21 @@
 /* GLib's locks go straight to the kernel, so ThreadSanitizer has to be told of them. The linker
  * sends our calls here. */
+#include <errno.h>
 #include <glib.h>
 
 void __tsan_acquire (void *address);
 void __tsan_release (void *address);
+
+/* GLib fills these caches under locks of its own, which no wrapper sees. Filled before any thread
+ * starts, they are only read afterwards. */
+__attribute__ ((constructor)) static void
+fill_caches (void)
+{
+  for (int code = 1; code <= EHWPOISON; code++)
+    g_error_free (g_error_new_literal (G_FILE_ERROR, code, g_strerror (code)));
+  g_get_home_dir ();
+  g_get_user_cache_dir ();
+}
 
 #define WRAP(type, name, ...)                                                                      \
   type __real_##name (__VA_ARGS__);                                                                \
