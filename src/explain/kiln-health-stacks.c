@@ -11,6 +11,9 @@
 /* For faults that are only guessed, or of which a sound recording has some. */
 #define MIN_DOUBTFUL_PERCENT 15
 #define MAX_STACK_SIZE 65528
+#define JAVA_SETTINGS                                                                              \
+  "JAVA_TOOL_OPTIONS='-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "                   \
+  "-XX:+DumpPerfMapAtExit'"
 
 typedef enum
 {
@@ -183,6 +186,15 @@ find_faults (const KilnCheckup *checkup, Finding *findings)
           profile->binaries[profile->functions[i].binary].path;
 }
 
+static bool
+runs_java (const KilnProfile *profile)
+{
+  for (uint32_t i = 0; i < profile->n_binaries; i++)
+    if (g_str_equal (profile->binaries[i].name, "libjvm.so"))
+      return true;
+  return false;
+}
+
 static void
 report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
 {
@@ -251,8 +263,9 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
              "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."),
           share);
       ADD ("missing-jit-map", _ ("Generated code has no names"),
-           "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1 kiln-cli "
-           "record --stack-size 0 -- %s",
+           "%s kiln-cli record --stack-size 0 -- %s",
+           runs_java (checkup->profile) ? JAVA_SETTINGS
+                                        : "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1",
            program);
       break;
     case FAULT_PROBES:
@@ -302,6 +315,17 @@ report_fault (KilnCheckup *checkup, Fault fault, const Finding *finding)
       ADD ("truncated-stacks", cut_title, "sudo sysctl kernel.perf_event_max_stack=1024");
       break;
     case FAULT_CUT + KILN_CUT_NO_UNWIND_INFO:
+      if (runs_java (checkup->profile))
+        {
+          kiln_writer_say (
+              writer,
+              _ ("%s of the cost has stacks that stop early, under [truncated]. Java code can "
+                 "only be followed if it is told to keep frame pointers."),
+              share);
+          ADD ("truncated-stacks", cut_title, JAVA_SETTINGS " kiln-cli record --stack-size 0 -- %s",
+               program);
+          break;
+        }
       kiln_writer_say (
           writer,
           _ ("%s of the cost has stacks that stop in code with neither unwind tables nor frame "

@@ -23,6 +23,8 @@ static const KilnArch arches[] = {
       .frame_return = 8,
       .frame_sp = 16,
       .frame_gives_sp = true,
+      .context_start_code =
+          UINT64_C (0x48243c8b48dc8948), /* mov %rbx,%rsp; mov (%rsp),%rdi; test */
       .n_perf_registers = 24,
       .from_perf = { 0,    3,    2,    1,    4, 5, 6,  7,  16, NONE, NONE, NONE,
                      NONE, NONE, NONE, NONE, 8, 9, 10, 11, 12, 13,   14,   15 },

@@ -27,6 +27,9 @@ typedef struct
    * pointer the kernel saved the registers, in DWARF's order. */
   uint64_t sigreturn_code;
   int32_t sigreturn_registers;
+  /* The code, or 0, that the first function of a makecontext() stack returns to, where its tables
+   * do not end the stack. */
+  uint64_t context_start_code;
 
   uint8_t n_perf_registers;
   uint8_t from_perf[KILN_N_REGISTERS]; /* by bit of perf's register mask */

@@ -3,6 +3,12 @@
 #include "symbols/kiln-symbol-table.h"
 #include "unwind/kiln-unwind-rule.h"
 
+bool
+kiln_is_go_program (const KilnElf *file)
+{
+  return kiln_elf_find_section (file, ".go.buildinfo");
+}
+
 void
 kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches)
 {
@@ -21,7 +27,7 @@ kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches)
     { "time.now", KILN_RULE_OTHER_STACK },
   };
 
-  if (!kiln_elf_find_section (file, ".go.buildinfo"))
+  if (!kiln_is_go_program (file))
     return;
 
   g_autoptr (KilnSymbolTable) table = kiln_symbol_table_new ();

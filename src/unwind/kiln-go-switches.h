@@ -5,6 +5,8 @@
 #include "symbols/kiln-elf.h"
 #include "symbols/kiln-range-index.h"
 
+bool kiln_is_go_program (const KilnElf *file);
+
 /* Adds to @switches the code of those functions, if @file is a Go program. Each range's value is
  * the KilnRuleKind for it. */
 void kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches);

@@ -25,6 +25,7 @@ typedef enum
   KILN_RULE_OUTERMOST,
   KILN_RULE_OTHER_STACK, /* its caller is on one */
   KILN_RULE_NONE,        /* the binary has no tables for this code */
+  KILN_RULE_CHAINED,     /* it has none, but a frame pointer that is 0 in the outermost frame */
   KILN_RULE_NO_BINARY,
 } KilnRuleKind;
 

@@ -9,6 +9,8 @@
 
 /* The dynamic loader's first instructions have no tables, and call on within this many bytes. */
 #define ENTRY_CODE_SIZE 96
+#define X86_ENDBR64 0xfa1e0ff3
+#define X86_RET 0xc3
 
 struct _KilnUnwindTables
 {
@@ -107,16 +109,27 @@ is_in_plt (const KilnElf *file, uint64_t address)
   return false;
 }
 
+static bool
+has_code (const KilnElf *file, uint64_t address, uint64_t code, unsigned size)
+{
+  return code && kiln_bytes_get (kiln_elf_read_address (file, address), 0, size, false) == code;
+}
+
 /* A handler returns to the trampoline's first byte, so it is looked up by the byte before. */
 static bool
 is_sigreturn (const KilnUnwindTables *tables, uint64_t address)
 {
-  uint64_t code = tables->arch->sigreturn_code;
+  return has_code (tables->file, address + 1, tables->arch->sigreturn_code, 8);
+}
 
-  return code
-         && kiln_bytes_get (kiln_elf_read_address (tables->file, address + 1), 0, sizeof code,
-                            false)
-                == code;
+/* So is the start of a context, unless that byte is the last instruction of another function. */
+static bool
+is_context_start (const KilnUnwindTables *tables, uint64_t address)
+{
+  uint64_t start = address + 1 + (has_code (tables->file, address + 1, X86_ENDBR64, 4) ? 4 : 0);
+
+  return has_code (tables->file, start, tables->arch->context_start_code, 8)
+         && !has_code (tables->file, address, X86_RET, 1);
 }
 
 static bool
@@ -139,6 +152,12 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
     return kiln_unwind_rule_new (KILN_RULE_NONE);
   if (is_sigreturn (tables, address))
     return kiln_unwind_rule_new_for_sigreturn (arch);
+  if (is_context_start (tables, address))
+    {
+      rule = kiln_unwind_rule_new (KILN_RULE_OUTERMOST);
+      rule->is_signal_frame = true;
+      return rule;
+    }
 
   uint32_t switch_kind = kiln_range_index_find (&tables->stack_switches, address);
   if (switch_kind != KILN_NONE)
@@ -160,6 +179,7 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
     }
   return rule ? rule
               : kiln_unwind_rule_new (is_entry_code (tables->file, address) ? KILN_RULE_OUTERMOST
+                                      : kiln_is_go_program (tables->file)   ? KILN_RULE_CHAINED
                                                                             : KILN_RULE_NONE);
 }
 

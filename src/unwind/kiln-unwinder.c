@@ -77,6 +77,14 @@ explain_failed_load (const KilnMachineState *state, uint64_t address)
                                                          : KILN_CUT_NO_UNWIND_INFO;
 }
 
+static bool
+is_at_end_of_chain (const KilnMachineState *state)
+{
+  uint8_t fp = state->arch->fp;
+
+  return fp != KILN_NO_REGISTER && kiln_machine_state_knows (state, fp) && state->values[fp] == 0;
+}
+
 static KilnCut
 step_by_frame_pointer (Walk *walk)
 {
@@ -203,7 +211,9 @@ step (KilnUnwinder *unwinder,
 
   if (G_LIKELY (kind == KILN_RULE_RECIPES && !unwinder->always_libunwind))
     return step_by_recipes (walk, rule);
-  if (kind == KILN_RULE_NONE)
+  if (kind == KILN_RULE_CHAINED && is_at_end_of_chain (&walk->state))
+    return OUTERMOST;
+  if (kind == KILN_RULE_NONE || kind == KILN_RULE_CHAINED)
     return step_by_frame_pointer (walk);
   /* Whether a missing binary keeps a frame pointer is unknown; following one could skip callers. */
   if (kind == KILN_RULE_NO_BINARY)

@@ -91,6 +91,17 @@ test_each_kind (void)
 }
 
 static void
+test_java (void)
+{
+  g_autoptr (GPtrArray) diagnostics =
+      check (&(Case){ NULL, SOUND "main;?@jit 100\nmain;gc@libjvm.so 1", .binary = OTHER,
+                      .lacks = KILN_FOUND_NOTHING });
+
+  g_assert_true (
+      g_str_has_prefix (((KilnDiagnostic *) diagnostics->pdata[0])->fix, "JAVA_TOOL_OPTIONS="));
+}
+
+static void
 test_ranking (void)
 {
   g_autoptr (GPtrArray) diagnostics =
@@ -109,6 +120,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/health/sound", test_sound);
   g_test_add_func ("/health/each-kind", test_each_kind);
+  g_test_add_func ("/health/java", test_java);
   g_test_add_func ("/health/ranking", test_ranking);
   return g_test_run ();
 }

@@ -31,6 +31,7 @@ static const char *const expectations[][2] = {
   { "outlive_main;spin", "^[^;]*;([^;]*;)?outlive_main;spin" },
   { "ask_the_time;[^;]*clock_gettime[^;]*;", "^_start;.*;main;ask_the_time;" },
 #ifdef __x86_64__
+  { "coroutine;spin", "^(__start_context|\\[libc[^;]*);coroutine;spin" },
   { "based_on_rbx;spin", "^_start;.*;main;based_on_rbx;spin" },
   { "\\.map\\];spin", "^_start;.*;main;run_generated_code;\\[perf-\\d+\\.map\\];spin" },
 #endif
@@ -127,6 +128,12 @@ test_go (void)
   for (uint32_t i = 0; i < profile->n_functions; i++)
     if (g_str_has_prefix (profile->functions[i].name, "sort."))
       g_assert_cmpint (profile->functions[i].kind, ==, KILN_CODE_LIBRARY);
+
+  /* Stripped, it has no tables, and most stacks are still whole. */
+  test_workspace_run (workspace, "strip program && " RECORD "-o stripped.data ./program");
+  g_autoptr (KilnProfile) stripped = test_load (workspace, "stripped.data", NULL);
+  g_assert_cmpuint (test_count_stacks (stripped, "^(\\[program\\];){4}"), >,
+                    stripped->n_samples / 4);
 }
 
 int

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define KEEP __attribute__ ((noinline))
@@ -143,6 +144,26 @@ ends_in_call (void)
   never_returns ();
 }
 
+KEEP static void
+coroutine (void)
+{
+  spin ();
+  NO_TAIL_CALL ();
+}
+
+KEEP static void
+run_coroutine (void)
+{
+  static char stack[1 << 16];
+  static ucontext_t outer, inner;
+
+  getcontext (&inner);
+  inner.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+  inner.uc_link = &outer;
+  makecontext (&inner, coroutine, 0);
+  swapcontext (&outer, &inner);
+}
+
 KEEP static void *
 outlive_main (void *data)
 {
@@ -160,6 +181,7 @@ main (int argc, char **argv)
   realigned (unknown * 100);
   too_deep ();
   ask_the_time ();
+  run_coroutine ();
 #ifdef __x86_64__
   based_on_rbx (spin);
   run_generated_code ();
