@@ -10,7 +10,6 @@
 /* The dynamic loader's first instructions have no tables, and call on within this many bytes. */
 #define ENTRY_CODE_SIZE 96
 #define X86_ENDBR64 0xfa1e0ff3
-#define X86_RET 0xc3
 
 struct _KilnUnwindTables
 {
@@ -122,14 +121,13 @@ is_sigreturn (const KilnUnwindTables *tables, uint64_t address)
   return has_code (tables->file, address + 1, tables->arch->sigreturn_code, 8);
 }
 
-/* So is the start of a context, unless that byte is the last instruction of another function. */
+/* So is the start of a context. Reading code maps its pages, so ask only about padding. */
 static bool
 is_context_start (const KilnUnwindTables *tables, uint64_t address)
 {
   uint64_t start = address + 1 + (has_code (tables->file, address + 1, X86_ENDBR64, 4) ? 4 : 0);
 
-  return has_code (tables->file, start, tables->arch->context_start_code, 8)
-         && !has_code (tables->file, address, X86_RET, 1);
+  return has_code (tables->file, start, tables->arch->context_start_code, 8);
 }
 
 static bool
@@ -152,12 +150,6 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
     return kiln_unwind_rule_new (KILN_RULE_NONE);
   if (is_sigreturn (tables, address))
     return kiln_unwind_rule_new_for_sigreturn (arch);
-  if (is_context_start (tables, address))
-    {
-      rule = kiln_unwind_rule_new (KILN_RULE_OUTERMOST);
-      rule->is_signal_frame = true;
-      return rule;
-    }
 
   uint32_t switch_kind = kiln_range_index_find (&tables->stack_switches, address);
   if (switch_kind != KILN_NONE)
@@ -171,6 +163,12 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
       /* libunwind knows only the host's CPU. */
       if (rule->kind != KILN_RULE_EXPRESSION || kiln_libunwind_supports (arch))
         return rule;
+    }
+  if (!rule && is_context_start (tables, address))
+    {
+      rule = kiln_unwind_rule_new (KILN_RULE_OUTERMOST);
+      rule->is_signal_frame = true;
+      return rule;
     }
   if (is_in_plt (tables->file, address))
     {
