@@ -3,7 +3,7 @@
 #include "symbols/kiln-module-load.h"
 
 /* A stretch shorter than this would repeat more of its neighbours' work than it saves. */
-#define SHORTEST_STRETCH 1024
+#define SHORTEST_STRETCH 2048
 /* More threads than this only wait for the one that reads a recording. */
 #define MOST_DEFAULT_THREADS 16
 
