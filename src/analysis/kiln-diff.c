@@ -157,6 +157,8 @@ compare_rows (const void *a, const void *b)
 
   if (order == 0)
     order = compare_changes (&left->inclusive, &right->inclusive);
+  if (order == 0)
+    order = kiln_cost_compare (left->inclusive.after, right->inclusive.after);
   return order ? order : strcmp (left->name, right->name);
 }
 

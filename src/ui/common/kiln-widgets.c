@@ -158,6 +158,12 @@ on_menu_closed (GtkWidget *menu)
   g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, destroy_menu, g_object_ref (menu), g_object_unref);
 }
 
+static void
+allow_tooltip (GtkWidget *widget)
+{
+  gtk_widget_set_has_tooltip (widget, TRUE);
+}
+
 void
 kiln_popup_function_menu (GtkWidget *widget, GdkWindow *window, const GdkRectangle *area)
 {
@@ -166,6 +172,13 @@ kiln_popup_function_menu (GtkWidget *widget, GdkWindow *window, const GdkRectang
 
   gtk_menu_attach_to_widget (menu, widget, NULL);
   g_signal_connect (menu, "deactivate", G_CALLBACK (on_menu_closed), NULL);
+  /* A tooltip that was about to appear would cover the menu. */
+  if (gtk_widget_get_has_tooltip (widget))
+    {
+      gtk_widget_set_has_tooltip (widget, FALSE);
+      g_signal_connect_object (menu, "deactivate", G_CALLBACK (allow_tooltip), widget,
+                               G_CONNECT_SWAPPED);
+    }
   if (area)
     {
       gtk_menu_popup_at_rect (menu, window, area, GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST,
