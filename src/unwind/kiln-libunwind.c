@@ -129,10 +129,14 @@ kiln_libunwind_new (void)
     .access_fpreg = access_float_register,
   };
   KilnLibunwind *self = g_new0 (KilnLibunwind, 1);
+  /* libunwind sets itself up in the first of these calls, partly before it takes its own lock. */
+  static GMutex set_up_lock;
 
+  g_mutex_lock (&set_up_lock);
   /* Its cache goes by run-time address alone, which different processes share. */
   self->space = unw_create_addr_space (&accessors, 0);
   unw_set_caching_policy (self->space, UNW_CACHE_NONE);
+  g_mutex_unlock (&set_up_lock);
   return self;
 }
 
