@@ -2,7 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A row without keys starts a group. One without an action is handled by a widget. */
+/* A row without keys starts a group. One without an action is handled by a widget. With more than
+ * twelve in a group, the window would not fit a screen of 720 lines. */
 static const struct
 {
   const char *title;
@@ -56,7 +57,7 @@ static const struct
   { N_ ("Choose a time range"), "<Shift>Left <Shift>Right" },
   { N_ ("Choose all time"), "Escape" },
 
-  { N_ ("General") },
+  { N_ ("Recordings") },
   { N_ ("Open a recording"), "<Primary>o", "win.open" },
   { N_ ("Record a program"), "<Primary><Shift>r", "win.record" },
   { N_ ("Compare with another recording"), "<Primary>d", "win.compare" },
@@ -65,6 +66,8 @@ static const struct
   { N_ ("Share"), "<Primary><Shift>s", "win.share" },
   { N_ ("Reload"), "<Primary>r F5", "win.reload" },
   { N_ ("Binaries"), "<Primary>b", "win.binaries" },
+
+  { N_ ("General") },
   { N_ ("Copy the name or row"), "<Primary>c", "workspace.copy-name" },
   { N_ ("Menu of the function"), "<Shift>F10" },
   { N_ ("New window"), "<Primary>n", "app.new-window" },
