@@ -3,14 +3,9 @@
 #include "analysis/kiln-names.h"
 
 #define LONGEST_PART 40 /* characters */
-
-static const char *
-get_file_name (const KilnFunction *function)
-{
-  const char *slash = function->file ? strrchr (function->file, '/') : NULL;
-
-  return slash ? slash + 1 : function->file;
-}
+/* Shortening every name of a long list would take longer than making it, so only this many of the
+ * heaviest rows are looked at. */
+#define MOST_ROWS 2000
 
 /* Returns: the one of @marks that stands for @sign, which is among @signs or the end of a name. */
 static const char *
@@ -74,15 +69,16 @@ describe (const KilnProfile *profile, const GArray *group, uint32_t index)
 {
   const uint32_t *ids = (const uint32_t *) group->data;
   const KilnFunction *own = &profile->functions[ids[index]];
-  bool place_tells = own->file && own->line > 0;
+  const char *file = kiln_path_get_file_name (own->file);
+  bool place_tells = file && own->line > 0;
   size_t shared = 0;
 
   for (uint32_t i = 0; i < group->len && place_tells; i++)
     place_tells =
         i == index || profile->functions[ids[i]].line != own->line
-        || g_strcmp0 (get_file_name (&profile->functions[ids[i]]), get_file_name (own)) != 0;
+        || g_strcmp0 (kiln_path_get_file_name (profile->functions[ids[i]].file), file) != 0;
   if (place_tells)
-    return g_strdup_printf ("%s:%u", get_file_name (own), own->line);
+    return g_strdup_printf ("%s:%u", file, own->line);
 
   if (index > 0)
     shared = measure_shared_start (own->name, profile->functions[ids[index - 1]].name);
@@ -104,7 +100,7 @@ kiln_namesakes_new (const KilnProfile *profile,
   GHashTableIter iter;
   GArray *group;
 
-  for (uint32_t i = 0; i < MIN (count, KILN_NAMESAKES_MOST_ROWS); i++)
+  for (uint32_t i = 0; i < MIN (count, MOST_ROWS); i++)
     {
       uint32_t function = G_STRUCT_MEMBER (uint32_t, functions, i * stride);
       g_autofree char *brief = kiln_name_shorten (profile->functions[function].name);

@@ -4,12 +4,8 @@
 
 #include "profile/kiln-profile.h"
 
-/* Shortening every name of a long list would take longer than making it, so only this many of the
- * heaviest rows are looked at. */
-#define KILN_NAMESAKES_MOST_ROWS 2000
-
-/* Looks at @count functions, heaviest first, each @stride bytes after the one before.
- * Returns: (transfer full): for kiln_namesakes_get_hint(). */
+/* Looks at the first 2,000 of @count functions, heaviest first, each @stride bytes after the one
+ * before. Returns: (transfer full): for kiln_namesakes_get_hint(). */
 GHashTable *kiln_namesakes_new (const KilnProfile *profile,
                                 const uint32_t *functions,
                                 size_t stride,

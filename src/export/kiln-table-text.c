@@ -96,14 +96,18 @@ add_strip (GArray *strips, const char *title, KilnColumnType type)
   return strip.cells;
 }
 
-/* @format joins the text of @row and @remark. */
+/* Appends @cell, a hint or a flag, to the text before it in @row. */
 static void
-append_remark (GPtrArray *texts, size_t row, const char *format, const char *remark)
+append_remark (GPtrArray *texts, size_t row, const KilnColumn *column, const KilnCell *cell)
 {
-  g_autofree char *before = texts->pdata[row + 1];
-  g_autofree char *printable = kiln_format_printable (remark);
+  bool is_hint = column->type == KILN_COLUMN_HINT;
 
-  texts->pdata[row + 1] = g_strdup_printf (format, before, printable);
+  if (is_hint ? cell->empty : !column->title || !cell->count)
+    return;
+
+  g_autofree char *before = texts->pdata[row + 1];
+  g_autofree char *remark = kiln_format_printable (is_hint ? cell->text : column->title);
+  texts->pdata[row + 1] = g_strdup_printf (is_hint ? "%s  %s" : "%s (%s)", before, remark);
 }
 
 /* Most rows of a long table cost what the one @above: (nullable) does, and numbers are slow to
@@ -147,18 +151,14 @@ make_strips (const KilnTable *table, uint32_t n_rows)
 
       if (column->type == KILN_COLUMN_DEPTH)
         depth_column = i;
-      for (size_t row = 0; texts && column->type == KILN_COLUMN_HINT && row < n_rows; row++)
-        if (!cells[row * n_columns].empty)
-          append_remark (texts, row, "%s  %s", cells[row * n_columns].text);
-      if (!column->title)
-        continue;
-      if (column->type == KILN_COLUMN_FLAG)
+      if (column->type == KILN_COLUMN_HINT || column->type == KILN_COLUMN_FLAG)
         {
           for (size_t row = 0; texts && row < n_rows; row++)
-            if (cells[row * n_columns].count)
-              append_remark (texts, row, "%s (%s)", column->title);
+            append_remark (texts, row, column, &cells[row * n_columns]);
           continue;
         }
+      if (!column->title)
+        continue;
       texts = add_strip (strips, column->title, column->type);
       GPtrArray *amounts =
           column->type == KILN_COLUMN_COST ? add_strip (strips, "", KILN_COLUMN_AMOUNT) : NULL;

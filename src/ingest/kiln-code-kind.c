@@ -81,9 +81,12 @@ is_in_go_library (const char *name)
     return false;
 
   g_autofree char *word = g_strdup_printf (" %.*s ", (int) length, name);
+  if (!strstr (packages, word))
+    return false;
+
   /* "hash.cold" is C. */
   g_autofree char *whole = kiln_demangle (name, true);
-  return strstr (packages, word) && strchr (whole, '.');
+  return strchr (whole, '.');
 }
 
 static bool

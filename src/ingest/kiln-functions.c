@@ -93,12 +93,8 @@ intern (KilnFunctions *functions, uint32_t binary, const KilnScope *scope)
   if (id != KILN_NONE)
     return id;
 
-  const char *slash = scope->file ? strrchr (scope->file, '/') : NULL;
-  Key key = { scope->name,
-              slash         ? slash + 1
-              : scope->file ? scope->file
-                            : "",
-              scope->line, binary };
+  Key key = { scope->name, scope->file ? kiln_path_get_file_name (scope->file) : "", scope->line,
+              binary };
   gpointer value;
   if (g_hash_table_lookup_extended (functions->by_key, &key, NULL, &value))
     id = GPOINTER_TO_UINT (value);

@@ -36,6 +36,14 @@ kiln_profile_unref (KilnProfile *profile)
   g_atomic_rc_box_release_full (profile, release_storage);
 }
 
+const char *
+kiln_path_get_file_name (const char *path)
+{
+  const char *slash = path ? strrchr (path, '/') : NULL;
+
+  return slash ? slash + 1 : path;
+}
+
 KilnCut
 kiln_profile_get_cut (const KilnProfile *profile, uint32_t address)
 {

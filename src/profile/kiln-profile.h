@@ -284,6 +284,10 @@ typedef struct
 KilnProfile *kiln_profile_ref (const KilnProfile *profile);
 void kiln_profile_unref (KilnProfile *profile);
 
+/* Returns: (nullable): what follows the folders of @path: (nullable). Units spell the folder of one
+ * source file differently, so this is what tells files apart. */
+const char *kiln_path_get_file_name (const char *path);
+
 /* Returns: why the stacks under the root @address stop early; KILN_CUT_NONE for real code. */
 KilnCut kiln_profile_get_cut (const KilnProfile *profile, uint32_t address);
 /* Sets the flags of @stack and its callers in @stacks, and of their addresses in @addresses. It

@@ -54,5 +54,3 @@ void kiln_stretches_free (KilnStretches *stretches);
 
 /* Returns: how many threads to use if the user has not said. */
 uint32_t kiln_count_default_threads (void);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnStretches, kiln_stretches_free)

@@ -1,7 +1,6 @@
 #include "ui/annotate/kiln-code-widgets.h"
 
 #include "model/kiln-code-sheets.h"
-#include "ui/common/kiln-sheet-rows.h"
 #include "ui/common/kiln-widgets.h"
 
 #define CODE_SCALE 0.9
@@ -73,11 +72,8 @@ kiln_view_take_goal (gpointer view)
 static void
 on_row_activated (KilnSheetView *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
 {
-  GtkTreeModel *model = gtk_tree_view_get_model (GTK_TREE_VIEW (table));
   KilnSheet *sheet = kiln_sheet_view_get_sheet (table);
-  GtkTreeIter iter;
-  uint32_t row =
-      gtk_tree_model_get_iter (model, &iter, path) ? kiln_sheet_rows_get (model, &iter) : KILN_NONE;
+  uint32_t row = kiln_sheet_view_get_row (table, path);
   uint64_t address = row == KILN_NONE ? 0 : ((KilnCodeSheet *) sheet)->get_address (sheet, row);
 
   if (address == 0)

@@ -21,8 +21,6 @@ struct _KilnSheetView
 
 /* Returns: the sheet's column behind @object, a column of the tree view. */
 const KilnSheetColumn *kiln_sheet_view_get_column (KilnSheetView *self, gpointer object);
-/* Returns: the sheet's row at @path: (nullable), or KILN_NONE. */
-uint32_t kiln_sheet_view_get_row (KilnSheetView *self, GtkTreePath *path);
 /* Returns: (transfer full) (nullable). */
 GtkTreePath *kiln_sheet_view_get_cursor (KilnSheetView *self);
 

@@ -20,6 +20,8 @@ void kiln_sheet_view_set_sheet (KilnSheetView *self, KilnSheet *sheet, const cha
 /* Returns: (nullable). */
 KilnSheet *kiln_sheet_view_get_sheet (KilnSheetView *self);
 
+/* Returns: the sheet's row at @path: (nullable), or KILN_NONE. */
+uint32_t kiln_sheet_view_get_row (KilnSheetView *self, GtkTreePath *path);
 /* Returns: the function of the row with the cursor, or KILN_NONE. */
 uint32_t kiln_sheet_view_get_cursor_function (KilnSheetView *self);
 /* Moves the cursor to the row that the @n_rows of @path lead to from the top level, or takes it
