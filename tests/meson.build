@@ -10,6 +10,8 @@ test_env = environment({
 
 subdir('support')
 subdir('load')
+subdir('symbols')
+subdir('pack')
 subdir('fuzz')
 subdir('analysis')
 subdir('annotate')

@@ -2,7 +2,7 @@
 
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
-#include "model/kiln-share.h"
+#include "pack/kiln-share.h"
 
 /* On standard error, since the archive itself may go to standard output. */
 static void

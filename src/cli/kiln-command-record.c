@@ -2,7 +2,7 @@
 
 #include "cli/kiln-cli.h"
 #include "explain/kiln-command-line.h"
-#include "model/kiln-recorder.h"
+#include "record/kiln-recorder.h"
 
 typedef struct
 {

@@ -5,13 +5,10 @@ export_lib = static_library('kiln-export',
   'kiln-export-speedscope.c',
   'kiln-json.c',
   'kiln-output.c',
-  'kiln-pack-archive.c',
-  'kiln-pack-recording.c',
-  'kiln-pack.c',
   'kiln-table-text.c',
   'kiln-table.c',
   'kiln-tables.c',
-  dependencies: [export_deps, perfdata_dep, dependency('libarchive')],
+  dependencies: export_deps,
 )
 export_dep = declare_dependency(link_with: export_lib, dependencies: export_deps)
 

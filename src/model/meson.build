@@ -1,4 +1,4 @@
-model_deps = [gio_dep, math_dep, ingest_dep, symbols_dep, analysis_dep, annotate_dep, explain_dep, export_dep]
+model_deps = [gio_dep, math_dep, ingest_dep, annotate_dep, explain_dep, export_dep, pack_dep, record_dep]
 model_lib = static_library('kiln-model',
   'kiln-activity.c',
   'kiln-branch-sheets.c',
@@ -13,12 +13,6 @@ model_lib = static_library('kiln-model',
   'kiln-job.c',
   'kiln-line-sheet.c',
   'kiln-loader.c',
-  'kiln-record-entries.c',
-  'kiln-record-host.c',
-  'kiln-record-plan.c',
-  'kiln-record-probes.c',
-  'kiln-recorder.c',
-  'kiln-share.c',
   'kiln-sheet.c',
   'kiln-tree-sheet.c',
   dependencies: model_deps,

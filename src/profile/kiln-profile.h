@@ -11,9 +11,9 @@
  */
 #pragma once
 
+#include "profile/kiln-code.h"
+
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* No row, or no known pid, tid or line. */
 #define KILN_NONE UINT32_MAX
@@ -119,82 +119,6 @@ typedef struct
   uint32_t frame;         /* the innermost frame with inlining on */
   uint32_t symbol_offset; /* bytes from the start of the symbol; KILN_NONE without one */
 } KilnAddress;
-
-/* A function, and the frame that the compiler inlined it into. A host precedes its guests. */
-typedef struct
-{
-  uint32_t function;
-  uint32_t host; /* KILN_NONE for a function that was really called */
-} KilnFrame;
-
-typedef enum
-{
-  KILN_CODE_OWN,
-  KILN_CODE_LIBRARY, /* also library templates and start-up code inside the user's binary */
-  KILN_CODE_KERNEL,
-  KILN_CODE_JIT,
-  KILN_CODE_UNKNOWN, /* [unknown] and [truncated] */
-} KilnCodeKind;
-
-/* The inlined and the called copies of a function are one row. Two rows may share a name, such
- * as static functions of different files. Nameless addresses share a row called "[binary]". */
-typedef struct
-{
-  const char *name; /* demangled, in full */
-  const char *file; /* path of the source that defines it, or NULL */
-  uint32_t line;    /* 0 if unknown */
-  uint32_t binary;
-  KilnCodeKind kind;
-  bool inlined; /* only ever seen inlined */
-  bool unnamed;
-} KilnFunction;
-
-typedef enum
-{
-  KILN_BINARY_USER,
-  KILN_BINARY_VDSO,
-  KILN_BINARY_KERNEL,
-  KILN_BINARY_KERNEL_MODULE,
-  KILN_BINARY_BPF, /* and other code that the kernel generates */
-  KILN_BINARY_JIT,
-  KILN_BINARY_UNKNOWN,   /* addresses outside every mapping */
-  KILN_BINARY_TRUNCATED, /* the root of stacks that stop early */
-} KilnBinaryKind;
-
-typedef enum
-{
-  KILN_FOUND_NOTHING,
-  KILN_FOUND_CHANGED,  /* only files of another build */
-  KILN_FOUND_HIDDEN,   /* kernel symbols exist, but their addresses are restricted */
-  KILN_FOUND_STRIPPED, /* code, and at most the exported names */
-  KILN_FOUND_SYMBOLS,  /* function names, but no inlines or lines */
-  KILN_FOUND_DEBUG_INFO,
-} KilnFound;
-
-/* A file that might have served a binary, and why it did not. */
-typedef struct
-{
-  const char *path;
-  const char *reason; /* translated */
-} KilnRefusal;
-
-typedef struct
-{
-  const char *name;     /* "libc.so.6" */
-  const char *path;     /* path as recorded */
-  const char *build_id; /* hexadecimal: recorded, else that of the file found; or NULL */
-  KilnBinaryKind kind;
-  KilnFound found;
-  uint32_t pid;                               /* of JIT code */
-  uint64_t map_start, map_offset, map_length; /* its first mapping, as recorded */
-  const char *kernel_symbol; /* "_text" for the kernel, which was at map_offset; else NULL */
-  const char *code_path;     /* path of the file with its instructions, or NULL */
-  const char *debug_path;    /* path of the separate debug file, kallsyms or JIT map, or NULL */
-  const char *shared_path;   /* path of the dwz file that the debug data refers to, or NULL */
-  int64_t code_time;         /* when the file at code_path was written, in seconds since 1970 */
-  const KilnRefusal *refusals;
-  uint32_t n_refusals;
-} KilnBinary;
 
 typedef enum
 {

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "explain/kiln-command-line.h"
-#include "model/kiln-recorder.h"
+#include "record/kiln-recorder.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/record/kiln-record-form.h"
 

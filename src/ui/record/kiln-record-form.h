@@ -6,7 +6,7 @@
 
 #include <gtk/gtk.h>
 
-#include "model/kiln-record-plan.h"
+#include "record/kiln-record-plan.h"
 
 #define KILN_TYPE_RECORD_FORM (kiln_record_form_get_type ())
 G_DECLARE_FINAL_TYPE (KilnRecordForm, kiln_record_form, KILN, RECORD_FORM, GtkBox)

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "model/kiln-share.h"
+#include "pack/kiln-share.h"
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"

@@ -1,5 +1,5 @@
 /* A pack opens with the same samples and names when nothing else is left. */
-#include "export/kiln-pack.h"
+#include "pack/kiln-pack.h"
 #include "test-synthetic.h"
 
 #define KERNEL UINT64_C (0xffffffff9a000000)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/kiln-pack.h"
+#include "pack/kiln-pack.h"
 
 /* Returns: (transfer full) (nullable): the build id under which @binary is packed. */
 char *kiln_pack_get_build_id (const KilnBinary *binary);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/kiln-pack.h"
+#include "pack/kiln-pack.h"
 
 /* Adds to @pack the source of each function that its samples touch, as annotation finds it, also
  * through @more_maps (nullable). Source that has changed since the build is left out. It blocks. */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "model/kiln-record-plan.h"
+#include "record/kiln-record-plan.h"
 
 #define KILN_TYPE_RECORDER (kiln_recorder_get_type ())
 G_DECLARE_FINAL_TYPE (KilnRecorder, kiln_recorder, KILN, RECORDER, GObject)

@@ -1,4 +1,4 @@
-#include "model/kiln-record-host.h"
+#include "record/kiln-record-host.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

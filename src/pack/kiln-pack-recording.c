@@ -2,7 +2,7 @@
  * all processes: where it first was, if nothing else needs that place. */
 #include <pd-writer.h>
 
-#include "export/kiln-pack-private.h"
+#include "pack/kiln-pack-private.h"
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-range-index.h"
 

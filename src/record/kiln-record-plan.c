@@ -1,4 +1,4 @@
-#include "model/kiln-record-plan.h"
+#include "record/kiln-record-plan.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "export/kiln-pack-private.h"
+#include "pack/kiln-pack-private.h"
 #include "symbols/kiln-regular-file.h"
 
 #define BLOCK_SIZE (256 * 1024)

@@ -1,7 +1,7 @@
 /* What to record, and the perf command that does it. */
 #pragma once
 
-#include "model/kiln-record-host.h"
+#include "record/kiln-record-host.h"
 
 #define KILN_RECORD_FREQUENCY 999
 #define KILN_RECORD_STACK_SIZE 16384

@@ -1,7 +1,7 @@
 /* Finds where a function begins, in a program that is about to be recorded. */
 #pragma once
 
-#include "model/kiln-record-plan.h"
+#include "record/kiln-record-plan.h"
 
 /* Looks for @typed, NAME or NAME@BINARY, in the program and then in its shared libraries. Appends
  * to @offsets (uint64_t) the place in the file of each overload and clone.

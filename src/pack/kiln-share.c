@@ -1,4 +1,4 @@
-#include "model/kiln-share.h"
+#include "pack/kiln-share.h"
 
 #include "annotate/kiln-source.h"
 

@@ -1,4 +1,4 @@
-#include "model/kiln-record-probes.h"
+#include "record/kiln-record-probes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/kiln-record-entries.h"
+#include "record/kiln-record-entries.h"
 
 /* perf probe takes no more at once. */
 #define MAX_PROBES 128

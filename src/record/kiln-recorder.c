@@ -1,4 +1,4 @@
-#include "model/kiln-recorder.h"
+#include "record/kiln-recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 
 #include "explain/kiln-command-line.h"
-#include "model/kiln-record-probes.h"
+#include "record/kiln-record-probes.h"
 
 #define POLL_MS 30
 /* perf waits for the program that it has asked to end. */

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/kiln-filter.h"
-#include "export/kiln-pack-private.h"
+#include "pack/kiln-pack-private.h"
 #include "symbols/kiln-module-load.h"
 #include "symbols/kiln-regular-file.h"
 

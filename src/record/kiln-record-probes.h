@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/kiln-record-plan.h"
+#include "record/kiln-record-plan.h"
 
 typedef struct _KilnProbes KilnProbes;
 

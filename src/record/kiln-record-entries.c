@@ -1,4 +1,4 @@
-#include "model/kiln-record-entries.h"
+#include "record/kiln-record-entries.h"
 
 #include <glib/gi18n-lib.h>
 

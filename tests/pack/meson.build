@@ -1,0 +1,12 @@
+test('pack',
+  executable('test-pack', 'test-pack.c',
+    include_directories: include_directories('../load'),
+    link_whole: load_support_lib,
+    link_args: load_link_args,
+    dependencies: [load_deps, pack_dep],
+  ),
+  suite: 'pack',
+  protocol: 'tap',
+  env: test_env,
+  timeout: 180,
+)
