@@ -79,6 +79,8 @@ kiln_load_options_get_group (KilnLoadOptions *options)
       N_ ("Take the kernel’s code and symbols from this file"), N_ ("FILE") },
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->source_maps,
       N_ ("Look under NEW for sources that were compiled under OLD"), N_ ("OLD=NEW") },
+    { "no-repair", 0, 0, G_OPTION_ARG_NONE, &options->no_repair,
+      N_ ("Show stacks as recorded, with no inferred caller"), NULL },
     { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, N_ ("Load on this many threads"), N_ ("N") },
     { "unwinder", 0, 0, G_OPTION_ARG_CALLBACK, parse_unwinder,
       N_ ("“libunwind” is a slow cross-check of “auto”"), N_ ("NAME") },
@@ -98,4 +100,5 @@ void
 kiln_load_options_clear (KilnLoadOptions *options)
 {
   kiln_search_paths_clear (&options->paths);
+  g_clear_pointer (&options->recording, g_free);
 }

@@ -18,6 +18,8 @@ typedef struct
   KilnSearchPaths paths;
   uint32_t jobs; /* threads; 0 for one per core */
   KilnUnwinderKind unwinder;
+  gboolean no_repair; /* leave stacks as they were recorded, with no inferred caller */
+  char *recording;    /* the one to read of several in an archive or a stream; NULL for all */
 } KilnLoadOptions;
 
 /* Returns: (transfer full): the options for finding files and for loading, which fill @options. */

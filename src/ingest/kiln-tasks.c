@@ -51,8 +51,11 @@ static KilnProcess *
 start_process (KilnTasks *tasks, uint32_t pid)
 {
   KilnProcess *process = g_new (KilnProcess, 1);
+  const KilnProcess *earlier = g_hash_table_lookup (tasks->processes, GUINT_TO_POINTER (pid));
 
-  *process = (KilnProcess){ .pid = pid, .comm = KILN_NONE };
+  *process = (KilnProcess){ .pid = pid,
+                            .generation = earlier ? earlier->generation + 1 : 0,
+                            .comm = KILN_NONE };
   g_ptr_array_add (tasks->all_processes, process);
   g_hash_table_insert (tasks->processes, GUINT_TO_POINTER (pid), process);
   return process;
@@ -159,10 +162,11 @@ kiln_tasks_finish (KilnTasks *tasks)
       const KilnTask *task = tasks->rows->pdata[i];
       uint32_t process_comm = task->process->comm == KILN_NONE ? task->comm : task->process->comm;
       KilnThread row = {
-        task->process->pid,
-        task->tid,
-        kiln_profile_builder_get_comm (tasks->builder, task->comm),
-        kiln_profile_builder_get_comm (tasks->builder, process_comm),
+        .pid = task->process->pid,
+        .tid = task->tid,
+        .pid_generation = task->process->generation,
+        .name = kiln_profile_builder_get_comm (tasks->builder, task->comm),
+        .process_name = kiln_profile_builder_get_comm (tasks->builder, process_comm),
       };
 
       g_array_append_val (tasks->builder->threads, row);

@@ -6,7 +6,8 @@
 typedef struct
 {
   uint32_t pid;
-  uint32_t comm; /* of its main thread, or KILN_NONE */
+  uint32_t generation; /* how many processes had the pid before */
+  uint32_t comm;       /* of its main thread, or KILN_NONE */
   KilnAddressSpace *space;
   KilnObject *jit_dump;
 } KilnProcess;

@@ -2,6 +2,9 @@
 
 #include "profile/kiln-profile-private.h"
 
+static const uint64_t ONE_SAMPLE = 1;
+static const uint32_t NO_FIELDS = KILN_NONE;
+
 typedef struct
 {
   gpointer data;
@@ -32,6 +35,16 @@ new_table (KilnProfileBuilder *builder, size_t row_size)
                                     (GDestroyNotify) g_array_unref);
 }
 
+static KilnStringTable
+new_string_table (KilnProfileBuilder *builder)
+{
+  return (KilnStringTable){
+    kiln_profile_builder_keep (builder, g_ptr_array_new_with_free_func (g_free),
+                               (GDestroyNotify) g_ptr_array_unref),
+    g_hash_table_new (g_str_hash, g_str_equal),
+  };
+}
+
 KilnProfileBuilder *
 kiln_profile_builder_new (void)
 {
@@ -51,9 +64,14 @@ kiln_profile_builder_new (void)
   builder->losses = new_table (builder, sizeof (KilnLoss));
   builder->sample_branches = new_table (builder, sizeof (KilnSpan));
   builder->branch_entries = new_table (builder, sizeof (uint32_t));
+  builder->fields = new_table (builder, sizeof (KilnField));
+  builder->sample_counts = new_table (builder, sizeof (uint64_t));
+  builder->sample_fields = new_table (builder, sizeof (uint32_t));
+  builder->field_values = new_table (builder, sizeof (uint64_t));
+  builder->recording.n_recordings = 1;
   builder->stack_index = kiln_stack_index_new (builder->stacks);
-  builder->comms = g_ptr_array_new_with_free_func (g_free);
-  builder->comm_ids = g_hash_table_new (g_str_hash, g_str_equal);
+  builder->comms = new_string_table (builder);
+  builder->field_texts = new_string_table (builder);
   builder->strings = g_string_chunk_new (1 << 16);
   return builder;
 }
@@ -62,10 +80,12 @@ static void
 drop_indexes (KilnProfileBuilder *builder)
 {
   kiln_id_map_clear (&builder->address_ids);
+  kiln_id_map_clear (&builder->inferred_address_ids);
   kiln_id_map_clear (&builder->frame_ids);
   kiln_id_map_clear (&builder->branch_ids);
   g_clear_pointer (&builder->stack_index, kiln_stack_index_free);
-  g_clear_pointer (&builder->comm_ids, g_hash_table_unref);
+  g_clear_pointer (&builder->comms.ids, g_hash_table_unref);
+  g_clear_pointer (&builder->field_texts.ids, g_hash_table_unref);
 }
 
 void
@@ -73,7 +93,6 @@ kiln_profile_builder_free (KilnProfileBuilder *builder)
 {
   drop_indexes (builder);
   g_array_unref (builder->kept);
-  g_ptr_array_unref (builder->comms);
   g_string_chunk_free (builder->strings);
   g_free (builder);
 }
@@ -92,23 +111,63 @@ kiln_profile_builder_add_text (KilnProfileBuilder *builder, const char *text)
   return valid ? g_string_chunk_insert (builder->strings, valid) : NULL;
 }
 
+static uint32_t
+intern_string (KilnStringTable *table, const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  gpointer id;
+
+  if (g_hash_table_lookup_extended (table->ids, valid, NULL, &id))
+    return GPOINTER_TO_UINT (id);
+  g_hash_table_insert (table->ids, valid, GUINT_TO_POINTER (table->strings->len));
+  g_ptr_array_add (table->strings, g_steal_pointer (&valid));
+  return table->strings->len - 1;
+}
+
 uint32_t
 kiln_profile_builder_intern_comm (KilnProfileBuilder *builder, const char *name)
 {
-  g_autofree char *valid = g_utf8_make_valid (name, -1);
-  gpointer id;
+  return intern_string (&builder->comms, name);
+}
 
-  if (g_hash_table_lookup_extended (builder->comm_ids, valid, NULL, &id))
-    return GPOINTER_TO_UINT (id);
-  g_hash_table_insert (builder->comm_ids, valid, GUINT_TO_POINTER (builder->comms->len));
-  g_ptr_array_add (builder->comms, g_steal_pointer (&valid));
-  return builder->comms->len - 1;
+uint32_t
+kiln_profile_builder_intern_field_text (KilnProfileBuilder *builder, const char *text)
+{
+  return intern_string (&builder->field_texts, text);
 }
 
 const char *
 kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm)
 {
-  return builder->comms->pdata[comm];
+  return builder->comms.strings->pdata[comm];
+}
+
+/* Gives every sample a row in @column, which is @absent for those that have none yet. */
+static void
+extend_column (const KilnProfileBuilder *builder, GArray *column, gconstpointer absent)
+{
+  while (column->len < builder->samples->len)
+    g_array_append_vals (column, absent, 1);
+}
+
+void
+kiln_profile_builder_set_count (KilnProfileBuilder *builder, uint64_t count)
+{
+  extend_column (builder, builder->sample_counts, &ONE_SAMPLE);
+  g_array_index (builder->sample_counts, uint64_t, builder->samples->len - 1) = count;
+}
+
+void
+kiln_profile_builder_set_fields (KilnProfileBuilder *builder,
+                                 const uint64_t *values,
+                                 uint32_t n_values)
+{
+  if (n_values == 0)
+    return;
+  extend_column (builder, builder->sample_fields, &NO_FIELDS);
+  g_array_index (builder->sample_fields, uint32_t, builder->samples->len - 1) =
+      builder->field_values->len;
+  g_array_append_vals (builder->field_values, values, n_values);
 }
 
 static inline uint32_t
@@ -124,9 +183,19 @@ intern_row (GArray *table, KilnIdMap *ids, uint64_t key, uint32_t tag, gconstpoi
 uint32_t
 kiln_profile_builder_intern_address (KilnProfileBuilder *builder, uint32_t binary, uint64_t offset)
 {
-  KilnAddress row = { offset, offset, binary, KILN_NONE, KILN_NONE, KILN_NONE };
+  KilnAddress row = { offset, offset, binary, KILN_NONE, KILN_NONE, KILN_NONE, false };
 
   return intern_row (builder->addresses, &builder->address_ids, offset, binary, &row);
+}
+
+uint32_t
+kiln_profile_builder_intern_inferred (KilnProfileBuilder *builder, uint32_t address)
+{
+  KilnAddress row = g_array_index (builder->addresses, KilnAddress, address);
+
+  row.inferred = true;
+  return intern_row (builder->addresses, &builder->inferred_address_ids, row.offset, row.binary,
+                     &row);
 }
 
 uint32_t
@@ -184,6 +253,8 @@ sort_samples (KilnProfileBuilder *builder)
                      builder->samples->data);
   reorder (builder->samples, order);
   reorder (builder->sample_branches, order);
+  reorder (builder->sample_counts, order);
+  reorder (builder->sample_fields, order);
 }
 
 /* Returns: whether the samples are in time order. */
@@ -191,6 +262,7 @@ static bool
 total_samples (KilnProfileBuilder *builder)
 {
   uint64_t first = KILN_NO_TIME, last = 0, previous = 0;
+  uint64_t *counts = builder->sample_counts->len ? (uint64_t *) builder->sample_counts->data : NULL;
   bool ordered = true;
 
   for (uint32_t i = 0; i < builder->samples->len; i++)
@@ -198,9 +270,11 @@ total_samples (KilnProfileBuilder *builder)
       KilnSample *sample = &g_array_index (builder->samples, KilnSample, i);
       KilnEvent *event = &g_array_index (builder->events, KilnEvent, sample->event);
 
-      /* No sum of periods may wrap around, whatever the file claims. */
+      /* No sum may wrap around, whatever the file claims. */
       sample->period = MIN (sample->period, UINT64_MAX - event->period);
-      event->n_samples++;
+      if (counts)
+        counts[i] = MIN (counts[i], UINT64_MAX - event->n_samples);
+      event->n_samples += counts ? counts[i] : 1;
       event->period += sample->period;
       ordered &= sample->time >= previous;
       previous = sample->time;
@@ -230,16 +304,35 @@ mark_inlined_functions (KilnProfileBuilder *builder)
       functions[frames[i].function].inlined = false;
 }
 
+static void
+group_threads (KilnProfileBuilder *builder)
+{
+  g_auto (KilnIdMap) first_threads = { 0 };
+
+  for (uint32_t i = 0; i < builder->threads->len; i++)
+    {
+      KilnThread *thread = &g_array_index (builder->threads, KilnThread, i);
+
+      thread->process = kiln_id_map_intern (&first_threads, thread->pid, thread->pid_generation, i);
+    }
+}
+
 KilnProfile *
 kiln_profile_builder_finish (KilnProfileBuilder *builder)
 {
   bool has_branches = builder->branch_entries->len > 0;
+  bool has_counts = builder->sample_counts->len > 0, has_fields = builder->field_values->len > 0;
 
   drop_indexes (builder);
   g_array_set_size (builder->sample_branches, has_branches ? builder->samples->len : 0);
+  if (has_counts)
+    extend_column (builder, builder->sample_counts, &ONE_SAMPLE);
+  if (has_fields)
+    extend_column (builder, builder->sample_fields, &NO_FIELDS);
   if (!total_samples (builder))
     sort_samples (builder);
   mark_inlined_functions (builder);
+  group_threads (builder);
 
 #define TABLE(name) .name = (gconstpointer) builder->name->data, .n_##name = builder->name->len
   KilnProfile tables = {
@@ -254,8 +347,14 @@ kiln_profile_builder_finish (KilnProfileBuilder *builder)
     TABLE (binaries),
     TABLE (branches),
     TABLE (losses),
-    .comms = (const char *const *) builder->comms->pdata,
-    .n_comms = builder->comms->len,
+    TABLE (fields),
+    .comms = (const char *const *) builder->comms.strings->pdata,
+    .n_comms = builder->comms.strings->len,
+    .field_texts = (const char *const *) builder->field_texts.strings->pdata,
+    .n_field_texts = builder->field_texts.strings->len,
+    .sample_counts = has_counts ? (const uint64_t *) builder->sample_counts->data : NULL,
+    .sample_fields = has_fields ? (const uint32_t *) builder->sample_fields->data : NULL,
+    .field_values = (const uint64_t *) builder->field_values->data,
     .sample_branches = has_branches ? (const KilnSpan *) builder->sample_branches->data : NULL,
     .branch_entries = (const uint32_t *) builder->branch_entries->data,
   };

@@ -5,11 +5,18 @@
 #include "profile/kiln-id-map.h"
 #include "profile/kiln-stack-index.h"
 
+/* Distinct strings, numbered in the order they came. */
+typedef struct
+{
+  GPtrArray *strings;
+  GHashTable *ids;
+} KilnStringTable;
+
 typedef struct
 {
   KilnRecording recording;
   GArray *events;    /* KilnEvent; the totals of samples and period are filled in at the end */
-  GArray *threads;   /* KilnThread */
+  GArray *threads;   /* KilnThread; process is filled in at the end */
   GArray *samples;   /* KilnSample, in any order */
   GArray *stacks;    /* KilnStack */
   GArray *addresses; /* KilnAddress */
@@ -18,17 +25,18 @@ typedef struct
   GArray *binaries;  /* KilnBinary */
   GArray *branches;  /* KilnBranch */
   GArray *losses;    /* KilnLoss */
+  GArray *fields;    /* KilnField; those of one event are adjacent */
   GArray *sample_branches; /* KilnSpan; may be shorter than samples */
   GArray *branch_entries;  /* uint32_t */
 
   KilnStackIndex *stack_index; /* fills stacks */
 
   /*< private >*/
-  GPtrArray *comms;
-  GHashTable *comm_ids;
+  GArray *sample_counts, *sample_fields, *field_values;
+  KilnStringTable comms, field_texts;
   GStringChunk *strings;
   GArray *kept;
-  KilnIdMap address_ids, frame_ids, branch_ids;
+  KilnIdMap address_ids, inferred_address_ids, frame_ids, branch_ids;
 } KilnProfileBuilder;
 
 KilnProfileBuilder *kiln_profile_builder_new (void);
@@ -46,6 +54,7 @@ kiln_profile_builder_keep (KilnProfileBuilder *builder, gpointer data, GDestroyN
 /* Each returns the index of the row, which is added unless it exists. A new address has
  * KILN_NONE for its symbol and frame; both must be set before the builder finishes. */
 uint32_t kiln_profile_builder_intern_comm (KilnProfileBuilder *builder, const char *name);
+uint32_t kiln_profile_builder_intern_field_text (KilnProfileBuilder *builder, const char *text);
 uint32_t
 kiln_profile_builder_intern_address (KilnProfileBuilder *builder, uint32_t binary, uint64_t offset);
 uint32_t
@@ -53,6 +62,16 @@ kiln_profile_builder_intern_stack (KilnProfileBuilder *builder, uint32_t parent,
 uint32_t
 kiln_profile_builder_intern_frame (KilnProfileBuilder *builder, uint32_t host, uint32_t function);
 uint32_t kiln_profile_builder_intern_branch (KilnProfileBuilder *builder, const KilnBranch *branch);
+
+/* Returns: the row that is a copy of the row @address, marked as inferred. */
+uint32_t kiln_profile_builder_intern_inferred (KilnProfileBuilder *builder, uint32_t address);
+
+/* Each is for the sample that was appended last. A sample stands for one unless told otherwise.
+ * @values has one value for each field of the sample's event. */
+void kiln_profile_builder_set_count (KilnProfileBuilder *builder, uint64_t count);
+void kiln_profile_builder_set_fields (KilnProfileBuilder *builder,
+                                      const uint64_t *values,
+                                      uint32_t n_values);
 
 /* Returns: (transfer none): the name that was interned as @comm. */
 const char *kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm);

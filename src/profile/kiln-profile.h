@@ -46,6 +46,29 @@ typedef enum
   KILN_CALL_STACKS_LBR,
 } KilnCallStacks;
 
+/* A run of rows of another table. */
+typedef struct
+{
+  uint32_t first;
+  uint32_t count;
+} KilnSpan;
+
+/* How to read the 64 bits of a field's value. */
+typedef enum
+{
+  KILN_FIELD_UNSIGNED,
+  KILN_FIELD_SIGNED,  /* an int64_t */
+  KILN_FIELD_ADDRESS, /* a run-time address */
+  KILN_FIELD_TEXT,    /* an index in field_texts */
+} KilnFieldType;
+
+/* A value that every sample of one event has, such as a tracepoint's argument. */
+typedef struct
+{
+  const char *name;
+  KilnFieldType type;
+} KilnField;
+
 typedef struct
 {
   const char *name;
@@ -61,7 +84,8 @@ typedef struct
   bool excludes_user;
   bool records_all_branches; /* no branch filter, so code between two entries ran straight */
   bool derived;              /* made by Kiln from context switches; not an event of the file */
-  uint64_t n_samples;
+  KilnSpan fields;           /* in fields */
+  uint64_t n_samples;        /* the sum of kiln_profile_get_count() */
   uint64_t period;
   uint64_t n_branch_entries; /* LBR call stack entries count too, but are not in the branch table */
 } KilnEvent;
@@ -72,13 +96,15 @@ typedef struct
   uint32_t tid;
   const char *name;         /* the last one it had */
   const char *process_name; /* that of the process's main thread */
+  uint32_t pid_generation;  /* how many other processes had this pid earlier */
+  uint32_t process; /* the first row of threads with this pid and generation; group by this */
 } KilnThread;
 
 typedef struct
 {
-  uint64_t time; /* nanoseconds on the recording's clock */
-  uint64_t period;
-  uint32_t stack; /* never KILN_NONE */
+  uint64_t time;   /* nanoseconds on the recording's clock */
+  uint64_t period; /* of all the samples that the row stands for */
+  uint32_t stack;  /* never KILN_NONE */
   uint32_t thread;
   uint32_t comm; /* in comms: the thread's name at that time */
   uint16_t cpu;
@@ -94,8 +120,11 @@ typedef struct
 
 /* The binary, and the function, at the root of stacks that stop early. */
 #define KILN_TRUNCATED_NAME "[truncated]"
+/* The binary, and the function, that stands between two frames where a caller is known to be
+ * missing, but not who it is. The binary's kind is KILN_BINARY_TRUNCATED too. */
+#define KILN_GAP_NAME "[unknown caller]"
 
-/* Why a stack does not reach its thread's first function. */
+/* Why a stack does not reach its thread's first function. Packs store these numbers. */
 typedef enum
 {
   KILN_CUT_NONE,
@@ -104,7 +133,8 @@ typedef enum
   KILN_CUT_NO_UNWIND_INFO, /* neither tables nor a frame pointer led to the caller */
   KILN_CUT_DEPTH,          /* the kernel's or Kiln's limit on frames */
   KILN_CUT_NO_USER_STACK,  /* the user half was not recorded */
-  KILN_CUT_OTHER_STACK,    /* the callers are on a stack that was not copied */
+  KILN_CUT_OTHER_STACK,    /* Go's runtime left the callers on a stack that was not copied */
+  KILN_CUT_SIGNAL_STACK,   /* a signal handler ran on a stack of its own, from sigaltstack() */
   KILN_N_CUTS
 } KilnCut;
 
@@ -118,6 +148,9 @@ typedef struct
   uint32_t symbol;        /* the function with inlining off: .cold parts and clones stand alone */
   uint32_t frame;         /* the innermost frame with inlining on */
   uint32_t symbol_offset; /* bytes from the start of the symbol; KILN_NONE without one */
+  /* Kiln worked this caller out; the sample does not hold it. The same place may also have a row
+   * without the flag. A sample's innermost address never has it, and a gap always does. */
+  bool inferred;
 } KilnAddress;
 
 typedef enum
@@ -146,12 +179,6 @@ typedef struct
 
 typedef struct
 {
-  uint32_t first;
-  uint32_t count;
-} KilnSpan;
-
-typedef struct
-{
   uint64_t time;
   uint64_t count;
   uint32_t thread; /* or KILN_NONE */
@@ -161,7 +188,8 @@ typedef struct
 /* What the file says about itself. Strings are NULL where it is silent. */
 typedef struct
 {
-  const char *path; /* path that was opened */
+  const char *path;      /* path that was opened; the first, if there were several */
+  uint32_t n_recordings; /* that were read as one; the first gives the strings below */
   const char *hostname;
   const char *os_release;
   const char *perf_version;
@@ -178,6 +206,9 @@ typedef struct
   uint64_t lost_samples;
   uint64_t throttles;
   bool has_switches;
+  bool has_hardware_trace;  /* AUX data such as Intel PT, which Kiln does not decode */
+  bool lacks_thread_files;  /* it is the header of a --threads folder, without the data.N files */
+  bool stacks_as_recorded;  /* it was loaded with --no-repair */
   const char *unpacked_dir; /* path of the private folder that an archive was unpacked into */
 } KilnRecording;
 
@@ -202,7 +233,34 @@ typedef struct
   /* Per sample, its part of branch_entries, newest first. NULL without branch stacks. */
   const KilnSpan *sample_branches;
   const uint32_t *branch_entries; /* in branches */
+
+  /* Per sample, how many samples it stands for. NULL unless the input was summed already. */
+  const uint64_t *sample_counts;
+
+  /* Per sample, where its values start in field_values, in the order of its event's fields; or
+   * KILN_NONE. NULL if no sample has fields. */
+  const uint32_t *sample_fields;
+  const uint64_t *field_values;
+  const KilnField *fields;
+  const char *const *field_texts;
+  uint32_t n_fields, n_field_texts;
 } KilnProfile;
+
+/* Returns: how many samples the row @sample stands for. */
+static inline uint64_t
+kiln_profile_get_count (const KilnProfile *profile, uint32_t sample)
+{
+  return profile->sample_counts ? profile->sample_counts[sample] : 1;
+}
+
+/* Returns: (transfer none) (nullable): one value for each field of the event of @sample. */
+static inline const uint64_t *
+kiln_profile_get_field_values (const KilnProfile *profile, uint32_t sample)
+{
+  return profile->sample_fields && profile->sample_fields[sample] != KILN_NONE
+             ? profile->field_values + profile->sample_fields[sample]
+             : NULL;
+}
 
 /* Returns: (transfer full): @profile. Safe from any thread. */
 KilnProfile *kiln_profile_ref (const KilnProfile *profile);
@@ -212,7 +270,8 @@ void kiln_profile_unref (KilnProfile *profile);
  * source file differently, so this is what tells files apart. */
 const char *kiln_path_get_file_name (const char *path);
 
-/* Returns: why the stacks under the root @address stop early; KILN_CUT_NONE for real code. */
+/* Returns: why the stacks under the root @address stop early; KILN_CUT_NONE for real code and for
+ * a gap. */
 KilnCut kiln_profile_get_cut (const KilnProfile *profile, uint32_t address);
 /* Sets the flags of @stack and its callers in @stacks, and of their addresses in @addresses. It
  * stops at a stack that has its flag already. */
