@@ -127,6 +127,19 @@ kiln_analysis_new_for_measure (const KilnAnalysis *analysis,
                   cancel);
 }
 
+KilnCost *
+kiln_analysis_sum_stacks (const KilnAnalysis *analysis, uint32_t function)
+{
+  KilnCost *costs = kiln_rows_new0 (KilnCost, analysis->profile->n_stacks + 1);
+
+  for (uint32_t i = 0; i < analysis->profile->n_stacks; i++)
+    if (analysis->stack_nodes[i] != KILN_NONE
+        && (function == KILN_NONE
+            || analysis->tree->nodes[analysis->stack_nodes[i]].function == function))
+      costs[i] = analysis->stack_costs[i];
+  return costs;
+}
+
 bool *
 kiln_analysis_mark_stacks (const KilnAnalysis *analysis, uint32_t function)
 {

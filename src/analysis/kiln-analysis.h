@@ -50,6 +50,10 @@ kiln_analysis_weigh (const KilnAnalysis *analysis, const KilnSample *sample, uin
          && analysis->stack_nodes[sample->stack] != KILN_NONE;
 }
 
+/* Returns: (transfer full): per KilnStack, the cost of the selected samples that end in it. Unless
+ * @function is KILN_NONE, only those count that are its self cost. */
+KilnCost *kiln_analysis_sum_stacks (const KilnAnalysis *analysis, uint32_t function);
+
 /* Returns: (transfer full): per KilnStack, whether it is selected and has @function on it. */
 bool *kiln_analysis_mark_stacks (const KilnAnalysis *analysis, uint32_t function);
 

@@ -49,6 +49,12 @@ typedef struct
 KilnTree *kiln_tree_ref (const KilnTree *result);
 void kiln_tree_unref (KilnTree *result);
 
+static inline KilnTreeNode
+kiln_tree_get_node (const KilnTree *tree, uint32_t node)
+{
+  return tree->nodes[node];
+}
+
 /* Returns: the full name of the node's function or group; "all", translated, for the root. */
 const char *kiln_tree_get_name (const KilnTree *tree, uint32_t node);
 /* Returns: (nullable): its function, also one of a comparison's base; NULL for root and groups. */

@@ -7,7 +7,6 @@
 #include "ui/shell/kiln-opening.h"
 
 #define PAGE_WIDTH 420
-#define POLL_MS 100
 /* A load that is quicker than this shows no page at all. */
 #define LOADING_DELAY_MS 400
 
@@ -72,44 +71,6 @@ kiln_welcome_page_new (void)
   return kiln_scrolled_new (page, GTK_POLICY_NEVER);
 }
 
-static void
-remove_source (gpointer id)
-{
-  GSource *source = id;
-
-  g_source_destroy (source);
-  g_source_unref (source);
-}
-
-static void
-add_timeout (GtkWidget *widget, guint interval, GSourceFunc function)
-{
-  GSource *source = g_timeout_source_new (interval);
-
-  g_source_set_callback (source, function, widget, NULL);
-  g_source_attach (source, NULL);
-  g_object_set_data_full (G_OBJECT (widget), "kiln-timeout", source, remove_source);
-}
-
-void
-kiln_progress_bar_poll (GtkWidget *bar, GSourceFunc update)
-{
-  g_object_set (bar, "show-text", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "valign",
-                GTK_ALIGN_CENTER, "visible", TRUE, NULL);
-  update (bar);
-  add_timeout (bar, POLL_MS, update);
-}
-
-void
-kiln_progress_bar_set (GtkProgressBar *bar, double fraction, const char *text)
-{
-  gtk_progress_bar_set_text (bar, text);
-  if (fraction < 0)
-    gtk_progress_bar_pulse (bar);
-  else
-    gtk_progress_bar_set_fraction (bar, fraction);
-}
-
 static gboolean
 update_load_progress (gpointer bar)
 {
@@ -150,7 +111,7 @@ kiln_loading_page_new (KilnLoader *loader)
   kiln_pack (page, kiln_load_progress_new (loader), false);
   kiln_pack (add_buttons (page), kiln_button_new (_ ("_Cancel"), "win.cancel", NULL), false);
   gtk_widget_hide (page);
-  add_timeout (page, LOADING_DELAY_MS, reveal);
+  kiln_widget_add_timeout (page, LOADING_DELAY_MS, reveal);
   return page;
 }
 
