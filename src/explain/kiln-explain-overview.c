@@ -56,22 +56,22 @@ find_heaviest_exit (const KilnTree *tree)
   node_exits[0] = KILN_NONE;
   for (uint32_t i = 1; i < tree->n_nodes; i++)
     {
-      const KilnTreeNode *node = &tree->nodes[i];
-      uint32_t caller = tree->nodes[node->parent].function;
+      const KilnTreeNode node = kiln_tree_get_node (tree, i);
+      uint32_t caller = kiln_tree_get_node (tree, node.parent).function;
 
-      if (is_own (tree->profile, node->function))
+      if (is_own (tree->profile, node.function))
         node_exits[i] = KILN_NONE;
       else if (caller != KILN_NONE && is_own (tree->profile, caller))
-        node_exits[i] = kiln_id_map_intern (&ids, caller, node->function, exits->len);
+        node_exits[i] = kiln_id_map_intern (&ids, caller, node.function, exits->len);
       else
-        node_exits[i] = node_exits[node->parent];
+        node_exits[i] = node_exits[node.parent];
       if (node_exits[i] == KILN_NONE)
         continue;
       if (node_exits[i] == exits->len)
-        g_array_append_vals (exits, &(Exit){ caller, node->function }, 1);
+        g_array_append_vals (exits, &(Exit){ caller, node.function }, 1);
 
       Exit *call = &g_array_index (exits, Exit, node_exits[i]);
-      kiln_cost_add (&call->cost, node->self);
+      kiln_cost_add (&call->cost, node.self);
       if (call->cost.period > heaviest.cost.period)
         heaviest = *call;
     }

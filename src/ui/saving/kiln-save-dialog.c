@@ -5,8 +5,8 @@
 #include "analysis/kiln-format.h"
 #include "export/kiln-output.h"
 #include "model/kiln-job.h"
+#include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
-#include "ui/shell/kiln-status-pages.h"
 
 typedef struct
 {
