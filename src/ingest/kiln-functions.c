@@ -78,6 +78,8 @@ append (KilnFunctions *functions, uint32_t binary, const KilnScope *scope, bool 
     .binary = binary,
     .kind = kiln_code_kind_classify (get_binary (functions, binary), scope->name, scope->file),
     .unnamed = unnamed,
+    .is_catch_all = unnamed,
+    .library = get_binary (functions, binary)->name,
   };
 
   g_array_append_val (builder->functions, row);

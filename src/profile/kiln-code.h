@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A function, and the frame that the compiler inlined it into. A host precedes its guests. */
+/* A function, and the frame that the compiler inlined it into, which comes earlier in the table. */
 typedef struct
 {
   uint32_t function;
@@ -17,21 +17,37 @@ typedef enum
   KILN_CODE_OWN,
   KILN_CODE_LIBRARY, /* also library templates and start-up code inside the user's binary */
   KILN_CODE_KERNEL,
-  KILN_CODE_JIT,
+  KILN_CODE_JIT,     /* generated code whose names do not tell whose it is */
   KILN_CODE_UNKNOWN, /* [unknown] and [truncated] */
 } KilnCodeKind;
 
-/* The inlined and the called copies of a function are one row. Two rows may share a name, such
- * as static functions of different files. Nameless addresses share a row called "[binary]". */
+typedef enum
+{
+  KILN_LANGUAGE_NATIVE, /* also a runtime's own stubs, and JIT code of any other language */
+  KILN_LANGUAGE_PYTHON,
+  KILN_LANGUAGE_JAVASCRIPT,
+  KILN_LANGUAGE_JAVA,
+} KilnLanguage;
+
+/* The inlined and the called copies of a function are one row, and so are the copies that a runtime
+ * compiles in each tier and process. Two rows may share a name, such as static functions of
+ * different files. */
 typedef struct
 {
   const char *name; /* demangled, in full */
   const char *file; /* path of the source that defines it, or NULL */
   uint32_t line;    /* 0 if unknown */
-  uint32_t binary;
+  uint32_t binary;  /* the first that holds it */
   KilnCodeKind kind;
-  bool inlined; /* only ever seen inlined */
-  bool unnamed;
+  bool inlined;       /* only ever seen inlined */
+  bool unnamed;       /* no symbol covers it: it is "BINARY+0xSTART", or a catch-all */
+  bool is_catch_all;  /* "[BINARY]": all its addresses that are in no known function */
+  bool is_part;       /* a symbol like "f.part.0", which f calls to run the rest of its own body */
+  bool hides_callees; /* an optimizing JIT compiled it, and does not say what it inlined */
+  KilnLanguage language;
+  /* The crate, namespace or package of library code inside the user's binary or runtime; the
+   * file of the user's own scripts; else the name of the binary. */
+  const char *library;
 } KilnFunction;
 
 typedef enum
@@ -76,7 +92,7 @@ typedef struct
   const char *code_path;     /* path of the file with its instructions, or NULL */
   const char *debug_path;    /* path of the separate debug file, kallsyms or JIT map, or NULL */
   const char *shared_path;   /* path of the dwz file that the debug data refers to, or NULL */
-  int64_t code_time;         /* when the file at code_path was written, in seconds since 1970 */
+  int64_t code_time;         /* when the file at code_path was written, in ns since 1970 */
   const KilnRefusal *refusals;
   uint32_t n_refusals;
 } KilnBinary;
