@@ -102,6 +102,7 @@ describe_recording (Load *load, const char *path, const char *damage)
   recording->arch = kiln_profile_builder_add_text (builder, info->arch);
   recording->cpu_description = kiln_profile_builder_add_text (builder, info->cpu_description);
   recording->stacks_as_recorded = load->options->no_repair;
+  recording->has_hardware_trace = info->has_aux_trace;
   recording->n_cpus = info->n_cpus;
   recording->memory_bytes = info->memory_kb * 1024;
   recording->file_bytes = pd_reader_get_size (load->reader);

@@ -267,8 +267,9 @@ add_sideband (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
                            || (origin->time == 0 && raw->event->flags & PD_ATTR_SAMPLE_ID_ALL));
       break;
     case PD_RECORD_EXIT:
-      if ((task = kiln_tasks_find (replay->tasks, record->task.pid, record->task.tid))
-          && task->row != KILN_NONE)
+      if ((task = kiln_tasks_find (replay->tasks, record->task.pid, record->task.tid)))
+        task->exited = true;
+      if (task && task->row != KILN_NONE)
         submit_for_task (replay, raw, task, KILN_JOB_EXIT);
       break;
     case PD_RECORD_SWITCH:

@@ -164,6 +164,7 @@ kiln_tasks_finish (KilnTasks *tasks)
       KilnThread row = {
         .pid = task->process->pid,
         .tid = task->tid,
+        .exited = task->exited,
         .pid_generation = task->process->generation,
         .name = kiln_profile_builder_get_comm (tasks->builder, task->comm),
         .process_name = kiln_profile_builder_get_comm (tasks->builder, process_comm),

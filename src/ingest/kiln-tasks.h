@@ -17,6 +17,7 @@ typedef struct
   uint32_t tid;
   uint32_t comm;
   uint32_t row; /* in the profile's threads, or KILN_NONE while it has no samples */
+  bool exited;
   KilnProcess *process;
 } KilnTask;
 

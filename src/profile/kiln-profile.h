@@ -98,6 +98,7 @@ typedef struct
   const char *process_name; /* that of the process's main thread */
   uint32_t pid_generation;  /* how many other processes had this pid earlier */
   uint32_t process; /* the first row of threads with this pid and generation; group by this */
+  bool exited;      /* the recording saw it end */
 } KilnThread;
 
 typedef struct

@@ -17,6 +17,9 @@ pd_attr_read (PdCursor *cursor, PdEvent *event)
 {
   *event = (PdEvent){ .type = pd_cursor_u32 (cursor) };
 
+  if (event->type == PD_TYPE_BARE_TRACEPOINT)
+    event->type = PD_TYPE_TRACEPOINT;
+
   uint32_t size = pd_cursor_u32 (cursor);
   if (size == 0)
     size = FIRST_ATTR_SIZE;

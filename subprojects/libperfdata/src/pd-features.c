@@ -103,7 +103,7 @@ bool
 pd_feature_is_wanted (uint64_t feature)
 {
   return (feature >= PD_FEATURE_BUILD_ID && feature <= PD_FEATURE_EVENT_DESCRIPTION)
-         || feature == PD_FEATURE_GROUPS
+         || feature == PD_FEATURE_GROUPS || feature == PD_FEATURE_SAMPLE_TIME
          || (feature >= PD_FEATURE_SIMPLEPERF_FILES && feature <= PD_FEATURE_SIMPLEPERF_FILES2);
 }
 
@@ -147,6 +147,10 @@ pd_feature_read (PdMetadata *metadata, uint64_t feature, PdCursor *cursor)
       break;
     case PD_FEATURE_GROUPS:
       read_groups (metadata, cursor);
+      break;
+    case PD_FEATURE_SAMPLE_TIME:
+      info->first_sample_time = pd_cursor_u64 (cursor);
+      info->last_sample_time = pd_cursor_u64 (cursor);
       break;
     default:
       pd_simpleperf_read_feature (metadata, feature, cursor);

@@ -2,6 +2,7 @@
 
 #include "pd-format.h"
 
+#define KERNEL_NAME "[kernel.kallsyms]"
 #define EVENT_UPDATE_NAME 2
 #define EVENT_TYPE_NAME_SIZE 64
 #define SIMPLEPERF_RECORD_EVENT_ID 32774
@@ -156,8 +157,21 @@ pd_metadata_read_build_id (PdMetadata *metadata, uint16_t misc, PdCursor *body)
     id.size = sizeof id.bytes;
 
   const char *path = pd_cursor_string (body);
-  if (!body->failed && mode != PD_MISC_GUEST_KERNEL && mode != PD_MISC_GUEST_USER)
-    g_hash_table_insert (metadata->build_ids, g_strdup (path), g_memdup2 (&id, sizeof id));
+  if (body->failed || mode == PD_MISC_GUEST_KERNEL || mode == PD_MISC_GUEST_USER)
+    return;
+
+  /* One path may have been two files, such as the host's and a container's. */
+  gpointer earlier;
+  bool is_ambiguous = mode != PD_MISC_KERNEL
+                      && g_hash_table_lookup_extended (metadata->build_ids, path, NULL, &earlier)
+                      && (!earlier || memcmp (earlier, &id, 1 + id.size) != 0);
+  g_hash_table_insert (metadata->build_ids, g_strdup (path),
+                       is_ambiguous ? NULL : g_memdup2 (&id, sizeof id));
+
+  /* perf files the kernel's id under the path of its vmlinux, if it found one. */
+  if (mode == PD_MISC_KERNEL && path[0] != '[' && !strstr (path, ".ko")
+      && !g_hash_table_contains (metadata->build_ids, KERNEL_NAME))
+    g_hash_table_insert (metadata->build_ids, g_strdup (KERNEL_NAME), g_memdup2 (&id, sizeof id));
 }
 
 static void
@@ -204,6 +218,10 @@ pd_metadata_read_record (PdMetadata *metadata, const PdRecord *record)
       break;
     case PD_RECORD_BUILD_ID:
       pd_metadata_read_build_id (metadata, record->misc, &body);
+      break;
+    case PD_RECORD_AUXTRACE_INFO:
+    case PD_RECORD_AUXTRACE:
+      metadata->info.has_aux_trace = true;
       break;
     case PD_RECORD_EVENT_UPDATE:
       read_event_update (metadata, &body);

@@ -15,7 +15,7 @@ typedef struct
   GPtrArray *events; /* PdEvent */
   GHashTable *events_by_id;
   GHashTable *early_names;   /* id to name, where a pipe names an event before it defines it */
-  GHashTable *build_ids;     /* path to PdBuildId */
+  GHashTable *build_ids;     /* path to PdBuildId, or to NULL where it has several */
   GHashTable *symbol_tables; /* path to PdSymbolTable */
   GStringChunk *symbol_names;
 } PdMetadata;

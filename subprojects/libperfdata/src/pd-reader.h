@@ -31,7 +31,7 @@ uint64_t pd_reader_get_position (const PdReader *reader);
 const PdInfo *pd_reader_get_info (const PdReader *reader);
 uint32_t pd_reader_count_events (const PdReader *reader);
 const PdEvent *pd_reader_get_event (const PdReader *reader, uint32_t index);
-/* Each returns NULL if the recording has none. */
+/* Each returns NULL if the recording has none, or has two build ids for the path. */
 const PdEvent *pd_reader_find_event (const PdReader *reader, uint64_t id);
 const PdBuildId *pd_reader_find_build_id (const PdReader *reader, const char *path);
 const PdSymbolTable *pd_reader_find_symbols (const PdReader *reader, const char *path);

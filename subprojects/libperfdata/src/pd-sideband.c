@@ -1,6 +1,7 @@
 #include "pd-origin.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "pd-cursor.h"
 #include "pd-format.h"
@@ -64,7 +65,8 @@ read_mmap (PdCursor *cursor, const PdRecord *record, PdMmap *map)
         }
       uint32_t protection = pd_cursor_u32 (cursor);
       pd_cursor_u32 (cursor);
-      if (protection)
+      /* perf inject --jit writes the file's mode here. */
+      if (protection && !(protection & S_IFMT))
         map->executable = protection & PROT_EXEC;
     }
   map->path = pd_cursor_string (cursor);
@@ -85,6 +87,7 @@ pd_record_parse_sideband (const PdRecord *record, PdSideband *sideband)
     case PD_RECORD_MMAP2:
       sideband->type = PD_RECORD_MMAP2;
       read_mmap (&cursor, record, &sideband->mmap);
+      sideband->mmap.time = sideband->origin.time;
       break;
     case PD_RECORD_COMM:
       sideband->comm.pid = pd_cursor_u32 (&cursor);

@@ -42,6 +42,7 @@ typedef enum
   PD_RECORD_BUILD_ID = 67,
   PD_RECORD_FINISHED_ROUND = 68,
   PD_RECORD_ID_INDEX = 69,
+  PD_RECORD_AUXTRACE_INFO = 70,
   PD_RECORD_AUXTRACE = 71,
   PD_RECORD_EVENT_UPDATE = 78,
   PD_RECORD_TIME_CONV = 79,
@@ -74,6 +75,9 @@ typedef enum
   PD_TYPE_TRACEPOINT,
   PD_TYPE_CACHE,
   PD_TYPE_RAW,
+  /* Written for a tracepoint without its format, which perf would refuse. The reader gives it as
+   * PD_TYPE_TRACEPOINT. */
+  PD_TYPE_BARE_TRACEPOINT = 0x4b490002,
 } PdEventType;
 
 typedef enum
@@ -183,7 +187,10 @@ typedef struct
   GStrv command_line;
   uint32_t n_cpus;
   uint64_t memory_kb;
-  bool is_stat; /* from perf stat record: counts, no samples */
+  bool is_stat;            /* from perf stat record: counts, no samples */
+  bool has_aux_trace;      /* the output of a hardware tracer, which the reader passes over */
+  bool lacks_thread_files; /* it is the header of a --threads directory, and was found alone */
+  uint64_t first_sample_time, last_sample_time; /* 0 if the header does not tell */
   /* Turns time stamp counter ticks into the recording's clock; time_mult is 0 if unknown. */
   uint64_t time_shift, time_mult, time_zero;
 } PdInfo;
@@ -277,6 +284,7 @@ typedef struct
 typedef struct
 {
   uint32_t pid, tid;
+  uint64_t time; /* of the record; 0 if absent. The writer takes it from the origin. */
   uint64_t start, length, offset;
   uint64_t inode; /* 0 if absent */
   uint64_t inode_generation;
