@@ -25,8 +25,6 @@ kiln_cli_open_output (KilnCli *cli, GError **error)
 {
   cli->output =
       kiln_output_open (cli->output_path, (const char *const *) cli->loaded_paths->pdata, error);
-  if (cli->output && cli->output->temporary)
-    cli->interrupt_watch = kiln_interrupt_watch_new (cli->output->temporary);
   return cli->output;
 }
 

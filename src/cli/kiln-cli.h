@@ -1,9 +1,8 @@
 /* What the commands of kiln-cli share. A command is a function that parses its options, loads, and
- * prints; it has a row in the table of kiln-cli-main.c. */
+ * prints; it has a row in the table of kiln-cli-commands.c. */
 #pragma once
 
 #include "analysis/kiln-flame.h"
-#include "cli/kiln-interrupt-watch.h"
 #include "export/kiln-output.h"
 #include "export/kiln-table.h"
 #include "ingest/kiln-load.h"
@@ -50,9 +49,11 @@ struct _KilnCli
 
   /*< private >*/
   GPtrArray *loaded_paths;
-  KilnInterruptWatch *interrupt_watch;
   bool has_csv_header;
 };
+
+/* Runs the command that the arguments of main() name. Returns: the exit status. */
+int kiln_cli_run (int argc, char **argv);
 
 typedef enum
 {

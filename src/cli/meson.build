@@ -13,12 +13,13 @@ foreach level : get_option('bindir').split('/')
   modules_from_bindir = '..' / modules_from_bindir
 endforeach
 
-kiln_cli = executable('kiln-cli',
+cli_deps = [model_dep, cc.find_library('dl', required: false)]
+cli_lib = static_library('kiln-cli',
   'kiln-cli-code.c',
   'kiln-cli-draw.c',
   'kiln-cli-health.c',
   'kiln-cli-load.c',
-  'kiln-cli-main.c',
+  'kiln-cli-commands.c',
   'kiln-cli-options.c',
   'kiln-cli-print.c',
   'kiln-command-annotate.c',
@@ -33,11 +34,12 @@ kiln_cli = executable('kiln-cli',
   'kiln-command-report.c',
   'kiln-command-trace.c',
   'kiln-command-tree.c',
-  'kiln-interrupt-watch.c',
   c_args: [
     '-DKILN_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     '-DKILN_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
   ],
-  dependencies: [model_dep, cc.find_library('dl', required: false)],
-  install: true,
+  dependencies: cli_deps,
 )
+cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_deps)
+
+kiln_cli = executable('kiln-cli', 'kiln-cli-main.c', dependencies: cli_dep, install: true)

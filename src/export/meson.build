@@ -8,7 +8,7 @@ export_lib = static_library('kiln-export',
   'kiln-table-text.c',
   'kiln-table.c',
   'kiln-tables.c',
-  dependencies: export_deps,
+  dependencies: [export_deps, dependency('libarchive')],
 )
 export_dep = declare_dependency(link_with: export_lib, dependencies: export_deps)
 

@@ -2,7 +2,7 @@ cli_env = test_env
 cli_env.set('LSAN_OPTIONS', 'suppressions=' + meson.current_source_dir() / 'fontconfig.supp')
 
 test('cli',
-  executable('test-cli', 'test-cli.c', '../../src/cli/kiln-interrupt-watch.c',
+  executable('test-cli', 'test-cli.c',
     c_args: '-DKILN_CLI="@0@"'.format(kiln_cli.full_path()),
     dependencies: test_support_dep,
   ),

@@ -1,10 +1,6 @@
 /* kiln-cli as its users run it, on recordings made by perf. */
-#include <stdint.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "cli/kiln-interrupt-watch.h"
 #include "test-workspace.h"
+#include <stdint.h>
 
 #define KILN "'" KILN_CLI "'"
 #define BUILD "cc -D_GNU_SOURCE -O1 -pthread \"$TESTS/cli/workload.c\" -o workload "
@@ -66,30 +62,6 @@ test_usage (void)
   assert_status (workspace, "report a b", "2");
   assert_status (workspace, "export", "2");
   assert_output (workspace, "readelf -d " KILN " | grep -c -e gtk -e pango || true", "0");
-}
-
-static void
-test_interrupted_output (void)
-{
-  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
-  g_autofree char *path = test_workspace_path (workspace, "half");
-  int status;
-
-  test_workspace_write (workspace, "half", "written");
-  kiln_interrupt_watch_free (kiln_interrupt_watch_new (path));
-  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
-
-  pid_t child = fork ();
-  if (child == 0)
-    {
-      kiln_interrupt_watch_new (path);
-      kill (getpid (), SIGTERM);
-      while (true)
-        pause ();
-    }
-  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
-  g_assert_true (WIFSIGNALED (status) && WTERMSIG (status) == SIGTERM);
-  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
 }
 
 static void
@@ -227,7 +199,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/cli/usage", test_usage);
-  g_test_add_func ("/cli/interrupted-output", test_interrupted_output);
   g_test_add_data_func ("/cli/equals-perf/dwarf", "--call-graph dwarf", test_equals_perf);
   g_test_add_data_func ("/cli/equals-perf/frame-pointer", "-g", test_equals_perf);
   g_test_add_func ("/cli/commands", test_commands);

@@ -144,7 +144,9 @@ kiln_recent_list_new (void)
   int count = 0;
 
   for (const GList *item = items; item && count < MAX_RECENT; item = item->next)
-    if (gtk_recent_info_has_application (item->data, "Kiln") && gtk_recent_info_exists (item->data))
+    /* GTK's file choosers also enter what they pick, such as folders, under this program's name. */
+    if (gtk_recent_info_has_application (item->data, "Kiln") && gtk_recent_info_exists (item->data)
+        && g_strcmp0 (gtk_recent_info_get_mime_type (item->data), MIME_TYPE) == 0)
       {
         if (count++ == 0)
           list = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
