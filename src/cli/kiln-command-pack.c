@@ -2,14 +2,19 @@
 
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
+#include "explain/kiln-command-line.h"
 #include "pack/kiln-share.h"
 
 /* On standard error, since the archive itself may go to standard output. */
 static void
-list_contents (const KilnPack *pack)
+list_contents (const KilnPack *pack, KilnPackFlags flags)
 {
   g_autofree char *count = kiln_format_count (pack->n_samples);
+  g_auto (GStrv) words = kiln_pack_get_command_line (pack->profile, flags);
+  g_autofree char *command = words ? kiln_command_line_quote ((const char *const *) words) : NULL;
 
+  if (command)
+    fprintf (stderr, "%s: %s\n", _ ("Command line"), command);
   fprintf (stderr,
            g_dngettext (NULL,
                         "Packed %s sample, the host name, the command line and these files:\n",
@@ -30,10 +35,12 @@ list_contents (const KilnPack *pack)
 bool
 kiln_command_pack (KilnCli *cli, GError **error)
 {
-  gboolean with_source = FALSE;
+  gboolean with_source = FALSE, with_arguments = FALSE;
   const GOptionEntry entries[] = {
     { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
       N_ ("Include the source files of the sampled functions") },
+    { "with-arguments", 0, 0, G_OPTION_ARG_NONE, &with_arguments,
+      N_ ("Include the arguments of the recorded program") },
     { NULL },
   };
 
@@ -53,12 +60,16 @@ kiln_command_pack (KilnCli *cli, GError **error)
 
   g_autoptr (KilnPack) pack =
       kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
-  if (!pack || !kiln_cli_open_output (cli, error))
+  KilnPackFlags flags = (with_source ? KILN_PACK_WITH_SOURCE : 0) | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0);
+  if (pack)
+    cli->output = kiln_output_open_as (cli->output_path, KILN_OUTPUT_PACK,
+                                       (const char *[]){ cli->profile->recording.path, NULL }, error);
+  if (!cli->output)
     return false;
   if (with_source)
     kiln_share_add_sources (pack, &cli->load_options.paths, NULL);
-  if (!kiln_pack_write (pack, with_source, cli->output->stream, NULL, NULL, NULL, error))
+  if (!kiln_pack_write (pack, flags, cli->output->stream, NULL, NULL, NULL, error))
     return false;
-  list_contents (pack);
+  list_contents (pack, flags);
   return true;
 }

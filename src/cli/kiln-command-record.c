@@ -19,13 +19,16 @@ on_finished (Outcome *outcome, const GError *error)
 static bool
 parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
 {
+  int frequency = G_MININT;
+  gint64 period = G_MININT64;
+  double seconds = -G_MAXDOUBLE;
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &plan->output,
       N_ ("Write to this file; by default perf.data, or the next free name"), N_ ("PATH") },
     { "force", 'f', 0, G_OPTION_ARG_NONE, &plan->overwrite, N_ ("Replace that file if it exists") },
     { "pid", 'p', 0, G_OPTION_ARG_INT, &plan->pid, N_ ("Attach to this process, until Ctrl+C"),
       "PID" },
-    { "duration", 0, 0, G_OPTION_ARG_DOUBLE, &plan->seconds, N_ ("Stop after this long"),
+    { "duration", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, N_ ("Stop after this long"),
       N_ ("SECONDS") },
     { "count-calls", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan->counted,
       N_ ("Count the calls of this function; needs root"), N_ ("FUNCTION") },
@@ -34,11 +37,11 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
       N_ ("Also record the branches taken") },
     { "stack-size", 0, 0, G_OPTION_ARG_INT, &plan->stack_size,
       N_ ("Copy this much stack with each sample; 0 follows frame pointers"), N_ ("BYTES") },
-    { "freq", 'F', 0, G_OPTION_ARG_INT, &plan->frequency, N_ ("Take this many samples a second"),
+    { "freq", 'F', 0, G_OPTION_ARG_INT, &frequency, N_ ("Take this many samples a second"),
       "N" },
-    { "count", 'c', 0, G_OPTION_ARG_INT64, &plan->period,
+    { "count", 'c', 0, G_OPTION_ARG_INT64, &period,
       N_ ("Take a sample every so many events instead"), "N" },
-    { "event", 'e', 0, G_OPTION_ARG_STRING, &plan->event, N_ ("Sample this event of “perf list”"),
+    { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &plan->events, N_ ("Sample this event of “perf list”; may be repeated"),
       N_ ("NAME") },
     { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run, N_ ("Only print the “perf record” command") },
     { NULL },
@@ -49,6 +52,16 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
   g_option_context_set_strict_posix (context, TRUE);
   if (!g_option_context_parse_strv (context, &cli->arguments, error))
     return false;
+
+  if (frequency != G_MININT && period != G_MININT64)
+    return kiln_cli_misused (error, _ ("Give either --freq or --count."));
+  if (period == 0 || seconds == 0)
+    return kiln_cli_misused (error, _ ("A duration or period cannot be zero."));
+  if (*dry_run && (plan->counted || seconds != -G_MAXDOUBLE))
+    fprintf (stderr, "%s\n", _ ("kiln-cli: warning: This command alone adds no probes and has no time limit. Kiln does those itself."));
+  plan->frequency = frequency == G_MININT ? plan->frequency : frequency;
+  plan->period = period == G_MININT64 ? 0 : period;
+  plan->seconds = seconds == -G_MAXDOUBLE ? 0 : seconds;
 
   char **command = cli->arguments + 1 + (g_strcmp0 (cli->arguments[1], "--") == 0);
   plan->command = *command ? g_strdupv (command) : NULL;

@@ -40,7 +40,7 @@ say_numbers (KilnWriter *writer, const KilnNeighbours *neighbours, const char *n
   else if (cost->self.samples == 0 && parts[KILN_PART_INLINED].samples == 0)
     kiln_writer_say (
         writer,
-        _ ("Each time it was waiting for a function that it called, so it has no self cost."));
+        _ ("Each time it was inside a function that it called, so it has no self cost."));
   else if (parts[KILN_PART_INLINED].samples == 0)
     kiln_writer_say (writer,
                      _ ("Its own lines account for %s of those, which is its self cost, %s; "
@@ -62,6 +62,8 @@ static void
 say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
 {
   const KilnFunction *function = &neighbours->analysis->profile->functions[neighbours->function];
+  KilnCostMeaning meaning = kiln_event_get_meaning (neighbours->analysis->measure->event);
+  bool has_caller = neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function;
   KilnPart part = KILN_PART_OWN;
 
   for (KilnPart other = KILN_PART_INLINED; other < KILN_N_PARTS; other++)
@@ -73,15 +75,22 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
   else if (part == KILN_PART_CALLEES)
     kiln_writer_say (writer, _ ("The calls weigh most, so look at %s next."),
                      kiln_writer_link (writer, neighbours->heaviest[part]));
-  else if (function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT
-           && neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function)
+  else if (has_caller && meaning == KILN_COST_IS_WAITING)
+    kiln_writer_say (writer, _ ("This is where threads stopped running. To see what for, look at its main caller, %s, next."),
+                     kiln_writer_link (writer, neighbours->callers[0].function));
+  else if (has_caller && meaning == KILN_COST_IS_VISITS)
+    kiln_writer_say (writer, _ ("This is where the event is recorded. To see what led here, look at its main caller, %s, next."),
+                     kiln_writer_link (writer, neighbours->callers[0].function));
+  else if (has_caller && function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT)
     kiln_writer_say (writer,
                      _ ("It is not your code, so the way to save is to use it less: look at its "
                         "main caller, %s, next."),
                      kiln_writer_link (writer, neighbours->callers[0].function));
-  else if (!function->unnamed)
+  else if (!function->is_catch_all && meaning == KILN_COST_IS_WORK)
     kiln_writer_say (writer,
                      _ ("The work is done here, so annotate it next to find its hottest lines."));
+  else if (!function->is_catch_all && meaning == KILN_COST_IS_COUNT)
+    kiln_writer_say (writer, _ ("The events happen here, so annotate it next to find the lines that cause them."));
 }
 
 static void
@@ -91,19 +100,27 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
   const KilnFunction *function = &analysis->profile->functions[neighbours->function];
   const KilnFunctionCost *cost = &analysis->functions[neighbours->function];
 
-  if (analysis->profile->binaries[function->binary].kind == KILN_BINARY_TRUNCATED)
+  const KilnBinary *binary = &analysis->profile->binaries[function->binary];
+
+  if (binary->kind == KILN_BINARY_TRUNCATED && g_str_equal (binary->name, KILN_GAP_NAME))
+    kiln_writer_say (writer, _ ("This is not a function. It stands for a caller that is missing from the "
+                                "stack, and that Kiln could not work out."));
+  else if (binary->kind == KILN_BINARY_TRUNCATED)
     kiln_writer_say (
         writer,
         _ ("This is not a function. It gathers the stacks whose outermost callers are not known."));
-  else if (function->unnamed)
-    kiln_writer_say (writer, _ ("This is not one function. It gathers all code of its binary for "
+  else if (function->is_catch_all)
+ kiln_writer_say (writer, _ ("This is not one function. It gathers all code of its binary for "
                                 "which no name was found."));
   else if (cost->recursive)
     kiln_writer_say (writer, _ ("It is recursive, so it can be on one stack many times. Such a "
                                 "sample still counts only once."));
   kiln_writer_end_paragraph (writer, paragraphs);
 
-  if (cost->inlined)
+  if (function->hides_callees)
+    kiln_writer_say (writer, _ ("A JIT compiler made this code, and may have inlined other functions "
+                                "into it. Their cost shows as its self cost."));
+  else if (cost->inlined)
     kiln_writer_say (writer,
                      _ ("It is inlined: the compiler copied its code into its callers. perf report "
                         "charges that code to their self cost; Kiln keeps it here."));
@@ -119,7 +136,7 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
                         "up to more than 100%%. Self shares add up to exactly 100%%."));
   kiln_writer_end_paragraph (writer, paragraphs);
 
-  if (cost->inclusive.samples < FEW_SAMPLES && analysis->measure->event->kind == KILN_EVENT_SAMPLED)
+  if (cost->inclusive.samples < FEW_SAMPLES && kiln_event_is_statistical (analysis->measure->event))
     kiln_writer_say (writer,
                      g_dngettext (GETTEXT_PACKAGE,
                                   "%s sample is too few to trust: another run could give quite "
@@ -142,7 +159,9 @@ kiln_explain_function (const KilnNeighbours *neighbours)
     {
       kiln_writer_say (
           &writer,
-          _ ("%s is on none of the selected stacks. It may still have run between two samples."),
+          kiln_event_get_meaning (neighbours->analysis->measure->event) == KILN_COST_IS_WORK
+          ? _ ("%s is on none of the selected stacks. It may still have run between two samples.")
+          : _ ("%s is on none of the selected stacks. It may still have run: this event does not show that."),
           name);
       kiln_writer_end_paragraph (&writer, paragraphs);
       return paragraphs;
@@ -165,15 +184,15 @@ say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t 
   if (table->calls_are_lower_bound)
     kiln_writer_say (writer,
                      g_dngettext (GETTEXT_PACKAGE,
-                                  "It was called at least %s time; some events were lost.",
-                                  "It was called at least %s times; some events were lost.", calls),
+                                  "It was called at least %s time; the recording may not hold every call.",
+                                  "It was called at least %s times; the recording may not hold every call.", calls),
                      count);
   else
     kiln_writer_say (
         writer,
         g_dngettext (GETTEXT_PACKAGE, "It was called %s time.", "It was called %s times.", calls),
         count);
-  if (each > 0)
+  if (each > 0 && analysis->measure->event->kind != KILN_EVENT_PROBE)
     kiln_writer_say (writer,
                      _ ("That makes %s per call on average, with all that it calls. Counting "
                         "itself slows each call a little, and misses calls that were inlined."),

@@ -12,7 +12,7 @@
 /* If no function has this much self cost, there is no hot spot. */
 #define FLAT_PERCENT 5
 
-/* A call out of the user's code, and all the foreign code that ran under it. */
+/* A call out of some kind of code, and the cost of all the other code under it. */
 typedef struct
 {
   uint32_t caller;
@@ -28,6 +28,14 @@ is_own (const KilnProfile *profile, uint32_t function)
   return kind == KILN_CODE_OWN || kind == KILN_CODE_JIT;
 }
 
+static bool
+is_in_user_space (const KilnProfile *profile, uint32_t function)
+{
+  KilnCodeKind kind = profile->functions[function].kind;
+
+  return kind != KILN_CODE_KERNEL && kind != KILN_CODE_UNKNOWN;
+}
+
 static uint32_t
 find_hottest (const KilnAnalysis *analysis, bool own)
 {
@@ -36,7 +44,7 @@ find_hottest (const KilnAnalysis *analysis, bool own)
 
   for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
     if (analysis->functions[i].self.period > greatest
-        && (!own || (is_own (analysis->profile, i) && !analysis->profile->functions[i].unnamed)))
+        && (!own || (is_own (analysis->profile, i) && !analysis->profile->functions[i].is_catch_all)))
       {
         hottest = i;
         greatest = analysis->functions[i].self.period;
@@ -44,9 +52,10 @@ find_hottest (const KilnAnalysis *analysis, bool own)
   return hottest;
 }
 
-/* Foreign self cost goes to the last call that left the user's code, so callbacks do not count. */
+/* Self cost outside goes to the last call that left the code that @is_inside, so callbacks do not
+ * count. */
 static Exit
-find_heaviest_exit (const KilnTree *tree)
+find_heaviest_exit (const KilnTree *tree, bool (*is_inside) (const KilnProfile *, uint32_t))
 {
   g_autofree uint32_t *node_exits = kiln_rows_new (uint32_t, tree->n_nodes);
   g_autoptr (GArray) exits = g_array_new (FALSE, FALSE, sizeof (Exit));
@@ -59,9 +68,9 @@ find_heaviest_exit (const KilnTree *tree)
       const KilnTreeNode node = kiln_tree_get_node (tree, i);
       uint32_t caller = kiln_tree_get_node (tree, node.parent).function;
 
-      if (is_own (tree->profile, node.function))
+      if (is_inside (tree->profile, node.function))
         node_exits[i] = KILN_NONE;
-      else if (caller != KILN_NONE && is_own (tree->profile, caller))
+      else if (caller != KILN_NONE && is_inside (tree->profile, caller))
         node_exits[i] = kiln_id_map_intern (&ids, caller, node.function, exits->len);
       else
         node_exits[i] = node_exits[node.parent];
@@ -83,10 +92,10 @@ say_gain (KilnWriter *writer, const KilnAnalysis *analysis, KilnCost cost)
 {
   double percent = kiln_cost_percent (cost, analysis->total);
   const KilnEvent *event = analysis->measure->event;
-  bool is_work = event->kind == KILN_EVENT_SAMPLED
-                 && (event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES);
 
-  if (is_work && percent >= 10 && percent <= 95)
+  if (kiln_event_get_meaning (event) != KILN_COST_IS_WORK)
+    return;
+  if (event->unit != KILN_UNIT_INSTRUCTIONS && percent >= 10 && percent <= 95)
     kiln_writer_say (writer,
                      _ ("If that cost nothing, the work would be at most %.1f times as fast."),
                      ceil (1000 / (100 - percent)) / 10);
@@ -94,6 +103,7 @@ say_gain (KilnWriter *writer, const KilnAnalysis *analysis, KilnCost cost)
     kiln_writer_say (writer, _ ("That share is the most that removing it could save."));
 }
 
+/* @format takes the function and its share. */
 static void
 say_hottest (KilnWriter *writer,
              const KilnAnalysis *analysis,
@@ -107,57 +117,110 @@ say_hottest (KilnWriter *writer,
   say_gain (writer, analysis, self);
 }
 
+/* @format takes the caller, the callee and their share. */
+static void
+say_exit (KilnWriter *writer, const KilnAnalysis *analysis, const char *format, Exit call)
+{
+  kiln_writer_say (writer, format, kiln_writer_link (writer, call.caller), kiln_writer_link (writer, call.callee),
+                   kiln_writer_share (writer, call.cost, analysis->total));
+  say_gain (writer, analysis, call.cost);
+}
+
+/* For events that any code can cause. @any has the greatest self cost. */
+static void
+add_hot_spots (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, GPtrArray *paragraphs)
+{
+  const KilnFunction *functions = analysis->profile->functions;
+  bool is_work = kiln_event_get_meaning (analysis->measure->event) == KILN_COST_IS_WORK;
+  uint32_t own = find_hottest (analysis, true);
+  Exit call = find_heaviest_exit (analysis->tree, is_own);
+  KilnCost top = analysis->functions[any].self;
+
+  if (own != KILN_NONE
+      && (own == any || kiln_cost_percent (analysis->functions[own].self, analysis->total) >= MIN_PERCENT))
+    say_hottest (writer, analysis,
+                 is_work ? _ ("Your hottest code is %s: its own lines take %s of the total.")
+                         : _ ("In your code, the most events are in the lines of %s: %s of the total."), own);
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (kiln_cost_percent (call.cost, analysis->total) >= MIN_PERCENT)
+    say_exit (writer, analysis,
+              !is_work ? _ ("Outside your code, the most events come from %s, through %s: %s of the total.")
+              : functions[call.callee].kind == KILN_CODE_KERNEL
+              ? _ ("The most kernel work is set off by %s, through %s: %s of the total.")
+              : _ ("The most library work is pulled in where %s calls %s: %s of the total."), call);
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (functions[any].is_catch_all && top.period > call.cost.period)
+    kiln_writer_say (writer, _ ("The largest part, %s of the total, is code without names in %s."),
+                     kiln_writer_share (writer, top, analysis->total),
+                     kiln_writer_link (writer, any));
+  else if (any != own && top.period > call.cost.period)
+    say_hottest (writer, analysis,
+                 is_work ? _ ("The hottest code of all is %s: its own lines take %s of the total.")
+                         : _ ("The most events of all are in %s: %s of the total."), any);
+  kiln_writer_end_paragraph (writer, paragraphs);
+
+  if (kiln_cost_percent (top, analysis->total) < FLAT_PERCENT)
+    kiln_writer_say (writer, _ ("The cost is spread thinly, with no single hot spot. Look for a "
+                                "caller with a high inclusive cost whose work could be avoided."));
+  kiln_writer_end_paragraph (writer, paragraphs);
+}
+
+/* For events whose stacks all end in one place, such as the scheduler: what counts is who led there. */
+static void
+add_origins (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, GPtrArray *paragraphs)
+{
+  const KilnEvent *event = analysis->measure->event;
+  bool is_waiting = kiln_event_get_meaning (event) == KILN_COST_IS_WAITING;
+  Exit call = find_heaviest_exit (analysis->tree, is_own);
+
+  if (kiln_cost_percent (call.cost, analysis->total) < MIN_PERCENT)
+    call = find_heaviest_exit (analysis->tree, is_in_user_space);
+
+  KilnCost top = analysis->functions[any].self;
+  if (is_in_user_space (analysis->profile, any) && top.period > call.cost.period)
+    say_hottest (writer, analysis,
+                 is_waiting ? _ ("The most waiting is in %s: %s of the total.")
+                            : _ ("The most events of all are in %s: %s of the total."), any);
+  else if (call.cost.period > 0)
+    say_exit (writer, analysis,
+              is_waiting ? _ ("The most waiting is done by %s, through %s: %s of the total.")
+                         : _ ("The most events are set off by %s, through %s: %s of the total."), call);
+  else
+    kiln_writer_say (writer, _ ("These samples have no stacks that reach a program, so they do not "
+                                "say which code led to them. They do say which thread, and when."));
+  kiln_writer_end_paragraph (writer, paragraphs);
+}
+
 GPtrArray *
 kiln_explain_overview (const KilnAnalysis *analysis)
 {
   GPtrArray *paragraphs = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_text_free);
   g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
-  uint32_t own = find_hottest (analysis, true), any = find_hottest (analysis, false);
-  Exit call = find_heaviest_exit (analysis->tree);
+  uint32_t any = find_hottest (analysis, false);
 
   if (any == KILN_NONE)
     {
       kiln_writer_say (&writer, "%s",
-                       analysis->measure->total.samples
+                       analysis->total.samples ? _ ("The selected samples have no cost.")
+                       : analysis->measure->total.samples
                            ? _ ("The filters leave no samples. Remove one to see more.")
                            : _ ("The recording has no samples."));
       kiln_writer_end_paragraph (&writer, paragraphs);
       return paragraphs;
     }
 
-  KilnCost own_cost = own == KILN_NONE ? (KilnCost){ 0 } : analysis->functions[own].self;
-  if (own != KILN_NONE
-      && (own == any || kiln_cost_percent (own_cost, analysis->total) >= MIN_PERCENT))
-    say_hottest (&writer, analysis,
-                 _ ("Your hottest code is %s: its own lines take %s of the total."), own);
-  kiln_writer_end_paragraph (&writer, paragraphs);
-
-  if (kiln_cost_percent (call.cost, analysis->total) >= MIN_PERCENT)
-    {
-      kiln_writer_say (
-          &writer,
-          analysis->profile->functions[call.callee].kind == KILN_CODE_KERNEL
-              ? _ ("The most kernel work is set off by %s, through %s: %s of the total.")
-              : _ ("The most library work is pulled in where %s calls %s: %s of the total."),
-          kiln_writer_link (&writer, call.caller), kiln_writer_link (&writer, call.callee),
-          kiln_writer_share (&writer, call.cost, analysis->total));
-      say_gain (&writer, analysis, call.cost);
-    }
-  kiln_writer_end_paragraph (&writer, paragraphs);
-
-  KilnCost top = analysis->functions[any].self;
-  if (analysis->profile->functions[any].unnamed && top.period > call.cost.period)
-    kiln_writer_say (&writer, _ ("The largest part, %s of the total, is code without names in %s."),
-                     kiln_writer_share (&writer, top, analysis->total),
-                     kiln_writer_link (&writer, any));
-  else if (any != own && top.period > call.cost.period)
-    say_hottest (&writer, analysis,
-                 _ ("The hottest code of all is %s: its own lines take %s of the total."), any);
-  kiln_writer_end_paragraph (&writer, paragraphs);
-
-  if (kiln_cost_percent (top, analysis->total) < FLAT_PERCENT)
-    kiln_writer_say (&writer, _ ("The cost is spread thinly, with no single hot spot. Look for a "
-                                 "caller with a high inclusive cost whose work could be avoided."));
+  KilnCostMeaning meaning = kiln_event_get_meaning (analysis->measure->event);
+  if (meaning == KILN_COST_IS_WORK || meaning == KILN_COST_IS_COUNT)
+    add_hot_spots (&writer, analysis, any, paragraphs);
+  else
+    add_origins (&writer, analysis, any, paragraphs);
+  if (meaning == KILN_COST_IS_WAITING)
+    kiln_writer_say (&writer, _ ("The total adds up the waits of all threads, idle ones too. A wait slows "
+                                 "the program only if other work depends on it."));
+  else if (meaning != KILN_COST_IS_WORK)
+    kiln_writer_say (&writer, _ ("These are counts, and do not say how much time the events took."));
   kiln_writer_end_paragraph (&writer, paragraphs);
   return paragraphs;
 }

@@ -6,6 +6,8 @@
 #include "explain/kiln-explain.h"
 #include "explain/kiln-writer.h"
 
+#define PROBES "*probe*:*"
+
 /* By generic name; the first pattern that matches is used. */
 static const struct
 {
@@ -58,8 +60,7 @@ static const struct
         "input, or queued for a processor. It is charged to the stack that waited.") },
   { "dummy",
     N_ ("%s counts nothing. perf uses it to learn about processes and the files they load.") },
-  { "probe*:*",
-    N_ ("%s is a probe: it marks each time that the program passes one chosen place.") },
+  { PROBES, N_ ("%s is a probe: it marks each time that the program passes one chosen place.") },
   { "*:*", N_ ("%s is a tracepoint: it marks each time that the kernel passes one fixed place.") },
   { "*",
     N_ ("%s is an event that Kiln has no description of. “perf list --details” may have one.") },
@@ -133,7 +134,7 @@ say_sampling (KilnWriter *writer, const KilnEvent *event)
   if (event && event->n_samples > 0 && event->n_samples == event->period)
     {
       kiln_writer_say (writer,
-                       _ ("Every event was recorded as a sample, so cost is a plain count."));
+                       _ ("Each sample is one event, so cost is a plain count."));
       return;
     }
   kiln_writer_say (writer, "%s", kiln_explain_term (KILN_TERM_SAMPLES));
@@ -154,8 +155,13 @@ kiln_explain_event (const char *name, const KilnEvent *event)
   GString *text = g_string_new (NULL);
   size_t i = 0;
 
+  /* Waits that Kiln works out have no type of their own, and Kiln's probes and SDT markers have
+   * other groups than perf's. */
+  const char *key = event && event->kind == KILN_EVENT_WAIT ? "off-cpu"
+                    : g_str_has_prefix (name, "kiln_") || g_str_has_prefix (name, "sdt_") ? PROBES : generic;
+
   kiln_event_name_parse (name, &parts);
-  while (i + 1 < G_N_ELEMENTS (events) && !g_pattern_match_simple (events[i].pattern, generic))
+  while (i + 1 < G_N_ELEMENTS (events) && !g_pattern_match_simple (events[i].pattern, key))
     i++;
   kiln_writer_say (&writer, _ (events[i].meaning), kiln_writer_name (&writer, parts.base));
   if (g_str_equal (parts.pmu, "cpu_core"))

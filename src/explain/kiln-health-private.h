@@ -11,6 +11,7 @@ typedef struct
   const KilnEvent *event; /* the main one */
   KilnCost total;
   const KilnCost *stack_costs;
+  bool runs_java;
   KilnWriter writer;
   GPtrArray *diagnostics;
 } KilnCheckup;
@@ -23,6 +24,9 @@ void kiln_checkup_add (KilnCheckup *checkup,
                        double percent,
                        const char *format,
                        ...) G_GNUC_PRINTF (6, 7);
+
+/* Returns: a command that records the same program and event again, with more @options. */
+const char *kiln_checkup_spell_record (KilnCheckup *checkup, const char *options);
 
 /* Looks for faults in the stacks and names. */
 void kiln_checkup_check_stacks (KilnCheckup *checkup);

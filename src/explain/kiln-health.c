@@ -50,6 +50,19 @@ kiln_checkup_add (KilnCheckup *checkup,
   g_ptr_array_add (checkup->diagnostics, diagnostic);
 }
 
+const char *
+kiln_checkup_spell_record (KilnCheckup *checkup, const char *options)
+{
+  KilnWriter *writer = &checkup->writer;
+  const KilnEvent *event = checkup->event;
+  bool is_usual = !event || event->kind == KILN_EVENT_PROBE || event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES;
+  bool waits = event && event->kind == KILN_EVENT_WAIT;
+
+  return kiln_writer_keep (writer, g_strdup_printf ("kiln-cli record %s%s%s%s%s-- %s",
+      waits ? "--waits " : is_usual ? "" : "-e ", is_usual ? "" : kiln_writer_argument (writer, event->name), is_usual ? "" : " ",
+      options, *options ? " " : "", kiln_writer_program (writer)));
+}
+
 static void
 check_file (KilnCheckup *checkup)
 {
@@ -57,6 +70,20 @@ check_file (KilnCheckup *checkup)
   KilnWriter *writer = &checkup->writer;
   uint64_t unread = recording->file_bytes - MIN (recording->bytes_read, recording->file_bytes);
 
+  if (recording->lacks_thread_files)
+    {
+      kiln_writer_say (writer, _ ("This is only the header of a recording made with --threads. The samples are "
+                                  "in the files data.0, data.1 and so on. Copy the whole folder, and open that."));
+      kiln_checkup_add (checkup, "missing-thread-files", _ ("The file is incomplete"), 0, 100, "kiln DIR");
+    }
+  if (recording->has_hardware_trace)
+    {
+      kiln_writer_say (writer, _ ("The recording holds a hardware trace, such as Intel PT, which Kiln does "
+                                  "not decode. perf can turn it into samples."));
+      kiln_checkup_add (checkup, "hardware-trace", _ ("The hardware trace is not shown"), 0,
+                        checkup->total.samples ? 0 : 100, "perf inject --itrace=i100usg --strip -i %s -o samples.data",
+                        kiln_writer_argument (writer, recording->path));
+    }
   if (!recording->damage)
     return;
   kiln_writer_say (writer, g_str_has_suffix (recording->damage, ".") ? "%s" : "%s.",
@@ -69,7 +96,7 @@ check_file (KilnCheckup *checkup)
   kiln_checkup_add (
       checkup, "truncated-file", _ ("The file is incomplete"), 0,
       fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)),
-      "kiln-cli record -- %s", kiln_writer_program (writer));
+      "%s", kiln_checkup_spell_record (checkup, ""));
 }
 
 /* Returns: a command that records the same way at a quarter of the rate. */
@@ -79,12 +106,10 @@ spell_slower (KilnCheckup *checkup)
   const KilnEvent *event = checkup->event;
   uint64_t rate = event && event->frequency >= 4 ? event->frequency / 4 : 999;
 
-  return kiln_writer_keep (&checkup->writer,
-                           g_strdup_printf ("kiln-cli record -F %" PRIu64 "%s -- %s", rate,
-                                            !event || event->call_stacks == KILN_CALL_STACKS_DWARF
-                                                ? ""
-                                                : " --stack-size 0",
-                                            kiln_writer_program (&checkup->writer)));
+  g_autofree char *options = g_strdup_printf ("-F %" PRIu64 "%s", rate,
+      !event || event->call_stacks == KILN_CALL_STACKS_DWARF ? "" : " --stack-size 0");
+
+  return kiln_checkup_spell_record (checkup, options);
 }
 
 static void
@@ -131,8 +156,21 @@ check_sample_count (KilnCheckup *checkup)
   /* Two standard errors of a share of one half. */
   double margin = 100 / sqrt ((double) MAX (count, 1));
 
-  if (count >= FEW_SAMPLES || (count > 0 && checkup->event->kind != KILN_EVENT_SAMPLED))
+  const KilnRecording *recording = &checkup->profile->recording;
+
+  if (count >= FEW_SAMPLES || (count > 0 && !kiln_event_is_statistical (checkup->event)))
     return;
+  /* These say why already. */
+  if (count == 0 && (recording->has_hardware_trace || recording->lacks_thread_files || recording->damage || recording->lost_samples))
+    return;
+  if (count == 0 && checkup->profile->n_events > 0
+      && kiln_event_get_meaning (&checkup->profile->events[0]) != KILN_COST_IS_WORK)
+    {
+      kiln_writer_say (writer, _ ("The recording has no samples: its event did not happen, or too rarely. "
+                                  "Record CPU time to see what the program did."));
+      kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), 0, margin, "%s", kiln_checkup_spell_record (checkup, ""));
+      return;
+    }
   if (count == 0)
     kiln_writer_say (writer, _ ("The recording has no samples. The program may have ended at once, "
                                 "or slept all the time."));
@@ -145,7 +183,7 @@ check_sample_count (KilnCheckup *checkup)
         kiln_writer_count (writer, count), margin);
   kiln_writer_say (writer, _ ("Give the program more to do, or sample more often."));
   kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), count, margin,
-                    "kiln-cli record -F 10000 -- %s", kiln_writer_program (writer));
+                    "%s", kiln_checkup_spell_record (checkup, "-F 10000"));
 }
 
 static void
@@ -186,8 +224,11 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
   else if (event->unit != KILN_UNIT_NANOSECONDS)
     return;
 
+  /* Lost samples were running time too. */
+  running *= 1 + (double) recording->lost_samples / (double) checkup->total.samples;
+
   double busy = 100 * running / (double) MAX (length, 1);
-  if (event->kind != KILN_EVENT_SAMPLED || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
+  if (event->kind != KILN_EVENT_SAMPLED || event->excludes_user || recording->n_recordings > 1 || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
     return;
   kiln_writer_say (writer, _ ("The samples cover about %s of running, in a recording of %s."),
                    kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
@@ -202,7 +243,7 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
                    waits ? _ ("The off-cpu event shows where they waited.")
                          : _ ("Record the waits as well."));
 
-  const char *title = _ ("The program mostly waited");
+  const char *title = event->excludes_kernel ? _ ("The program mostly waited or was in the kernel") : _ ("The program mostly waited");
   if (waits)
     kiln_checkup_add (checkup, "mostly-waiting", title, 0, 100 - busy,
                       "kiln-cli report --event off-cpu %s",
@@ -241,9 +282,11 @@ check_samples (KilnCheckup *checkup, const KilnMeasure *measure)
   for (uint32_t i = 0; i < profile->n_samples; i++)
     if (kiln_filter_weigh (&filter, &profile->samples[i], &period))
       {
-        kiln_cost_add (&costs[profile->samples[i].stack], (KilnCost){ 1, period });
-        if (period / OUTLIER_FACTOR > mean)
-          kiln_cost_add (&outliers, (KilnCost){ 1, period });
+        KilnCost cost = { kiln_profile_get_count (profile, i), period };
+
+        kiln_cost_add (&costs[profile->samples[i].stack], cost);
+        if (period / MAX (cost.samples, 1) / OUTLIER_FACTOR > mean)
+          kiln_cost_add (&outliers, cost);
       }
   checkup->stack_costs = costs;
   kiln_checkup_check_stacks (checkup);
@@ -253,10 +296,11 @@ check_samples (KilnCheckup *checkup, const KilnMeasure *measure)
 static int
 compare_diagnostics (gconstpointer a, gconstpointer b)
 {
-  double left = (*(KilnDiagnostic *const *) a)->percent,
-         right = (*(KilnDiagnostic *const *) b)->percent;
+  const KilnDiagnostic *left = *(KilnDiagnostic *const *) a, *right = *(KilnDiagnostic *const *) b;
 
-  return (left < right) - (left > right);
+  if (left->minor != right->minor)
+    return left->minor - right->minor;
+  return (left->percent < right->percent) - (left->percent > right->percent);
 }
 
 GPtrArray *
@@ -270,7 +314,6 @@ kiln_health_check (const KilnProfile *profile)
     .diagnostics = g_ptr_array_new_with_free_func (diagnostic_free),
   };
 
-  check_file (&checkup);
   if (measure)
     {
       checkup.event = measure->event;
@@ -278,6 +321,7 @@ kiln_health_check (const KilnProfile *profile)
       check_samples (&checkup, measure);
       check_waiting (&checkup, kiln_measures_find (measures, "off-cpu"));
     }
+  check_file (&checkup);
   check_losses (&checkup);
   check_sample_count (&checkup);
   kiln_writer_clear (&checkup.writer);

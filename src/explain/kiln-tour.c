@@ -110,6 +110,9 @@ kiln_tour_new (const KilnProfile *profile)
 
   g_autoptr (KilnQuery) everything = kiln_query_new ();
   g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, everything, NULL);
+  if (kiln_event_get_meaning (analysis->measure->event) != KILN_COST_IS_WORK)
+    return NULL;
+
   g_auto (KilnWriter) writer = kiln_writer (profile);
   KilnTour *tour = g_new (KilnTour, 1);
   for (Role role = 0; role < N_ROLES; role++)

@@ -2,6 +2,7 @@
 #include "explain/kiln-writer.h"
 
 #include <glib/gi18n-lib.h>
+#include <linux/perf_event.h>
 
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
@@ -13,6 +14,26 @@ kiln_text_free (KilnText *text)
   g_free (text->text);
   g_array_unref (text->links);
   g_free (text);
+}
+
+KilnCostMeaning
+kiln_event_get_meaning (const KilnEvent *event)
+{
+  bool in_scheduler = event->type == PERF_TYPE_SOFTWARE
+      && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES || event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+
+  if (event->kind == KILN_EVENT_WAIT)
+    return KILN_COST_IS_WAITING;
+  if (event->kind != KILN_EVENT_SAMPLED || in_scheduler)
+    return KILN_COST_IS_VISITS;
+  return event->unit == KILN_UNIT_EVENTS ? KILN_COST_IS_COUNT : KILN_COST_IS_WORK;
+}
+
+bool
+kiln_event_is_statistical (const KilnEvent *event)
+{
+  return event->kind == KILN_EVENT_SAMPLED
+         && (event->unit != KILN_UNIT_EVENTS || event->period != event->n_samples);
 }
 
 KilnWriter

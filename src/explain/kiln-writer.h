@@ -10,6 +10,19 @@ typedef struct
   GPtrArray *words;
 } KilnWriter;
 
+/* What an event's cost stands for. Sentences about hot code are true of work alone. */
+typedef enum
+{
+  KILN_COST_IS_WORK,    /* running time, cycles or instructions */
+  KILN_COST_IS_WAITING,
+  KILN_COST_IS_COUNT,   /* of things that any instruction can cause, such as page faults */
+  KILN_COST_IS_VISITS,  /* to one fixed place: a tracepoint, a probe or the scheduler */
+} KilnCostMeaning;
+
+KilnCostMeaning kiln_event_get_meaning (const KilnEvent *event);
+/* Returns: whether chance decided which occurrences of @event became samples. */
+bool kiln_event_is_statistical (const KilnEvent *event);
+
 /* @profile: (nullable): the one whose functions are linked. */
 KilnWriter kiln_writer (const KilnProfile *profile);
 void kiln_writer_clear (KilnWriter *writer);

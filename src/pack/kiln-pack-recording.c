@@ -16,6 +16,7 @@
 
 /* A record holds 64 KiB. */
 #define MAX_FRAMES 7000
+#define MAX_CHAIN_WORDS 7300
 #define MAX_BRANCHES 256
 
 typedef struct
@@ -25,16 +26,25 @@ typedef struct
   bool used;
 } Place;
 
+/* What has been written about a thread. */
+typedef struct
+{
+  uint32_t comm; /* its latest name, plus one; 0 before its first sample */
+  uint32_t next; /* another thread of its process, or KILN_NONE */
+} ThreadState;
+
 typedef struct
 {
   const KilnProfile *profile;
   PdWriter *writer;
   Place *places;    /* per binary */
-  uint32_t *comms;  /* per thread: the name last written, plus one */
+  ThreadState *threads;
   uint32_t *users;  /* per address: the process that last used it, plus one */
+  uint32_t process; /* of the sample being written: a KilnThread.process */
   KilnIdMap mapped; /* process with binary or JIT page */
+  GHashTable *owners; /* pid to the process that has it now, plus one */
   PdOrigin origin;
-  uint64_t chain[MAX_FRAMES + 3];
+  uint64_t chain[MAX_CHAIN_WORDS + 3];
   uint64_t branches[3 * MAX_BRANCHES];
 } Writing;
 
@@ -172,18 +182,34 @@ is_new (Writing *writing, uint64_t key, uint32_t tag)
   return kiln_id_map_intern (&writing->mapped, key, tag, next) == next;
 }
 
+/* Gives each sampled BPF program a symbol that reaches its last sampled address. */
 static void
-write_generated_code (Writing *writing, const KilnAddress *address, uint64_t result)
+write_generated_code (Writing *writing, const bool *used)
 {
-  PdKsymbol symbol = { result - address->symbol_offset, address->symbol_offset + 1, false,
-                       writing->profile->functions[address->symbol].name };
+  const KilnProfile *profile = writing->profile;
+  g_autoptr (GArray) symbols = g_array_new (FALSE, FALSE, sizeof (PdKsymbol));
+  g_auto (KilnIdMap) starts = { 0 };
 
-  /* Each symbol grows to cover the addresses met so far. */
-  for (uint64_t at = symbol.address; at <= result; at++)
-    is_new (writing, at, KILN_NONE);
-  pd_writer_write_sideband (
-      writing->writer,
-      &(PdSideband){ .type = PD_RECORD_KSYMBOL, .origin = writing->origin, .ksymbol = symbol });
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    {
+      const KilnAddress *address = &profile->addresses[i];
+
+      if (!used[i] || profile->binaries[address->binary].kind != KILN_BINARY_BPF
+          || address->symbol_offset == KILN_NONE)
+        continue;
+
+      PdKsymbol symbol = { writing->places[address->binary].base + address->offset - address->symbol_offset,
+                           0, false, profile->functions[address->symbol].name };
+      uint32_t index = kiln_id_map_intern (&starts, symbol.address, 0, symbols->len);
+      if (index == symbols->len)
+        g_array_append_val (symbols, symbol);
+
+      uint32_t *length = &g_array_index (symbols, PdKsymbol, index).length;
+      *length = MAX (*length, address->symbol_offset + 1);
+    }
+  for (uint32_t i = 0; i < symbols->len; i++)
+    pd_writer_write_sideband (writing->writer,
+      &(PdSideband){ .type = PD_RECORD_KSYMBOL, .ksymbol = g_array_index (symbols, PdKsymbol, i) });
 }
 
 /* Returns: the address to write for the profile's address @row, having mapped it if need be. */
@@ -195,27 +221,29 @@ use_address (Writing *writing, uint32_t row)
   const Place *place = &writing->places[address->binary];
   uint64_t result = place->base + address->offset, page = result / PAGE * PAGE;
 
-  if (writing->users[row] == writing->origin.pid + 1 && writing->users[row] != 0)
+  if (writing->users[row] == writing->process + 1)
     return MAX (result, 1);
-  writing->users[row] = writing->origin.pid + 1;
-  if (binary->kind == KILN_BINARY_BPF)
+  writing->users[row] = writing->process + 1;
+  if (is_jit_map (binary))
     {
-      if (address->symbol_offset != KILN_NONE
-          && kiln_id_map_lookup (&writing->mapped, result, KILN_NONE) == KILN_NONE)
-        write_generated_code (writing, address, result);
-    }
-  else if (is_jit_map (binary))
-    {
-      if (is_new (writing, page + 1, writing->origin.pid))
+      if (is_new (writing, page + 1, writing->process))
         write_map (writing, PD_MISC_USER,
                    (PdMmap){ .start = page, .length = PAGE, .offset = page, .path = binary->path });
     }
-  else if (binary->kind != KILN_BINARY_UNKNOWN
-           && is_new (writing, (uint64_t) address->binary << 1,
-                      is_kernel_side (binary) ? 0 : writing->origin.pid))
+  else if (binary->kind != KILN_BINARY_UNKNOWN && binary->kind != KILN_BINARY_BPF && is_new (writing, (uint64_t) address->binary << 1,
+                      is_kernel_side (binary) ? 0 : writing->process))
     write_binary (writing, binary, place);
   /* A chain cannot hold 0. */
   return MAX (result, 1);
+}
+
+/* Returns: an address that reads back as KILN_CUT_DEPTH. */
+static uint64_t
+use_depth_cut (Writing *writing)
+{
+  if (is_new (writing, UINT64_MAX - 1, writing->process))
+    write_map (writing, PD_MISC_USER, (PdMmap){ .start = SPARE_ADDRESSES - PAGE, .length = PAGE, .path = KILN_TRUNCATED_NAME });
+  return SPARE_ADDRESSES - PAGE + KILN_CUT_DEPTH;
 }
 
 static const KilnBinary *
@@ -224,7 +252,9 @@ get_binary (const KilnProfile *profile, uint32_t stack)
   return &profile->binaries[profile->addresses[profile->stacks[stack].address].binary];
 }
 
-/* Returns: the length of the chain. */
+/* An address is exact after a mark, and otherwise a return address. Two marks of user space in a row,
+ * which the kernel never writes and perf passes over, say that the next frame is inferred.
+ * Returns: the length of the chain. */
 static uint32_t
 make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
 {
@@ -241,11 +271,21 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
     {
       bool starts_part = depth == 0 || depth == *n_kernel;
 
+      bool is_inferred = depth > 0 && depth >= *n_kernel && profile->addresses[profile->stacks[at].address].inferred;
+
       if (depth == MAX_FRAMES)
         break;
-      if (starts_part)
+      /* Where the record cannot hold the rest, the stack says that it was cut. */
+      if (length + 3 > MAX_CHAIN_WORDS)
+        {
+          writing->chain[length++] = use_depth_cut (writing) + 1;
+          break;
+        }
+      if (starts_part || is_inferred)
         writing->chain[length++] = depth < *n_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
-      writing->chain[length++] = use_address (writing, profile->stacks[at].address) + !starts_part;
+      if (is_inferred)
+        writing->chain[length++] = PD_CONTEXT_USER;
+      writing->chain[length++] = use_address (writing, profile->stacks[at].address) + !(starts_part || is_inferred);
     }
   return length;
 }
@@ -286,6 +326,45 @@ write_comm (Writing *writing, uint32_t pid, uint32_t tid, const char *name)
 }
 
 static void
+write_task (Writing *writing, uint32_t type, uint32_t pid, uint32_t tid)
+{
+  pd_writer_write_sideband (writing->writer,
+    &(PdSideband){ .type = type, .origin = writing->origin, .task = { .pid = pid, .tid = tid } });
+}
+
+/* Writes the names that the threads of @process ended with, and which of them were seen to end. */
+static void
+close_process (Writing *writing, uint32_t process)
+{
+  const KilnThread *threads = writing->profile->threads;
+
+  write_comm (writing, threads[process].pid, threads[process].pid, threads[process].process_name);
+  for (uint32_t i = process; i != KILN_NONE; i = writing->threads[i].next)
+    if (writing->threads[i].comm)
+      write_comm (writing, threads[i].pid, threads[i].tid, threads[i].name);
+  for (uint32_t i = process; i != KILN_NONE; i = writing->threads[i].next)
+    if (writing->threads[i].comm && threads[i].exited)
+      write_task (writing, PD_RECORD_EXIT, threads[i].pid, threads[i].tid);
+}
+
+/* Makes @thread's process the current one. If another had its pid, that one ends here. */
+static void
+enter_process (Writing *writing, const KilnThread *thread)
+{
+  gpointer pid = GUINT_TO_POINTER (thread->pid);
+  uint32_t owner = GPOINTER_TO_UINT (g_hash_table_lookup (writing->owners, pid));
+
+  writing->process = thread->process;
+  if (owner == thread->process + 1)
+    return;
+  g_hash_table_insert (writing->owners, pid, GUINT_TO_POINTER (thread->process + 1));
+  if (owner == 0)
+    return;
+  close_process (writing, owner - 1);
+  write_task (writing, PD_RECORD_FORK, thread->pid, thread->pid);
+}
+
+static void
 write_sample (Writing *writing, uint32_t index)
 {
   const KilnProfile *profile = writing->profile;
@@ -295,9 +374,10 @@ write_sample (Writing *writing, uint32_t index)
 
   writing->origin = (PdOrigin){ row->time == KILN_NO_TIME ? MADE_UP_TIME : row->time, thread->pid,
                                 thread->tid, row->cpu == KILN_NO_CPU ? PD_ABSENT : row->cpu };
-  if (writing->comms[row->thread] != row->comm + 1)
+  enter_process (writing, thread);
+  if (writing->threads[row->thread].comm != row->comm + 1)
     write_comm (writing, thread->pid, thread->tid, profile->comms[row->comm]);
-  writing->comms[row->thread] = row->comm + 1;
+  writing->threads[row->thread].comm = row->comm + 1;
 
   PdSample sample = { .origin = writing->origin, .period = row->period };
   sample.callchain =
@@ -320,7 +400,7 @@ add_event (Writing *writing, const KilnEvent *row, bool has_cpus)
   bool has_branches = row->n_branch_entries > 0 && row->call_stacks != KILN_CALL_STACKS_LBR;
   PdEvent event = {
     .name = is_wait ? "offcpu-time" : (char *) row->name,
-    .type = is_wait ? PD_TYPE_SOFTWARE : row->type,
+    .type = is_wait ? PD_TYPE_SOFTWARE : row->type == PD_TYPE_TRACEPOINT ? PD_TYPE_BARE_TRACEPOINT : row->type,
     .config = is_wait ? SOFTWARE_BPF_OUTPUT : row->config,
     .sample_period = row->frequency ? row->frequency : 1,
     .sample_type = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
@@ -363,7 +443,7 @@ write_header (Writing *writing)
              (PdMmap){ .start = PAGE, .length = 1, .path = "[kernel.kallsyms]" });
 }
 
-/* The names that threads and processes ended with, and the marks of lost samples. */
+/* Closes the processes that are left, and keeps what Health says about lost samples and throttling. */
 static void
 write_closing (Writing *writing)
 {
@@ -372,13 +452,10 @@ write_closing (Writing *writing)
 
   writing->origin.time = MAX (writing->origin.time, profile->recording.last_time) + 1;
   for (uint32_t i = 0; i < profile->n_threads; i++)
-    if (writing->comms[i])
-      {
-        write_comm (writing, profile->threads[i].pid, profile->threads[i].pid,
-                    profile->threads[i].process_name);
-        write_comm (writing, profile->threads[i].pid, profile->threads[i].tid,
-                    profile->threads[i].name);
-      }
+    if (GPOINTER_TO_UINT (g_hash_table_lookup (writing->owners, GUINT_TO_POINTER (profile->threads[i].pid))) == i + 1)
+      close_process (writing, i);
+  for (uint64_t i = 0; i < profile->recording.throttles; i++)
+    pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_THROTTLE, .origin = writing->origin });
   for (uint32_t i = 0; i < profile->n_losses; i++)
     {
       const KilnLoss *loss = &profile->losses[i];
@@ -398,34 +475,55 @@ write_closing (Writing *writing)
         &(PdSideband){ .type = PD_RECORD_LOST_SAMPLES, .lost = profile->recording.lost_samples });
 }
 
+/* Returns: (transfer full): a state per thread, with the threads of each process in a list. */
+static ThreadState *
+link_threads (const KilnProfile *profile)
+{
+  ThreadState *states = g_new0 (ThreadState, profile->n_threads + 1);
+
+  for (uint32_t i = 0; i < profile->n_threads; i++)
+    {
+      ThreadState *first = &states[profile->threads[i].process];
+
+      states[i].next = first == &states[i] ? KILN_NONE : first->next;
+      if (first != &states[i])
+        first->next = i;
+    }
+  return states;
+}
+
 bool
-kiln_pack_write_recording (const KilnPack *pack, int fd, GCancellable *cancellable, GError **error)
+kiln_pack_write_recording (const KilnPack *pack, KilnPackFlags flags, int fd, GCancellable *cancellable, GError **error)
 {
   const KilnProfile *profile = pack->profile;
   const KilnRecording *recording = &profile->recording;
+  g_auto (GStrv) command_line = kiln_pack_get_command_line (profile, flags);
   const PdInfo info = {
     .hostname = (char *) recording->hostname,
     .os_release = (char *) recording->os_release,
     .perf_version = (char *) recording->perf_version,
     .arch = (char *) recording->arch,
     .cpu_description = (char *) recording->cpu_description,
-    .command_line = (GStrv) recording->command_line,
+    .command_line = command_line,
     .n_cpus = recording->n_cpus,
     .memory_kb = recording->memory_bytes / 1024,
   };
   g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
   g_autofree Place *places = g_new0 (Place, profile->n_binaries + 1);
-  g_autofree uint32_t *comms = g_new0 (uint32_t, profile->n_threads + 1);
+  g_autofree ThreadState *threads = link_threads (profile);
+  g_autoptr (GHashTable) owners = g_hash_table_new (NULL, NULL);
   g_autofree uint32_t *users = g_new0 (uint32_t, profile->n_addresses + 1);
   g_autofree Writing *writing = g_new0 (Writing, 1);
 
   writing->profile = profile;
   writing->writer = writer;
   writing->places = places;
-  writing->comms = comms;
+  writing->threads = threads;
+  writing->owners = owners;
   writing->users = users;
   place_binaries (writing, pack->used_addresses);
   write_header (writing);
+  write_generated_code (writing, pack->used_addresses);
   for (uint32_t i = 0; i < profile->n_samples && !g_cancellable_is_cancelled (cancellable); i++)
     {
       if (pack->samples[i])

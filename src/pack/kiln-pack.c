@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/kiln-filter.h"
+#include "explain/kiln-command-line.h"
 #include "pack/kiln-pack-private.h"
 #include "symbols/kiln-module-load.h"
 #include "symbols/kiln-regular-file.h"
@@ -85,6 +86,15 @@ kiln_pack_get_build_id (const KilnBinary *binary)
   return g_strdup (binary->build_id);
 }
 
+GStrv
+kiln_pack_get_command_line (const KilnProfile *profile, KilnPackFlags flags)
+{
+  const char *const *words = profile->recording.command_line;
+
+  return !words || flags & KILN_PACK_WITH_ARGUMENTS ? g_strdupv ((char **) words)
+                                                    : kiln_command_line_hide_arguments (words);
+}
+
 /* Returns: (transfer full): the folder for the files of @build_id, to which its link is added. */
 static char *
 add_cache_dir (KilnPack *pack, const char *path, const char *build_id)
@@ -161,49 +171,77 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
 }
 
 static bool
-add_list (const Adding *adding, const char *dir, const char *name, GError **error)
+add_jit_list (const Adding *adding, const char *name, GError **error)
 {
   const char *origin = adding->binary->debug_path;
   GBytes *contents = kiln_regular_file_read (origin, MAX_LIST_SIZE, error);
 
   if (contents)
-    add_item (adding->pack, KILN_PACK_NAMES, dir, name, origin, contents);
+    add_item (adding->pack, KILN_PACK_NAMES, "tmp", name, origin, contents);
   else
     g_prefix_error (error, "%s: ", origin);
   return contents;
+}
+
+static int
+compare_offsets (gconstpointer a, gconstpointer b)
+{
+  uint64_t left = (*(const KilnAddress *const *) a)->offset;
+  uint64_t right = (*(const KilnAddress *const *) b)->offset;
+
+  return (left > right) - (left < right);
+}
+
+/* Appends a line for each function that a sample touched, as in kallsyms or else a JIT map. */
+static void
+list_symbols (const Adding *adding, bool as_kallsyms, GString *text)
+{
+  const KilnProfile *profile = adding->pack->profile;
+
+  g_array_sort (adding->addresses, compare_offsets);
+  for (uint32_t i = 0; i < adding->addresses->len; i++)
+    {
+      const KilnAddress *const *address = &g_array_index (adding->addresses, const KilnAddress *, i);
+      uint64_t start = address[0]->offset - address[0]->symbol_offset;
+
+      /* The last address in a function says how far it must reach. */
+      if (address[0]->symbol_offset == KILN_NONE
+          || (i + 1 < adding->addresses->len && address[1]->offset - address[1]->symbol_offset == start))
+        continue;
+
+      g_autofree char *name =
+          g_strdelimit (g_strdup (profile->functions[address[0]->symbol].name), "\r\n", ' ');
+      if (as_kallsyms)
+        g_string_append_printf (text, "%016" PRIx64 " T %s\n", start, name);
+      else
+        g_string_append_printf (text, "%" PRIx64 " %" PRIx32 " %s\n", start,
+                                address[0]->symbol_offset + 1, name);
+    }
 }
 
 /* For names that came from the recording itself, or from a list that holds only on this machine. */
 static void
 add_own_list (const Adding *adding)
 {
-  const KilnProfile *profile = adding->pack->profile;
   g_autofree char *name = g_strconcat (adding->binary->path, ".map", NULL);
-  g_autoptr (GHashTable) sizes = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   GString *text = g_string_new (NULL);
-  GHashTableIter iter;
-  gpointer last;
 
-  for (uint32_t i = 0; i < adding->addresses->len; i++)
-    {
-      const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
-      uint64_t start = address->offset - address->symbol_offset;
-      const KilnAddress *known = g_hash_table_lookup (sizes, &start);
-
-      if (address->symbol_offset != KILN_NONE && (!known || known->offset < address->offset))
-        g_hash_table_insert (sizes, g_memdup2 (&start, sizeof start), (gpointer) address);
-    }
-  for (g_hash_table_iter_init (&iter, sizes); g_hash_table_iter_next (&iter, NULL, &last);)
-    {
-      const KilnAddress *address = last;
-      g_autofree char *function =
-          g_strdelimit (g_strdup (profile->functions[address->symbol].name), "\r\n", ' ');
-
-      g_string_append_printf (text, "%" PRIx64 " %" PRIx32 " %s\n",
-                              address->offset - address->symbol_offset, address->symbol_offset + 1,
-                              function);
-    }
+  list_symbols (adding, false, text);
   add_item (adding->pack, KILN_PACK_NAMES, "", name, adding->binary->path,
+            g_string_free_to_bytes (text));
+}
+
+/* Other users may not read the kernel's list, so only the part that the samples need goes in.
+ * Readers place it by the symbol that the recording names. */
+static void
+add_kallsyms (const Adding *adding)
+{
+  const KilnBinary *binary = adding->binary;
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%016" PRIx64 " A %s\n", binary->map_offset, binary->kernel_symbol);
+  list_symbols (adding, true, text);
+  add_item (adding->pack, KILN_PACK_NAMES, adding->dir, "kallsyms", binary->debug_path,
             g_string_free_to_bytes (text));
 }
 
@@ -214,20 +252,19 @@ add_binary (Adding *adding, const KilnSearchPaths *paths, GError **error)
   g_autofree char *base = g_path_get_basename (binary->path);
 
   if (binary->kind == KILN_BINARY_JIT && binary->debug_path)
-    return add_list (adding, "tmp", base, error);
+    return add_jit_list (adding, base, error);
   if (binary->code_path && (binary->build_id || binary->kind != KILN_BINARY_KERNEL))
     return add_elf (adding, paths, error);
 
   bool has_elf_alone = binary->kind == KILN_BINARY_USER && binary->debug_path
                        && !g_str_has_suffix (binary->debug_path, ".map");
-  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset
-                      && !g_str_has_suffix (binary->debug_path, ".map");
+  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset && binary->kernel_symbol && !g_str_has_suffix (binary->debug_path, ".map");
   if (binary->build_id && (has_elf_alone || has_kallsyms))
     {
       adding->dir = add_cache_dir (adding->pack, binary->path, binary->build_id);
       if (has_kallsyms)
-        return add_list (adding, adding->dir, "kallsyms", error);
-      add_debug_files (adding, "debug");
+        add_kallsyms (adding);
+ else add_debug_files (adding, "debug");
     }
   else if (binary->found >= KILN_FOUND_SYMBOLS)
     add_own_list (adding);
@@ -267,7 +304,7 @@ mark_addresses (KilnPack *pack)
 
       if (!pack->samples[i])
         continue;
-      pack->n_samples++;
+      pack->n_samples += kiln_profile_get_count (profile, i);
       kiln_profile_mark_stack (profile, profile->samples[i].stack, stacks, addresses);
       for (uint32_t j = 0; j < span.count; j++)
         {

@@ -1,6 +1,6 @@
 /* One .tar.zst that opens anywhere with the same stacks, names and annotation. It holds a standard
  * perf.data whose stacks are already unwound, and so no stack memory or registers, and the files
- * that it needs in the layout of perf archive. */
+ * that it needs in the layout of perf archive. The zstd frame has a checksum. */
 #pragma once
 
 #include <gio/gio.h>
@@ -16,6 +16,13 @@ typedef enum
   KILN_PACK_NAMES, /* kernel symbols, and the names and code of JIT functions */
   KILN_PACK_SOURCE,
 } KilnPackItemKind;
+
+/* What goes in only on request. */
+typedef enum
+{
+  KILN_PACK_WITH_SOURCE = 1 << 0,
+  KILN_PACK_WITH_ARGUMENTS = 1 << 1, /* those of the recorded program */
+} KilnPackFlags;
 
 typedef struct
 {
@@ -52,12 +59,15 @@ void kiln_pack_free (KilnPack *pack);
 /* Adds the source file that debug data calls @path, and that was read from @origin. */
 void kiln_pack_add_source (KilnPack *pack, const char *path, const char *origin, GBytes *contents);
 
+/* Returns: (transfer full) (nullable): perf's command line as a pack of @profile holds it. */
+GStrv kiln_pack_get_command_line (const KilnProfile *profile, KilnPackFlags flags);
+
 /* Called on the writing thread. */
 typedef void (*KilnPackProgress) (double fraction, gpointer user_data);
 
-/* For @stream, see KilnOutput. */
+/* For @stream, see KilnOutput. Its file becomes as private as the recording. */
 bool kiln_pack_write (const KilnPack *pack,
-                      bool with_source,
+                      KilnPackFlags flags,
                       FILE *stream,
                       KilnPackProgress progress,
                       gpointer user_data,

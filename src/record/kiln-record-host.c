@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #include "explain/kiln-command-line.h"
+#include "symbols/kiln-regular-file.h"
 
 #define PERF_BUFFER_KIB 512
 #define MAX_BUFFER_KIB 8192
+#define MAX_SCRIPT_SIZE 65536
 #define MAX_LOCKED_KIB (256 * UINT64_C (1024))
 
 static int
@@ -64,13 +66,31 @@ choose_buffer (void)
   return size > PERF_BUFFER_KIB ? size : 0;
 }
 
+/* Ubuntu's perf is a script that starts the one from the linux-tools of the running kernel. */
+static bool
+lacks_linux_tools (char *perf)
+{
+  g_autoptr (GBytes) script = kiln_regular_file_read (perf, MAX_SCRIPT_SIZE, NULL);
+  size_t size = 0;
+  const char *text = script ? g_bytes_get_data (script, &size) : NULL;
+  int status = -1;
+
+  if (size < 2 || memcmp (text, "#!", 2) != 0 || !g_strstr_len (text, (gssize) size, "linux-tools"))
+    return false;
+  g_spawn_sync (NULL, (char *[]){ perf, "--version", NULL }, NULL,
+                G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, NULL);
+  return status != 0;
+}
+
 KilnRecordHost
 kiln_record_host_inspect (void)
 {
   g_autofree char *perf = g_find_program_in_path ("perf");
+  bool is_idle_script = perf && lacks_linux_tools (perf);
 
   return (KilnRecordHost){
-    .has_perf = perf != NULL,
+    .has_perf = perf && !is_idle_script,
+    .lacks_linux_tools = is_idle_script,
     .may_sample = try_event (PERF_TYPE_SOFTWARE, false, false) == 0,
     .may_sample_kernel = try_event (PERF_TYPE_SOFTWARE, true, false) == 0,
     .lacks_counters = is_unsupported (try_event (PERF_TYPE_HARDWARE, false, false)),
@@ -82,10 +102,10 @@ kiln_record_host_inspect (void)
 }
 
 static const char *
-find_install_command (void)
+find_install_command (const KilnRecordHost *host)
 {
   static const char *const commands[][2] = {
-    { "ubuntu", "sudo apt install linux-tools-generic" },
+    { "ubuntu", "sudo apt install linux-tools-$(uname -r)" },
     { "debian", "sudo apt install linux-perf" },
     { "fedora", "sudo dnf install perf" },
     { "suse", "sudo zypper install perf" },
@@ -94,6 +114,8 @@ find_install_command (void)
   g_autofree char *id = g_get_os_info (G_OS_INFO_KEY_ID);
   g_autofree char *like = g_get_os_info ("ID_LIKE");
 
+  if (host->lacks_linux_tools)
+ return commands[0][1];
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_strcmp0 (id, commands[i][0]) == 0 || (like && strstr (like, commands[i][0])))
       return commands[i][1];
@@ -106,7 +128,7 @@ kiln_record_host_explain (const KilnRecordHost *host, const char **fix)
   *fix = NULL;
   if (!host->has_perf)
     {
-      *fix = find_install_command ();
+      *fix = find_install_command (host);
       return g_strdup (_ ("Recording needs the perf program, which is not installed. Opening a "
                           "recording does not need it."));
     }
@@ -126,19 +148,19 @@ kiln_record_host_explain (const KilnRecordHost *host, const char **fix)
 static void
 process_clear (gpointer process)
 {
-  g_free (((KilnProcess *) process)->command);
+  g_free (((KilnRunningProcess *) process)->command);
 }
 
 static int
 compare_processes (gconstpointer a, gconstpointer b)
 {
-  return (int) ((const KilnProcess *) b)->pid - (int) ((const KilnProcess *) a)->pid;
+  return (int) ((const KilnRunningProcess *) b)->pid - (int) ((const KilnRunningProcess *) a)->pid;
 }
 
 GArray *
 kiln_record_host_list_processes (void)
 {
-  GArray *processes = g_array_new (FALSE, FALSE, sizeof (KilnProcess));
+  GArray *processes = g_array_new (FALSE, FALSE, sizeof (KilnRunningProcess));
   g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
 
   g_array_set_clear_func (processes, process_clear);
@@ -158,7 +180,7 @@ kiln_record_host_list_processes (void)
       g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, NULL, TRUE);
       for (char *word = text; word < text + length; word += strlen (word) + 1)
         g_ptr_array_add (words, word);
-      KilnProcess process = { pid, kiln_command_line_quote ((const char *const *) words->pdata) };
+      KilnRunningProcess process = { pid, kiln_command_line_quote ((const char *const *) words->pdata) };
       g_array_append_val (processes, process);
     }
   g_array_sort (processes, compare_processes);

@@ -1,4 +1,4 @@
-/* What this computer lets the user record. Finding out runs nothing and changes nothing. */
+/* What this computer lets the user record. Finding out changes nothing. */
 #pragma once
 
 #include <gio/gio.h>
@@ -8,6 +8,7 @@
 typedef struct
 {
   bool has_perf;
+  bool lacks_linux_tools; /* the perf on the PATH is only Ubuntu's script, which found no real one */
   /* A perf with capabilities of its own may do more than these two say. */
   bool may_sample;
   bool may_sample_kernel;
@@ -28,7 +29,7 @@ typedef struct
 {
   uint32_t pid;
   char *command; /* printable */
-} KilnProcess;
+} KilnRunningProcess;
 
-/* Returns: (transfer full) (element-type KilnProcess): the user's other processes, newest first. */
+/* Returns: (transfer full) (element-type KilnRunningProcess): the user's other processes, newest first. */
 GArray *kiln_record_host_list_processes (void);

@@ -6,20 +6,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "export/kiln-output.h"
+
 #define FAIL(...) (g_set_error (error, __VA_ARGS__), false)
 #define MISUSED(...) FAIL (G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__)
 
 KilnRecordPlan *
-kiln_record_plan_new (void)
+kiln_record_plan_new_like (const KilnRecordPlan *other)
 {
   KilnRecordPlan *plan = g_new0 (KilnRecordPlan, 1);
 
-  plan->host = kiln_record_host_inspect ();
-  /* Probes belong to the whole system, where a pid need not be unique. */
-  plan->probes = g_strdup_printf ("kiln_%d:*_%06x", getpid (), g_random_int () >> 8);
+  plan->host = other->host;
+  plan->probes = g_strdup (other->probes);
   plan->frequency = (int) MIN (KILN_RECORD_FREQUENCY, plan->host.max_frequency);
   plan->stack_size = KILN_RECORD_STACK_SIZE;
   return plan;
+}
+
+KilnRecordPlan *
+kiln_record_plan_new (void)
+{
+  /* Probes belong to the whole system, where a pid need not be unique. */
+  g_autofree char *probes = g_strdup_printf ("kiln_%d:*_%06x", getpid (), g_random_int () >> 8);
+
+  return kiln_record_plan_new_like (&(KilnRecordPlan){ kiln_record_host_inspect (), probes });
 }
 
 void
@@ -29,21 +39,35 @@ kiln_record_plan_free (KilnRecordPlan *plan)
   g_strfreev (plan->command);
   g_free (plan->folder);
   g_free (plan->output);
-  g_free (plan->event);
+  g_strfreev (plan->events);
   g_strfreev (plan->counted);
   g_free (plan);
 }
 
-bool
-kiln_record_plan_parse_command (KilnRecordPlan *plan, const char *line, GError **error)
+/* GLib does not know $'…', so that becomes plain quoting. Other quoted text is copied. */
+static gboolean
+expand_escapes (const GMatchInfo *match, GString *line, gpointer unused)
 {
-  g_autoptr (GRegex) quoted = g_regex_new ("\\\\.|'[^']*'|\"(\\\\.|[^\"\\\\])*\"", 0, 0, NULL);
-  g_autofree char *bare = g_regex_replace_literal (quoted, line, -1, 0, "", 0, NULL);
+  g_autofree char *text = g_match_info_fetch (match, 0);
+  g_autofree char *inner = *text == '$' ? g_strndup (text + 2, strlen (text) - 3) : NULL;
+  g_autofree char *bytes = inner ? g_strcompress (inner) : NULL;
+  g_autofree char *quoted = bytes ? g_shell_quote (bytes) : NULL;
+
+  g_string_append (line, quoted ? quoted : text);
+  return FALSE;
+}
+
+bool
+kiln_record_plan_parse_command (KilnRecordPlan *plan, const char *typed_line, GError **error)
+{
+  g_autoptr (GRegex) quoted = g_regex_new ("\\\\.|\\$'(\\\\.|[^'\\\\])*'|'[^']*'|\"(\\\\.|[^\"\\\\])*\"", G_REGEX_RAW, 0, NULL);
+  g_autofree char *line = g_regex_replace_eval (quoted, typed_line, -1, 0, 0, expand_escapes, NULL, NULL);
+  g_autofree char *bare = g_regex_replace_literal (quoted, typed_line, -1, 0, "", 0, NULL);
 
   g_clear_pointer (&plan->command, g_strfreev);
-  if (!line[strspn (line, " \t")])
+  if (line && !line[strspn (line, " \t")])
     return true;
-  if (!g_shell_parse_argv (line, NULL, &plan->command, NULL))
+  if (!line || !g_shell_parse_argv (line, NULL, &plan->command, NULL))
     return MISUSED (_ ("The command has a quote that is not closed."));
   if (!bare || strpbrk (bare, "|&;<>$`*"))
     return MISUSED (_ ("No shell runs this command. For pipes, redirections, wildcards or "
@@ -104,7 +128,7 @@ check_settings (const KilnRecordPlan *plan, GError **error)
                     plan->host.max_frequency);
   if (!(plan->seconds >= 0) || plan->period < 0)
     return MISUSED (_ ("A duration or period cannot be negative."));
-  if ((plan->branches || plan->event || plan->period) && (plan->waits || plan->counted))
+  if ((plan->branches || plan->events || plan->period) && (plan->waits || plan->counted))
     return MISUSED (_ ("Waits and calls are recorded beside CPU time only. Record branches, "
                        "another event or a fixed period separately."));
   return true;
@@ -132,6 +156,7 @@ bool
 kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
 {
   g_autofree char *output = kiln_record_plan_resolve (plan, plan->output);
+  g_autoptr (GError) refusal = NULL;
   struct stat status;
 
   if (!check_settings (plan, error) || !check_target (plan, error))
@@ -139,6 +164,8 @@ kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
   if (plan->branches && plan->host.lacks_branches)
     return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                  _ ("This processor cannot record branches. Most virtual machines cannot."));
+  if (!kiln_output_check (output, KILN_OUTPUT_RECORDING, &refusal))
+    return FAIL (G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, "%s", refusal->message);
   if (lstat (output, &status) != 0)
     return true;
   if (!S_ISREG (status.st_mode))
@@ -171,8 +198,10 @@ add_events (GStrvBuilder *builder, const KilnRecordPlan *plan)
     }
   else
     {
-      if (plan->event || plan->waits || plan->host.lacks_counters)
-        add_option (builder, "-e", "%s", plan->event ? plan->event : "cpu-clock");
+      for (char **event = plan->events; event && *event; event++)
+        add_option (builder, "-e", "%s", *event);
+      if (!plan->events && (plan->waits || plan->host.lacks_counters))
+        add_option (builder, "-e", "cpu-clock");
       add_option (builder, plan->period ? "-c" : "-F", "%" G_GINT64_FORMAT,
                   plan->period ? plan->period : plan->frequency);
     }

@@ -18,7 +18,7 @@ typedef struct
   char *folder;  /* to run in; NULL for the current one */
   char *output;
   gboolean overwrite;
-  char *event; /* NULL for the best there is */
+  GStrv events;   /* NULL for the best there is */
   int frequency;
   gint64 period;  /* unless 0, it replaces the frequency */
   int stack_size; /* 0 follows frame pointers instead */
@@ -30,6 +30,8 @@ typedef struct
 
 /* Returns: (transfer full): a plan with the defaults for this computer, and nothing to record. */
 KilnRecordPlan *kiln_record_plan_new (void);
+/* Returns: (transfer full): the same, with the host and the probes' names of @other. */
+KilnRecordPlan *kiln_record_plan_new_like (const KilnRecordPlan *other);
 void kiln_record_plan_free (KilnRecordPlan *plan);
 
 /* Sets the command from a line that is quoted as for a shell. No shell ever sees it. */

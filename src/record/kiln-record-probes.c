@@ -10,8 +10,6 @@
 
 #include "record/kiln-record-entries.h"
 
-/* perf probe takes no more at once. */
-#define MAX_PROBES 128
 /* The kernel refuses to remove a probe while a dying perf still has it open. */
 #define REMOVAL_TRIES 100
 #define REMOVAL_PAUSE_US 200000
@@ -114,7 +112,7 @@ add_definitions (GStrvBuilder *builder, const KilnRecordPlan *plan, GError **err
               path);
           return false;
         }
-      if (count + offsets->len > MAX_PROBES)
+      if (count + offsets->len > KILN_RECORD_MAX_PROBES)
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
                        _ ("Too many functions are called “%s”. Give the full name of one."),

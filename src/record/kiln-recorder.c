@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "explain/kiln-command-line.h"
@@ -20,6 +21,8 @@
 #define DATA_SIZE_OFFSET 48
 /* An unfinished file of this size has samples to salvage. */
 #define MIN_SALVAGE_BYTES 65536
+/* A disk that cannot take this much more is what stopped perf. */
+#define TRIAL_BYTES 1048576
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP };
 
@@ -32,6 +35,7 @@ struct _KilnRecorder
   bool signalled;
   int stopping; /* atomic */
   int exit_status;
+  int perf_signal; /* that ended perf, or 0 */
   guint signal_sources[G_N_ELEMENTS (ending_signals)];
   GMutex lock; /* for the output */
   GString *output;
@@ -112,9 +116,8 @@ capture (KilnRecorder *self, int *fd)
 }
 
 static bool
-run_perf (KilnRecorder *self, GError **error)
+run_perf (KilnRecorder *self, const KilnRecordPlan *plan, GError **error)
 {
-  const KilnRecordPlan *plan = self->plan;
   g_auto (GStrv) arguments = kiln_record_plan_get_arguments (plan);
   int64_t start = g_get_monotonic_time (), deadline = 0;
   int output = -1, status = 0;
@@ -150,13 +153,14 @@ run_perf (KilnRecorder *self, GError **error)
     capture (self, &output);
   if (output >= 0)
     close (output);
+  self->perf_signal = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
   if (!deadline && !g_atomic_int_get (&self->stopping))
     self->exit_status = WIFEXITED (status) ? WEXITSTATUS (status) : 128 + WTERMSIG (status);
   return true;
 }
 
 static bool
-run_with_probes (KilnRecorder *self, GError **error)
+run_with_probes (KilnRecorder *self, const KilnRecordPlan *plan, GError **error)
 {
   KilnProbes *probes =
       self->plan->counted ? kiln_probes_add (self->plan, show_command, self, error) : NULL;
@@ -164,7 +168,7 @@ run_with_probes (KilnRecorder *self, GError **error)
   if (self->plan->counted && !probes)
     return false;
 
-  bool ran = g_atomic_int_get (&self->stopping) || run_perf (self, error);
+  bool ran = g_atomic_int_get (&self->stopping) || run_perf (self, plan, error);
   if (!probes)
     return ran;
   show_command ((const char *[]){ "perf", "probe", "-d", self->plan->probes, NULL }, self);
@@ -176,63 +180,113 @@ run_with_probes (KilnRecorder *self, GError **error)
 }
 
 static bool
-holds_recording (int fd)
+is_finished (int fd)
 {
   uint64_t data_size = 0;
 
   return pread (fd, &data_size, sizeof data_size, DATA_SIZE_OFFSET) == sizeof data_size
-         && (data_size > 0 || lseek (fd, 0, SEEK_END) >= MIN_SALVAGE_BYTES);
+         && data_size > 0;
 }
 
-static void
-explain_failure (KilnRecorder *self, GError **error)
+/* Returns: the errno with which the file at @fd refuses to grow, or 0. */
+static int
+try_to_grow (int fd)
+{
+  off_t size = lseek (fd, 0, SEEK_END);
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && (rlim_t) size + TRIAL_BYTES > limit.rlim_cur)
+    return EFBIG;
+
+  int code = posix_fallocate (fd, size, TRIAL_BYTES);
+  return ftruncate (fd, size) == 0 ? code : errno;
+}
+
+/* @fd: perf's unfinished file, or -1. Returns: (transfer full): why there is no recording. */
+static char *
+explain_failure (KilnRecorder *self, int fd)
 {
   const char *fix;
   g_autofree char *obstacle = kiln_record_host_explain (&self->plan->host, &fix);
+  int code = fd >= 0 ? try_to_grow (fd) : 0;
 
+  if (code != 0)
+    return g_strdup_printf (_ ("“%s” cannot be written: %s"), self->plan->output, g_strerror (code));
+  if (self->perf_signal != 0 && self->perf_signal != SIGTERM && self->perf_signal != SIGINT)
+    return g_strdup_printf (_ ("perf was ended by a signal before it had finished: %s"),
+                            g_strsignal (self->perf_signal));
+  if (fd >= 0 && lseek (fd, 0, SEEK_END) >= MIN_SALVAGE_BYTES)
+    return g_strdup (_ ("perf did not finish the recording. Its output says why."));
   if (obstacle)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED, "%s%s%s", obstacle,
-                 fix ? "\n  " : "", fix ? fix : "");
-  else
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                         g_atomic_int_get (&self->stopping)
-                             ? _ ("It was stopped before anything was recorded.")
-                             : _ ("perf made no recording. Its output says why."));
+    return g_strconcat (obstacle, fix ? "\n  " : NULL, fix, NULL);
+  return g_strdup (g_atomic_int_get (&self->stopping)
+                       ? _ ("It was stopped before anything was recorded.")
+                       : _ ("perf made no recording. Its output says why."));
 }
 
-/* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one.
- */
 static bool
+fail_to_write (const char *path, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), _ ("“%s” cannot be written: %s"),
+               path, g_strerror (errno));
+  return false;
+}
+
+/* Records into the new file of @plan, which stands in for an earlier one if it @replaces that.
+ * Returns: whether the file is a finished recording. There may be an @error even so. */
+static bool
+record_new_file (KilnRecorder *self, const KilnRecordPlan *plan, bool replaces, GError **error)
+{
+  g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
+  /* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one. */
+  int fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+  if (fd < 0)
+    return fail_to_write (self->plan->output, error);
+
+  bool ran = run_with_probes (self, plan, error);
+  bool finished = is_finished (fd);
+  bool salvages = !finished && !replaces && lseek (fd, 0, SEEK_END) >= MIN_SALVAGE_BYTES;
+  if (ran && !finished)
+    {
+      g_autofree char *cause = explain_failure (self, fd);
+      const char *outcome = replaces   ? _ ("The earlier file is unchanged.")
+                            : salvages ? _ ("What was recorded until then is kept, and can be opened.")
+                                       : NULL;
+
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s%s%s", cause, outcome ? "\n" : "",
+                   outcome ? outcome : "");
+    }
+  close (fd);
+  if (!finished && !salvages)
+    g_unlink (path);
+  return finished;
+}
+
+static void
 record (KilnRecorder *self, GError **error)
 {
   g_autofree char *path = kiln_record_plan_resolve (self->plan, self->plan->output);
-  g_autofree char *earlier = g_strdup_printf ("%s.earlier-%08x", path, g_random_int ());
+  g_autofree char *spare = g_strdup_printf ("%s.new-%06x", self->plan->output, g_random_int () >> 8);
+  g_autofree char *spare_path = kiln_record_plan_resolve (self->plan, spare);
+  KilnRecordPlan plan = *self->plan;
 
-  if (!kiln_record_plan_check (self->plan, error))
-    return false;
-  if (!self->plan->host.has_perf)
+  if (!kiln_record_plan_check (&plan, error))
+    return;
+  if (!plan.host.has_perf)
     {
-      explain_failure (self, error);
-      return false;
+      g_autofree char *cause = explain_failure (self, -1);
+
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, cause);
+      return;
     }
 
-  bool replaces = self->plan->overwrite && g_rename (path, earlier) == 0;
-  int fd = open (path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (fd < 0)
-    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), _ ("“%s” cannot be written: %s"),
-                 path, g_strerror (errno));
-
-  bool ran = fd >= 0 && run_with_probes (self, error);
-  bool made = fd >= 0 && holds_recording (fd);
-  if (fd >= 0)
-    close (fd);
-  if (replaces && !made)
-    g_rename (earlier, path);
-  else if (replaces || (fd >= 0 && !made))
-    g_unlink (replaces ? earlier : path);
-  if (ran && !made)
-    explain_failure (self, error);
-  return ran && made;
+  /* The earlier file keeps its name until the new one is finished, whatever happens to Kiln. */
+  bool replaces = plan.overwrite && g_file_test (path, G_FILE_TEST_EXISTS);
+  if (replaces)
+    plan.output = spare;
+  if (record_new_file (self, &plan, replaces, error) && replaces && g_rename (spare_path, path) != 0)
+    fail_to_write (path, *error ? NULL : error);
 }
 
 static void
@@ -240,7 +294,8 @@ work (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 {
   GError *error = NULL;
 
-  if (record (self, &error))
+  record (self, &error);
+  if (!error)
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);

@@ -1,13 +1,16 @@
 /* A pack opens with the same samples and names when nothing else is left. */
+#include <sys/stat.h>
+
+#include "export/kiln-output.h"
 #include "pack/kiln-pack.h"
 #include "test-synthetic.h"
 
 #define KERNEL UINT64_C (0xffffffff9a000000)
 #define BPF UINT64_C (0xffffffffc0200000)
 
-/* Packs @profile into a new workspace, and empties @origin. */
+/* Returns: (transfer full): a new workspace with a pack of @profile. */
 static TestWorkspace *
-pack_and_remove (const TestWorkspace *origin, const KilnProfile *profile, const KilnQuery *query)
+pack_away (const KilnProfile *profile, const KilnQuery *query, KilnPackFlags flags)
 {
   TestWorkspace *away = test_workspace_new ();
   g_autofree char *path = test_workspace_path (away, "pack.tar.zst");
@@ -16,8 +19,17 @@ pack_and_remove (const TestWorkspace *origin, const KilnProfile *profile, const 
   FILE *stream = fopen (path, "we");
 
   g_assert_no_error (error);
-  g_assert_true (kiln_pack_write (pack, false, stream, NULL, NULL, NULL, &error));
+  g_assert_true (kiln_pack_write (pack, flags, stream, NULL, NULL, NULL, &error));
   g_assert_cmpint (fclose (stream), ==, 0);
+  return away;
+}
+
+/* The same, and empties @origin. */
+static TestWorkspace *
+pack_and_remove (const TestWorkspace *origin, const KilnProfile *profile, const KilnQuery *query)
+{
+  TestWorkspace *away = pack_away (profile, query, 0);
+
   test_workspace_run (origin, "find . -mindepth 1 -delete");
   return away;
 }
@@ -82,11 +94,15 @@ load_mixture (const TestWorkspace *workspace)
   TestSynthetic file;
 
   test_workspace_write (workspace, "symbols",
-                        "ffffffff81000000 T _text\nffffffff81001000 T schedule\n");
+                        "ffffffff81000000 T _text\nffffffff81001000 T schedule\nffffffff81002000 T untouched\n");
   test_synthetic_begin (&file, workspace, &event, 0);
+  static const char *const command[] = { "perf", "record", "-g", "./app", "--password=hunter2", NULL };
+  file.info.command_line = (GStrv) command;
   test_synthetic_map_letters (&file);
   test_synthetic_map (&file, PD_MISC_USER, 0x401000, 0x1000, 0x1000, missing);
   test_synthetic_map (&file, PD_MISC_KERNEL, KERNEL, 0x3000, KERNEL, "[kernel.kallsyms]_text");
+  test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_THROTTLE });
+  pd_writer_add_build_id (file.writer, "[kernel.kallsyms]", &(PdBuildId){ 20, { 1, 2, 3 } }, true);
   test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_KSYMBOL,
                                            .ksymbol = { BPF, 64, false, "bpf_prog_1_one" } });
   test_synthetic_sample (
@@ -121,6 +137,8 @@ test_mixture (void)
                               "bpf_prog_1_one\n[unknown];[missing]");
   assert_same (packed, original);
   g_assert_cmpuint (packed->recording.lost_samples, ==, 3);
+  g_assert_cmpuint (packed->recording.throttles, ==, 1);
+  g_assert_cmpint (packed->events[0].kind, ==, KILN_EVENT_TRACEPOINT);
   g_assert_cmpuint (packed->n_branches, ==, 1);
   g_assert_true (packed->branches[0].cycles == 7
                  && packed->branches[0].flags == KILN_BRANCH_MISPREDICTED);
@@ -140,6 +158,158 @@ test_filtered (void)
   g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, query);
   g_autoptr (KilnProfile) packed = test_load (away, "pack.tar.zst", NULL);
   test_assert_stacks (packed, "[unknown];[missing]");
+}
+
+static void
+assert_output (const TestWorkspace *workspace, const char *command, const char *expected)
+{
+  g_autofree char *output = test_workspace_output (workspace, "%s", command);
+
+  g_assert_cmpstr (g_strchomp (output), ==, expected);
+}
+
+static void
+test_privacy (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) original = load_mixture (workspace);
+  mode_t mask = umask (022);
+
+  if (!test_workspace_require (workspace, "zstd", "zstd --version"))
+    return;
+  test_workspace_run (workspace, "chmod 600 perf.data");
+  g_autoptr (TestWorkspace) private = pack_away (original, NULL, 0);
+  test_workspace_run (workspace, "chmod 644 perf.data");
+  g_autoptr (TestWorkspace) open = pack_away (original, NULL, KILN_PACK_WITH_ARGUMENTS);
+  umask (mask);
+
+#define LOOK "stat -c %a pack.tar.zst; zstd -dc pack.tar.zst | grep -aoE 'hunter2|untouched|T schedule'"
+  assert_output (private, LOOK, "600\nT schedule");
+  assert_output (open, LOOK, "644\nhunter2\nT schedule");
+}
+
+static void
+test_checksum (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) original = load_mixture (workspace);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+
+  if (test_workspace_require (away, "zstd", "zstd --version"))
+    assert_output (away, "zstd -tq pack.tar.zst && zstd -lv pack.tar.zst 2>&1 | grep -o 'Check: XXH64'", "Check: XXH64");
+}
+
+static void
+test_perf_reads_tracepoint (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) original = load_mixture (workspace);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+
+  if (test_workspace_require (away, "perf and zstd", "perf --version && zstd --version"))
+    assert_output (away, "tar xf pack.tar.zst && perf --buildid-dir . script -F event,ip,sym | grep -oE 'sched:sched_switch| schedule'",
+                   "sched:sched_switch\n schedule\n schedule\nsched:sched_switch");
+}
+
+/* A symbol costs the same however long it is. */
+static void
+test_long_symbol (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_KSYMBOL, .ksymbol = { KERNEL - G_MAXUINT32, G_MAXUINT32, false, "vast" } });
+  test_synthetic_hit (&file, KERNEL - 16);
+  test_synthetic_hit (&file, KERNEL - G_MAXINT32);
+
+  g_autoptr (KilnProfile) original = test_synthetic_load (&file, NULL);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+  g_autoptr (KilnProfile) packed = test_load (away, "pack.tar.zst", NULL);
+  test_assert_stacks (packed, "vast\nvast");
+}
+
+/* Two processes had one pid in turn, and only the first was seen to end. */
+static void
+test_reused_pid (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  for (int i = 0; i < 2; i++)
+    {
+      test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_FORK, .task = { 1, 9, 1, 9 } });
+      test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_COMM, .comm = { 1, 1, i ? "second" : "first" } });
+      test_synthetic_map_letters (&file);
+      test_synthetic_hit (&file, 0x1000);
+      if (i == 0)
+        test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_EXIT, .task = { 1, 9, 1, 9 } });
+    }
+
+  g_autoptr (KilnProfile) original = test_synthetic_load (&file, NULL);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+  g_autoptr (KilnProfile) packed = test_load (away, "pack.tar.zst", NULL);
+  const KilnThread *first = &packed->threads[packed->samples[0].thread];
+  const KilnThread *second = &packed->threads[packed->samples[1].thread];
+  assert_same (packed, original);
+  g_assert_true (first->process != second->process && first->exited && !second->exited);
+  g_assert_cmpstr (first->process_name, ==, "first");
+  g_assert_cmpstr (second->process_name, ==, "second");
+}
+
+/* What each kind of output may replace. */
+static void
+test_replacing (void)
+{
+  enum { RESULT = 1 << KILN_OUTPUT_RESULT, PACK = 1 << KILN_OUTPUT_PACK, RECORDING = 1 << KILN_OUTPUT_RECORDING, ALL = RESULT | PACK | RECORDING };
+  static const struct
+  {
+    const char *name;
+    int kinds;
+  } cases[] = {
+    { "new", ALL }, { "text", ALL }, { "text.gz", ALL }, { "empty", ALL }, { "plain/new", ALL },
+    { "pack.tar.zst", PACK | RECORDING }, { "perf.data", RECORDING }, { "link", RECORDING }, { "perf.data.gz", RECORDING },
+    { "backup.tar.zst", 0 }, { "program", 0 }, { "program.gz", 0 }, { "script", 0 },
+    { "threads/new", 0 }, { "threads/data.0", 0 }, { "threads/kcore_dir/kcore", 0 }, { "alias/new", 0 },
+  };
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) original = load_mixture (workspace);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+
+  if (!test_workspace_require (away, "zstd", "zstd --version"))
+    return;
+  test_workspace_run (away, "tar xf pack.tar.zst perf.data; tar caf backup.tar.zst perf.data; echo a >text; : >empty; cp /bin/true program;"
+                      "gzip -k text perf.data program; echo '#!/bin/sh' >script; ln -s perf.data link; mkdir -p plain threads/kcore_dir;"
+                      "cp perf.data plain/data; cp perf.data threads/data; : >threads/data.0; ln -s threads alias");
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    for (KilnOutputKind kind = 0; kind <= KILN_OUTPUT_RECORDING; kind++)
+      {
+        g_autofree char *path = test_workspace_path (away, cases[i].name);
+        g_autoptr (KilnOutput) output = kiln_output_open_as (path, kind, NULL, NULL);
+
+        if (!output != !(cases[i].kinds & 1 << kind))
+          g_error ("Output %d is wrong about %s", kind, cases[i].name);
+      }
+}
+
+/* An unfinished output has no name, so not even SIGKILL can leave it behind. */
+static void
+test_nameless (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autofree char *path = test_workspace_path (workspace, "out");
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_autoptr (KilnOutput) output = kiln_output_open (path, NULL, NULL);
+
+      fprintf (output->stream, "%d", i);
+      fflush (output->stream);
+      assert_output (workspace, "ls -A", i ? "out" : "");
+      g_assert_true (kiln_output_commit (output, NULL));
+      assert_output (workspace, "ls -A; cat out", i ? "out\n1" : "out\n0");
+    }
 }
 
 static void
@@ -191,6 +361,13 @@ main (int argc, char **argv)
                         "cc -gdwarf-4 -gsplit-dwarf && dwp -e program && rm *.dwo", test_binary);
   g_test_add_func ("/pack/mixture", test_mixture);
   g_test_add_func ("/pack/filtered", test_filtered);
+  g_test_add_func ("/pack/privacy", test_privacy);
+  g_test_add_func ("/pack/checksum", test_checksum);
+  g_test_add_func ("/pack/perf-reads-tracepoint", test_perf_reads_tracepoint);
+  g_test_add_func ("/pack/long-symbol", test_long_symbol);
+  g_test_add_func ("/pack/reused-pid", test_reused_pid);
+  g_test_add_func ("/output/replacing", test_replacing);
+  g_test_add_func ("/output/nameless", test_nameless);
   g_test_add_func ("/pack/live", test_live);
   return g_test_run ();
 }

@@ -66,6 +66,87 @@ test_keeps_files (void)
 }
 
 static void
+test_options (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  expect (workspace, "kiln-cli record -n -e page-faults -e cpu-clock true", " -e page-faults -e cpu-clock ");
+  expect (workspace, "kiln-cli record -n -F 10 -c 10 true || echo status $?", "either(.|\n)*status 2");
+  expect (workspace, "kiln-cli record -n --duration 0 true || echo status $?", "zero(.|\n)*status 2");
+  /* The command that is shown passes the same bytes. */
+  expect (workspace,
+          "word=$(printf 'a\\tb\\n\\\\n \\047\\377'); kiln-cli record -n printf %s \"$word\" | sed 's/.* -- //' >shown;"
+          "[ \"$(bash shown)\" = \"$word\" ] && wc -l <shown", "^1$");
+}
+
+static void
+test_ubuntu_script (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  test_workspace_write (workspace, "perf", "#!/bin/sh\necho install linux-tools >&2\nexit 2\n");
+  expect (workspace, "chmod +x perf; PATH=$PWD:$PATH kiln-cli record true || echo status $?",
+          "not installed.*\n.*install linux-tools-\\$\\(uname -r\\)\nstatus 1");
+}
+
+static void
+test_spares_programs (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  expect (workspace, "cp /bin/true w; kiln-cli record -f -o w ./w || cmp w /bin/true", "overwrite the program");
+}
+
+static void
+test_failed_write (gconstpointer full_disk)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false)
+      || (full_disk && !test_workspace_require (workspace, "mount namespaces", "unshare -m true")))
+    return;
+  test_workspace_write (workspace, "script",
+                        "cd small; echo first >perf.data; kiln-cli record -f ../w; echo status $?; cat perf.data; ls -A");
+  expect (workspace,
+          full_disk ? "mkdir small; LC_ALL=C unshare -m sh -c 'mount -t tmpfs -o size=200k t small; sh script'"
+                    : "mkdir small; ulimit -f 400; LC_ALL=C sh script",
+          "perf.data” cannot be written: (No space left on device|File too large)\n"
+          "The earlier file is unchanged.\nstatus 1\nfirst\nperf.data\\n?\\z");
+}
+
+#ifdef __x86_64__
+static void
+test_count_ifunc (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, true))
+    return;
+  test_workspace_write (workspace, "pick.c",
+                        "int pick_slow (int x) { return x + 1; } int pick_fast (int x) { return x + 2; }\n"
+                        "int is_fast = 1; static void *choose (void) { return is_fast ? pick_fast : pick_slow; }\n"
+                        "int pick (int) __attribute__ ((ifunc (\"choose\")));");
+  test_workspace_write (workspace, "main.c", "int pick (int); int main () { for (int i = 0; i < 321; i++) pick (i); }");
+  test_workspace_run (workspace, "cc -O2 -shared -fPIC pick.c -o libpick.so; cc main.c -L. -lpick -Wl,-rpath,'$ORIGIN' -o shared;"
+                                 "cc -fno-pie -no-pie main.c pick.c -o fixed; cc main.c pick.c -o moving");
+  expect (workspace,
+          "for p in shared fixed moving; do kiln-cli record -f --count-calls pick ./$p 2>/dev/null;"
+          "kiln-cli explain perf.data pick_fast; done | grep -c 'called 321 times'", "^3$");
+}
+#endif
+
+static void
+test_stopped_count (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (prepare (workspace, true))
+    expect (workspace,
+            "kiln-cli record --count-calls counted ./w endless & " AWAIT ("test -e running")
+            "sleep .2; kill $!; wait; kiln-cli explain perf.data counted", "called at least");
+}
+
+static void
 test_attach (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
@@ -209,6 +290,15 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/record/refusals", test_refusals);
   g_test_add_func ("/record/keeps-files", test_keeps_files);
+  g_test_add_func ("/record/options", test_options);
+  g_test_add_func ("/record/ubuntu-script", test_ubuntu_script);
+  g_test_add_func ("/record/spares-programs", test_spares_programs);
+  g_test_add_data_func ("/record/size-limit", NULL, test_failed_write);
+  g_test_add_data_func ("/record/full-disk", "", test_failed_write);
+#ifdef __x86_64__
+  g_test_add_func ("/record/count-ifunc", test_count_ifunc);
+#endif
+  g_test_add_func ("/record/stopped-count", test_stopped_count);
   g_test_add_func ("/record/attach", test_attach);
   g_test_add_func ("/record/count-calls", test_count_calls);
   g_test_add_func ("/record/foreign-probe", test_foreign_probe);

@@ -6,6 +6,8 @@
 #define CODE_SCALE 0.9
 #define PADDING 4
 #define DIM_ALPHA 0xa000
+/* No screen shows more, and Pango lays out all that it is given. */
+#define MAX_CELL_CHARS 400
 
 typedef struct
 {
@@ -147,14 +149,26 @@ new_token_attribute (const KilnPalette *palette, KilnToken token, bool selected)
                                     (guint16) (color.blue * G_MAXUINT16));
 }
 
+/* Returns: (transfer full) (nullable): as much of @text: (nullable) as a cell shows. */
+static char *
+clip (const char *text)
+{
+  const char *end = text;
+
+  for (int i = 0; end && *end && i < MAX_CELL_CHARS; i++)
+    end = g_utf8_next_char (end);
+  return end && *end ? g_strdup_printf ("%.*s…", (int) (end - text), text) : g_strdup (text);
+}
+
 void
 kiln_code_cell_set (GtkCellRenderer *cell,
                     GtkWidget *widget,
                     bool selected,
                     KilnLexer lexer,
-                    const char *text,
-                    size_t end)
+                    const char *whole_text,
+ size_t end)
 {
+  g_autofree char *text = clip (whole_text);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   KilnPalette palette = kiln_get_palette (widget);
   KilnToken token;
@@ -187,8 +201,9 @@ kiln_code_cell_set_instruction (GtkCellRenderer *cell,
 }
 
 void
-kiln_code_cell_set_note (GtkCellRenderer *cell, const char *text)
+kiln_code_cell_set_note (GtkCellRenderer *cell, const char *whole_text)
 {
+  g_autofree char *text = clip (whole_text);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
   pango_attr_list_insert (attributes, pango_attr_foreground_alpha_new (DIM_ALPHA));

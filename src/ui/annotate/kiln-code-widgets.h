@@ -25,18 +25,18 @@ GtkTreeViewColumn *kiln_add_code_column (GtkTreeView *tree_view,
                                          bool is_number,
                                          GtkTreeCellDataFunc set_cell);
 void kiln_code_column_set_chars (GtkTreeViewColumn *column, int n_chars);
-/* Shows @text in syntax colours up to the byte @end, and plain from there on. */
+/* Shows @whole_text in syntax colours up to the byte @end, and plain from there on. */
 void kiln_code_cell_set (GtkCellRenderer *cell,
                          GtkWidget *widget,
                          bool selected,
                          KilnLexer lexer,
-                         const char *text,
-                         size_t end);
+                         const char *whole_text,
+ size_t end);
 /* The same for an instruction, with its @target_name (nullable). */
 void kiln_code_cell_set_instruction (GtkCellRenderer *cell,
                                      GtkWidget *widget,
                                      bool selected,
                                      const char *text,
                                      const char *target_name);
-/* Shows @text (nullable) dim. */
-void kiln_code_cell_set_note (GtkCellRenderer *cell, const char *text);
+/* Shows @whole_text (nullable) dim. */
+void kiln_code_cell_set_note (GtkCellRenderer *cell, const char *whole_text);

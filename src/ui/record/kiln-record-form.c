@@ -37,11 +37,10 @@ add_choice (GtkWidget *combo, uint32_t number, const char *label)
 static KilnRecordPlan *
 read_fields (KilnRecordForm *self, GError **error)
 {
-  KilnRecordPlan *plan = kiln_record_plan_new ();
+  KilnRecordPlan *plan = kiln_record_plan_new_like (self->defaults);
   g_autofree char *counted = g_strstrip (g_strdup (gtk_entry_get_text (GTK_ENTRY (self->counted))));
 
-  g_free (plan->probes);
-  plan->probes = g_strdup (self->defaults->probes);
+  
   plan->folder = gtk_file_chooser_get_filename (GTK_FILE_CHOOSER (self->folder));
   /* The chooser takes a moment to learn its first folder. */
   if (!plan->folder)
@@ -112,7 +111,7 @@ list_processes (GtkWidget *combo)
   gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (combo));
   for (uint32_t i = 0; i < processes->len; i++)
     {
-      const KilnProcess *process = &g_array_index (processes, KilnProcess, i);
+      const KilnRunningProcess *process = &g_array_index (processes, KilnRunningProcess, i);
       g_autofree char *label = g_strdup_printf ("%u  %s", process->pid, process->command);
 
       add_choice (combo, process->pid, label);

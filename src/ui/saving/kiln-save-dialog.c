@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "export/kiln-output.h"
 #include "model/kiln-job.h"
 #include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
@@ -50,7 +49,7 @@ request_run (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
   g_autoptr (KilnOutput) output =
-      kiln_output_open (request->path, (const char *const *) request->inputs, &request->error);
+      kiln_output_open_as (request->path, request->funcs->kind, (const char *const *) request->inputs, &request->error);
 
   if (output
       && request->funcs->write (request->task, output->stream, &request->fraction, cancellable,

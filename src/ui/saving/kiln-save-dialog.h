@@ -5,6 +5,7 @@
 #include <gtk/gtk.h>
 #include <stdio.h>
 
+#include "export/kiln-output.h"
 #include "profile/kiln-profile.h"
 
 /* A task is a g_atomic_rc_box. The dialog's content is insensitive while it is being written. */
@@ -19,6 +20,7 @@ typedef struct
                  GCancellable *cancellable,
                  GError **error);
   GDestroyNotify clear;
+  KilnOutputKind kind;
 } KilnSaveFuncs;
 
 #define KILN_TYPE_SAVE_DIALOG (kiln_save_dialog_get_type ())

@@ -26,7 +26,7 @@ typedef struct
   GStrv maps;
   KilnPack *pack;
   GError *error;
-  bool with_source;
+  KilnPackFlags flags;
 } Task;
 
 typedef struct
@@ -38,6 +38,7 @@ typedef struct
   GtkWidget *summary;
   GtkWidget *files;
   GtkWidget *source;
+  GtkWidget *arguments;
 } Sharing;
 
 static void
@@ -106,8 +107,14 @@ task_write (gpointer data,
 {
   const Task *task = data;
 
-  return kiln_pack_write (task->pack, task->with_source, stream, note_progress, (gpointer) fraction,
+  return kiln_pack_write (task->pack, task->flags, stream, note_progress, (gpointer) fraction,
                           cancellable, error);
+}
+
+static GtkListStore *
+new_file_store (void)
+{
+  return gtk_list_store_new (N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void
@@ -117,19 +124,18 @@ list_files (Sharing *self)
                           [KILN_PACK_DEBUG_FILE] = _ ("Debug data"),
                           [KILN_PACK_NAMES] = _ ("Names"),
                           [KILN_PACK_SOURCE] = _ ("Source") };
-  g_autoptr (GtkListStore) store =
-      gtk_list_store_new (N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
+  g_autoptr (GtkListStore) store = new_file_store ();
   const GArray *items = self->task->pack->items;
   uint64_t total = 0;
   uint32_t count = 0, n_sources = 0;
 
-  self->task->with_source = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->source));
+  
   for (uint32_t i = 0; i < items->len; i++)
     {
       const KilnPackItem *item = &g_array_index (items, KilnPackItem, i);
       bool is_source = item->kind == KILN_PACK_SOURCE;
 
-      if (is_source && !self->task->with_source)
+      if (is_source && !(self->task->flags & KILN_PACK_WITH_SOURCE))
         continue;
 
       g_autofree char *size = g_format_size (item->size);
@@ -175,18 +181,47 @@ list_facts (Sharing *self)
 {
   const KilnProfile *profile = self->task->profile;
   const KilnRecording *recording = &profile->recording;
-  g_autofree char *command =
-      recording->command_line ? g_strjoinv (" ", (char **) recording->command_line) : NULL;
+  g_auto (GStrv) words = kiln_pack_get_command_line (profile, self->task->flags);
+  g_autofree char *command = words ? g_strjoinv (" ", words) : NULL;
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GString) threads = g_string_new (NULL);
 
   for (uint32_t i = 0; i < profile->n_threads; i++)
     if (g_hash_table_add (seen, (gpointer) profile->threads[i].name))
       g_string_append_printf (threads, "%s%s", threads->len ? ", " : "", profile->threads[i].name);
+  kiln_remove_children (self->facts);
   add_fact (self, _ ("Host name"), recording->hostname);
   add_fact (self, _ ("Command line"), command);
   add_fact (self, _ ("Thread names"), threads->str);
   add_fact (self, _ ("Paths"), _ ("Those of every binary and source file that was sampled"));
+  if (kiln_job_is_pending (self->job) || !self->task->pack)
+    return;
+
+  g_autofree char *count = kiln_format_count (self->task->pack->n_samples);
+  g_autofree char *samples =
+      g_strdup_printf (_ ("%s, with whole stacks. Filters of time and threads apply."), count);
+  add_fact (self, _ ("Samples"), samples);
+}
+
+/* Shows what the pack holds with the boxes as they are now. */
+static void
+update (Sharing *self)
+{
+  self->task->flags =
+      (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->source)) ? KILN_PACK_WITH_SOURCE : 0)
+      | (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->arguments)) ? KILN_PACK_WITH_ARGUMENTS : 0);
+  list_facts (self);
+  list_files (self);
+}
+
+static GtkWidget *
+add_choice (Sharing *self, GtkWidget *box, const char *label)
+{
+  GtkWidget *choice = kiln_pack (box, kiln_styled (gtk_check_button_new_with_mnemonic (label), NULL), false);
+
+  gtk_widget_set_sensitive (choice, FALSE);
+  g_signal_connect_swapped (choice, "toggled", G_CALLBACK (update), self);
+  return choice;
 }
 
 static void
@@ -196,13 +231,9 @@ on_planned (gpointer owner, gpointer task)
 
   task_release (task);
   if (self->task->pack)
-    {
-      g_autofree char *count = kiln_format_count (self->task->pack->n_samples);
-      g_autofree char *samples =
-          g_strdup_printf (_ ("%s, with whole stacks. Filters of time and threads apply."), count);
-
-      add_fact (self, _ ("Samples"), samples);
-      list_files (self);
+ {
+ update (self);
+ gtk_widget_set_sensitive (self->arguments, TRUE);
       gtk_widget_set_sensitive (self->source, TRUE);
     }
   else
@@ -217,7 +248,9 @@ on_planned (gpointer owner, gpointer task)
 static GtkWidget *
 new_file_list (void)
 {
-  GtkTreeView *list = g_object_new (GTK_TYPE_TREE_VIEW, "headers-visible", FALSE, "search-column",
+  /* Typing searches the list, and GTK needs a model for that even before there are files. */
+  g_autoptr (GtkListStore) store = new_file_store ();
+  GtkTreeView *list = g_object_new (GTK_TYPE_TREE_VIEW, "model", store, "headers-visible", FALSE, "search-column",
                                     COLUMN_PATH, "visible", TRUE, NULL);
 
   for (int i = 0; i < N_COLUMNS; i++)
@@ -240,7 +273,7 @@ stop_planning (Sharing *self)
 void
 kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
 {
-  static const KilnSaveFuncs funcs = { get_suffix, task_write, task_clear };
+  static const KilnSaveFuncs funcs = { get_suffix, task_write, task_clear, KILN_OUTPUT_PACK };
   Sharing *self = g_new0 (Sharing, 1);
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
 
@@ -261,21 +294,19 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
                false);
   kiln_pack (box, kiln_label_new (_ ("What It Tells"), "kiln-heading kiln-section"), false);
   self->facts = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, NULL), false);
-  list_facts (self);
   self->summary = kiln_pack (
       box, kiln_label_new (_ ("Looking for Files…"), "kiln-heading kiln-section"), false);
   self->files = new_file_list ();
   g_object_set (kiln_pack (box, kiln_scrolled_new (self->files, GTK_POLICY_NEVER), true),
                 "shadow-type", GTK_SHADOW_IN, "min-content-height", 170, NULL);
-  self->source = kiln_pack (
-      box, kiln_styled (gtk_check_button_new_with_mnemonic (_ ("_Include source code")), NULL),
-      false);
-  gtk_widget_set_sensitive (self->source, FALSE);
+  self->source = add_choice (self, box, _ ("_Include source code"));
+  self->arguments = add_choice (self, box, _ ("Include the program’s _arguments"));
   gtk_dialog_set_response_sensitive (GTK_DIALOG (self->dialog), GTK_RESPONSE_ACCEPT, FALSE);
-  g_signal_connect_swapped (self->source, "toggled", G_CALLBACK (list_files), self);
+  
   g_signal_connect_swapped (self->dialog, "destroy", G_CALLBACK (stop_planning), self);
 
   self->job = kiln_job_new (&(KilnJobFuncs){ task_plan, on_planned, task_release }, self);
   kiln_job_submit (self->job, g_atomic_rc_box_acquire (self->task));
+  list_facts (self);
   gtk_widget_show (self->dialog);
 }
