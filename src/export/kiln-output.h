@@ -16,8 +16,7 @@ typedef enum
 
 typedef struct
 {
-  FILE *stream;    /* write here; failures are noticed by kiln_output_commit() */
-  char *temporary; /* always NULL */
+  FILE *stream; /* write here; failures are noticed by kiln_output_commit() */
 
   /*< private >*/
   KilnOutputKind kind;

@@ -93,10 +93,13 @@ load_mixture (const TestWorkspace *workspace)
   g_autofree char *missing = test_workspace_path (workspace, "missing");
   TestSynthetic file;
 
-  test_workspace_write (workspace, "symbols",
-                        "ffffffff81000000 T _text\nffffffff81001000 T schedule\nffffffff81002000 T untouched\n");
+  test_workspace_write (
+      workspace, "symbols",
+      "ffffffff81000000 T _text\nffffffff81001000 T schedule\nffffffff81002000 T untouched\n");
   test_synthetic_begin (&file, workspace, &event, 0);
-  static const char *const command[] = { "perf", "record", "-g", "./app", "--password=hunter2", NULL };
+  static const char *const command[] = {
+    "perf", "record", "-g", "./app", "--password=hunter2", NULL
+  };
   file.info.command_line = (GStrv) command;
   test_synthetic_map_letters (&file);
   test_synthetic_map (&file, PD_MISC_USER, 0x401000, 0x1000, 0x1000, missing);
@@ -183,7 +186,8 @@ test_privacy (void)
   g_autoptr (TestWorkspace) open = pack_away (original, NULL, KILN_PACK_WITH_ARGUMENTS);
   umask (mask);
 
-#define LOOK "stat -c %a pack.tar.zst; zstd -dc pack.tar.zst | grep -aoE 'hunter2|untouched|T schedule'"
+#define LOOK                                                                                       \
+  "stat -c %a pack.tar.zst; zstd -dc pack.tar.zst | grep -aoE 'hunter2|untouched|T schedule'"
   assert_output (private, LOOK, "600\nT schedule");
   assert_output (open, LOOK, "644\nhunter2\nT schedule");
 }
@@ -196,7 +200,9 @@ test_checksum (void)
   g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
 
   if (test_workspace_require (away, "zstd", "zstd --version"))
-    assert_output (away, "zstd -tq pack.tar.zst && zstd -lv pack.tar.zst 2>&1 | grep -o 'Check: XXH64'", "Check: XXH64");
+    assert_output (away,
+                   "zstd -tq pack.tar.zst && zstd -lv pack.tar.zst 2>&1 | grep -o 'Check: XXH64'",
+                   "Check: XXH64");
 }
 
 static void
@@ -207,7 +213,9 @@ test_perf_reads_tracepoint (void)
   g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
 
   if (test_workspace_require (away, "perf and zstd", "perf --version && zstd --version"))
-    assert_output (away, "tar xf pack.tar.zst && perf --buildid-dir . script -F event,ip,sym | grep -oE 'sched:sched_switch| schedule'",
+    assert_output (away,
+                   "tar xf pack.tar.zst && perf --buildid-dir . script -F event,ip,sym | grep -oE "
+                   "'sched:sched_switch| schedule'",
                    "sched:sched_switch\n schedule\n schedule\nsched:sched_switch");
 }
 
@@ -219,7 +227,9 @@ test_long_symbol (void)
   TestSynthetic file;
 
   test_synthetic_begin (&file, workspace, NULL, 0);
-  test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_KSYMBOL, .ksymbol = { KERNEL - G_MAXUINT32, G_MAXUINT32, false, "vast" } });
+  test_synthetic_add (
+      &file, (PdSideband){ .type = PD_RECORD_KSYMBOL,
+                           .ksymbol = { KERNEL - G_MAXUINT32, G_MAXUINT32, false, "vast" } });
   test_synthetic_hit (&file, KERNEL - 16);
   test_synthetic_hit (&file, KERNEL - G_MAXINT32);
 
@@ -240,7 +250,8 @@ test_reused_pid (void)
   for (int i = 0; i < 2; i++)
     {
       test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_FORK, .task = { 1, 9, 1, 9 } });
-      test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_COMM, .comm = { 1, 1, i ? "second" : "first" } });
+      test_synthetic_add (
+          &file, (PdSideband){ .type = PD_RECORD_COMM, .comm = { 1, 1, i ? "second" : "first" } });
       test_synthetic_map_letters (&file);
       test_synthetic_hit (&file, 0x1000);
       if (i == 0)
@@ -258,20 +269,63 @@ test_reused_pid (void)
   g_assert_cmpstr (second->process_name, ==, "second");
 }
 
+/* version-1.tar.zst was made by Kiln's first version, from a made-up recording. */
+static void
+test_first_version (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  test_workspace_run (workspace, "cp $TESTS/pack/version-1.tar.zst .");
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "version-1.tar.zst", NULL);
+  const char *const stacks[] = { "^_start;work;twice$", "^_start;jitted$",
+                                 "^_start;work;schedule;bpf_prog_1_one$",
+                                 "^\\[truncated\\](;jitted){127}$" };
+  g_autofree char *source =
+      g_build_filename (profile->recording.unpacked_dir, "source/opt/app.c", NULL);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (stacks); i++)
+    g_assert_cmpuint (test_count_stacks (profile, stacks[i]), ==, 1);
+  g_assert_null (profile->recording.damage);
+  g_assert_cmpuint (profile->events[0].period, ==, 7000000);
+  g_assert_cmpuint (profile->recording.lost_samples, ==, 3);
+  g_assert_cmpstr (profile->recording.command_line[5], ==, "argument");
+  g_assert_true (g_file_test (source, G_FILE_TEST_IS_REGULAR));
+}
+
 /* What each kind of output may replace. */
 static void
 test_replacing (void)
 {
-  enum { RESULT = 1 << KILN_OUTPUT_RESULT, PACK = 1 << KILN_OUTPUT_PACK, RECORDING = 1 << KILN_OUTPUT_RECORDING, ALL = RESULT | PACK | RECORDING };
+  enum
+  {
+    RESULT = 1 << KILN_OUTPUT_RESULT,
+    PACK = 1 << KILN_OUTPUT_PACK,
+    RECORDING = 1 << KILN_OUTPUT_RECORDING,
+    ALL = RESULT | PACK | RECORDING
+  };
   static const struct
   {
     const char *name;
     int kinds;
   } cases[] = {
-    { "new", ALL }, { "text", ALL }, { "text.gz", ALL }, { "empty", ALL }, { "plain/new", ALL },
-    { "pack.tar.zst", PACK | RECORDING }, { "perf.data", RECORDING }, { "link", RECORDING }, { "perf.data.gz", RECORDING },
-    { "backup.tar.zst", 0 }, { "program", 0 }, { "program.gz", 0 }, { "script", 0 },
-    { "threads/new", 0 }, { "threads/data.0", 0 }, { "threads/kcore_dir/kcore", 0 }, { "alias/new", 0 },
+    { "new", ALL },
+    { "text", ALL },
+    { "text.gz", ALL },
+    { "empty", ALL },
+    { "plain/new", ALL },
+    { "pack.tar.zst", PACK | RECORDING },
+    { "perf.data", RECORDING },
+    { "link", RECORDING },
+    { "perf.data.gz", RECORDING },
+    { "backup.tar.zst", 0 },
+    { "program", 0 },
+    { "program.gz", 0 },
+    { "script", 0 },
+    { "threads/new", 0 },
+    { "threads/data.0", 0 },
+    { "threads/kcore_dir/kcore", 0 },
+    { "alias/new", 0 },
   };
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   g_autoptr (KilnProfile) original = load_mixture (workspace);
@@ -279,9 +333,13 @@ test_replacing (void)
 
   if (!test_workspace_require (away, "zstd", "zstd --version"))
     return;
-  test_workspace_run (away, "tar xf pack.tar.zst perf.data; tar caf backup.tar.zst perf.data; echo a >text; : >empty; cp /bin/true program;"
-                      "gzip -k text perf.data program; echo '#!/bin/sh' >script; ln -s perf.data link; mkdir -p plain threads/kcore_dir;"
-                      "cp perf.data plain/data; cp perf.data threads/data; : >threads/data.0; ln -s threads alias");
+  test_workspace_run (
+      away,
+      "tar xf pack.tar.zst perf.data; tar caf backup.tar.zst perf.data; echo a >text; : >empty; cp "
+      "/bin/true program;"
+      "gzip -k text perf.data program; echo '#!/bin/sh' >script; ln -s perf.data link; mkdir -p "
+      "plain threads/kcore_dir;"
+      "cp perf.data plain/data; cp perf.data threads/data; : >threads/data.0; ln -s threads alias");
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     for (KilnOutputKind kind = 0; kind <= KILN_OUTPUT_RECORDING; kind++)
       {
@@ -368,6 +426,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pack/reused-pid", test_reused_pid);
   g_test_add_func ("/output/replacing", test_replacing);
   g_test_add_func ("/output/nameless", test_nameless);
+  g_test_add_func ("/pack/first-version", test_first_version);
   g_test_add_func ("/pack/live", test_live);
   return g_test_run ();
 }

@@ -38,3 +38,10 @@ test('handing-over', with_display,
   suite: 'ui',
   timeout: 180,
 )
+
+test('outputs', with_display,
+  args: executable('test-outputs', 'test-outputs.c', link_with: ui_test_lib, dependencies: ui_test_deps),
+  env: test_env,
+  suite: 'ui',
+  timeout: 180,
+)

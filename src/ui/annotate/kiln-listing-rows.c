@@ -7,6 +7,98 @@ enum
   N_COLUMNS
 };
 
+/* GtkTreeStore finds a row, or its path, by walking all the rows before it, and a view does both
+ * for each row that it draws. This one has an index of the top level. */
+#define KILN_TYPE_LISTING_STORE (kiln_listing_store_get_type ())
+G_DECLARE_FINAL_TYPE (KilnListingStore, kiln_listing_store, KILN, LISTING_STORE, GtkTreeStore)
+
+struct _KilnListingStore
+{
+  GtkTreeStore parent_instance;
+
+  GArray *top;         /* GtkTreeIter; empty while the store is being filled */
+  GHashTable *indexes; /* the node of such an iter to its index, plus one */
+};
+
+static void model_init (GtkTreeModelIface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (KilnListingStore,
+                               kiln_listing_store,
+                               GTK_TYPE_TREE_STORE,
+                               G_IMPLEMENT_INTERFACE (GTK_TYPE_TREE_MODEL, model_init))
+
+static gboolean
+get_iter (GtkTreeModel *model, GtkTreeIter *iter, GtkTreePath *path)
+{
+  const GArray *top = KILN_LISTING_STORE (model)->top;
+  int depth;
+  const int *indices = gtk_tree_path_get_indices_with_depth (path, &depth);
+  bool found = depth > 0 && (guint) indices[0] < top->len;
+
+  if (found)
+    *iter = g_array_index (top, GtkTreeIter, indices[0]);
+  for (int i = 1; found && i < depth; i++)
+    {
+      GtkTreeIter parent = *iter;
+
+      found = gtk_tree_model_iter_nth_child (model, iter, &parent, indices[i]);
+    }
+  return found;
+}
+
+static GtkTreePath *
+get_path (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  int index =
+      GPOINTER_TO_INT (g_hash_table_lookup (KILN_LISTING_STORE (model)->indexes, iter->user_data));
+  const GtkTreeModelIface *store = g_type_interface_peek_parent (GTK_TREE_MODEL_GET_IFACE (model));
+
+  return index ? gtk_tree_path_new_from_indices (index - 1, -1) : store->get_path (model, iter);
+}
+
+static void
+model_init (GtkTreeModelIface *iface)
+{
+  iface->get_iter = get_iter;
+  iface->get_path = get_path;
+}
+
+static void
+index_top_level (KilnListingStore *self)
+{
+  GtkTreeIter iter;
+
+  for (bool more = gtk_tree_model_iter_children (GTK_TREE_MODEL (self), &iter, NULL); more;
+       more = gtk_tree_model_iter_next (GTK_TREE_MODEL (self), &iter))
+    {
+      g_array_append_val (self->top, iter);
+      g_hash_table_insert (self->indexes, iter.user_data, GUINT_TO_POINTER (self->top->len));
+    }
+}
+
+static void
+finalize (GObject *object)
+{
+  g_array_unref (KILN_LISTING_STORE (object)->top);
+  g_hash_table_unref (KILN_LISTING_STORE (object)->indexes);
+  G_OBJECT_CLASS (kiln_listing_store_parent_class)->finalize (object);
+}
+
+static void
+kiln_listing_store_class_init (KilnListingStoreClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+}
+
+static void
+kiln_listing_store_init (KilnListingStore *self)
+{
+  self->top = g_array_new (FALSE, FALSE, sizeof (GtkTreeIter));
+  self->indexes = g_hash_table_new (NULL, NULL);
+  gtk_tree_store_set_column_types (GTK_TREE_STORE (self), N_COLUMNS,
+                                   (GType[]){ G_TYPE_UINT, G_TYPE_BOOLEAN });
+}
+
 /* GtkTreeStore walks the earlier siblings of a new row and of its parents, so both kinds of row
  * are added from the last to the first. */
 static void
@@ -57,10 +149,11 @@ kiln_listing_rows_new (const KilnAnnotation *annotation, bool lines)
   KilnListingRows *rows = g_new0 (KilnListingRows, 1);
 
   rows->annotation = kiln_annotation_ref (annotation);
-  rows->store = gtk_tree_store_new (N_COLUMNS, G_TYPE_UINT, G_TYPE_BOOLEAN);
+  rows->store = g_object_new (KILN_TYPE_LISTING_STORE, NULL);
   rows->iters = g_new (GtkTreeIter, lines ? annotation->n_lines : annotation->n_instructions);
   rows->ranking = kiln_annotation_rank (annotation, lines);
   (lines ? add_lines : add_instructions) (rows);
+  index_top_level (KILN_LISTING_STORE (rows->store));
   return rows;
 }
 
