@@ -28,33 +28,33 @@ kiln_batch_reset (KilnBatch *batch)
 {
   g_ptr_array_set_size (batch->blocks, 0);
   g_ptr_array_set_size (batch->spaces, 0);
-  batch->n_jobs = 0;
+  batch->n_entries = 0;
   batch->n_bytes = 0;
   batch->needs_unwinding = false;
 }
 
 static bool
-has_registers (const KilnJob *job)
+has_registers (const KilnBatchEntry *entry)
 {
-  return job->kind == KILN_JOB_SAMPLE && job->record.event->sample_type & PD_SAMPLE_REGS_USER;
+  return entry->kind == KILN_ENTRY_SAMPLE && entry->record.event->sample_type & PD_SAMPLE_REGS_USER;
 }
 
 bool
-kiln_batch_add (KilnBatch *batch, const KilnJob *job, const char *arch_name)
+kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_name)
 {
-  const KilnJob *last = batch->n_jobs ? &batch->jobs[batch->n_jobs - 1] : NULL;
+  const KilnBatchEntry *last = batch->n_entries ? &batch->entries[batch->n_entries - 1] : NULL;
 
-  if (!last || last->record.block != job->record.block)
-    g_ptr_array_add (batch->blocks, pd_block_ref (job->record.block));
-  if (!last || last->view.user != job->view.user)
-    g_ptr_array_add (batch->spaces, kiln_address_space_ref (job->view.user));
-  if (!last || last->view.kernel != job->view.kernel)
-    g_ptr_array_add (batch->spaces, kiln_address_space_ref (job->view.kernel));
-  batch->jobs[batch->n_jobs++] = *job;
-  batch->n_bytes += job->record.size;
-  batch->needs_unwinding |= has_registers (job);
+  if (!last || last->record.block != entry->record.block)
+    g_ptr_array_add (batch->blocks, pd_block_ref (entry->record.block));
+  if (!last || last->memory.user != entry->memory.user)
+    g_ptr_array_add (batch->spaces, kiln_address_space_ref (entry->memory.user));
+  if (!last || last->memory.kernel != entry->memory.kernel)
+    g_ptr_array_add (batch->spaces, kiln_address_space_ref (entry->memory.kernel));
+  batch->entries[batch->n_entries++] = *entry;
+  batch->n_bytes += entry->record.size;
+  batch->needs_unwinding |= has_registers (entry);
   batch->arch_name = arch_name;
-  return batch->n_jobs == KILN_BATCH_JOBS || batch->n_bytes >= MAX_BATCH_BYTES;
+  return batch->n_entries == KILN_BATCH_ENTRIES || batch->n_bytes >= MAX_BATCH_BYTES;
 }
 
 /* Returns: the index of the innermost user frame in @chain, or its length. */
@@ -69,17 +69,20 @@ find_user_part (const PdWords *chain)
 }
 
 static void
-unwind_stack (const KilnBatch *batch, KilnJob *job, const PdSample *sample, KilnUnwinder *unwinder)
+unwind_stack (const KilnBatch *batch,
+              KilnBatchEntry *entry,
+              const PdSample *sample,
+              KilnUnwinder *unwinder)
 {
   const PdWords *values = &sample->user_registers.values;
-  const PdRecord *next = &MIN (job + 1, batch->jobs + batch->n_jobs - 1)->record;
+  const PdRecord *next = &MIN (entry + 1, batch->entries + batch->n_entries - 1)->record;
   uint64_t registers[64];
   KilnSnapshot snapshot = {
-    .space = job->view.user,
+    .space = entry->memory.user,
     .arch_name = batch->arch_name,
     .is_32_bit = sample->user_registers.abi & REGISTERS_ABI_32,
-    .swap = job->record.swap,
-    .register_mask = job->record.event->sample_regs_user,
+    .swap = entry->record.swap,
+    .register_mask = entry->record.event->sample_regs_user,
     .registers = registers,
     .stack = sample->stack.data,
     .stack_size = sample->stack.size,
@@ -89,26 +92,26 @@ unwind_stack (const KilnBatch *batch, KilnJob *job, const PdSample *sample, Kiln
 
   for (uint32_t i = 0; i < values->count; i++)
     registers[i] = pd_words_get (values, i);
-  job->frames.count =
-      kiln_unwinder_unwind (unwinder, &snapshot, batch->frames + job->frames.first, &cut);
-  job->cut = cut;
-  job->unwound = true;
+  entry->frames.count =
+      kiln_unwinder_unwind (unwinder, &snapshot, batch->frames + entry->frames.first, &cut);
+  entry->cut = cut;
+  entry->unwound = true;
 }
 
 /* On AArch64 perf samples the link register along with a frame pointer chain, which lacks the
  * caller of a function that has not saved it. */
 static void
 find_leaf_caller (const KilnBatch *batch,
-                  KilnJob *job,
+                  KilnBatchEntry *entry,
                   const PdSample *sample,
                   KilnUnwinder *unwinder)
 {
-  uint64_t mask = job->record.event->sample_regs_user, address_mask;
+  uint64_t mask = entry->record.event->sample_regs_user, address_mask;
   uint32_t user = find_user_part (&sample->callchain);
 
   if (user == sample->callchain.count || !(mask >> AARCH64_LINK_BIT & 1)
       || !kiln_unwinder_returns_through_link (
-          unwinder, job->view.user, pd_words_get (&sample->callchain, user), &address_mask))
+          unwinder, entry->memory.user, pd_words_get (&sample->callchain, user), &address_mask))
     return;
 
   uint64_t link = pd_words_get (&sample->user_registers.values,
@@ -116,8 +119,8 @@ find_leaf_caller (const KilnBatch *batch,
                   & address_mask;
   if (user + 1 < sample->callchain.count && pd_words_get (&sample->callchain, user + 1) == link)
     return;
-  batch->frames[job->frames.first] = link - 1;
-  job->frames.count = 1;
+  batch->frames[entry->frames.first] = link - 1;
+  entry->frames.count = 1;
 }
 
 void
@@ -125,28 +128,28 @@ kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder)
 {
   uint32_t n_frames = 0;
 
-  for (uint32_t i = 0; i < batch->n_jobs && batch->needs_unwinding; i++)
+  for (uint32_t i = 0; i < batch->n_entries && batch->needs_unwinding; i++)
     {
-      KilnJob *job = &batch->jobs[i];
+      KilnBatchEntry *entry = &batch->entries[i];
       PdSample sample;
 
       kiln_batch_prefetch (batch, i);
-      if (!has_registers (job) || !pd_record_parse_sample (&job->record, &sample)
+      if (!has_registers (entry) || !pd_record_parse_sample (&entry->record, &sample)
           || sample.user_registers.values.count == 0)
         continue;
       if (batch->frames_capacity < n_frames + KILN_MAX_UNWOUND_FRAMES)
         batch->frames = g_renew (uint64_t, batch->frames,
                                  batch->frames_capacity = 2 * (n_frames + KILN_MAX_UNWOUND_FRAMES));
-      job->frames.first = n_frames;
+      entry->frames.first = n_frames;
 
       /* simpleperf unwinds on the device, and leaves the stack's bytes out. */
-      const PdEvent *event = job->record.event;
+      const PdEvent *event = entry->record.event;
       if (event->sample_type & PD_SAMPLE_STACK_USER
           && (sample.stack.size > 0
               || find_user_part (&sample.callchain) == sample.callchain.count))
-        unwind_stack (batch, job, &sample, unwinder);
+        unwind_stack (batch, entry, &sample, unwinder);
       else
-        find_leaf_caller (batch, job, &sample, unwinder);
-      n_frames += job->frames.count;
+        find_leaf_caller (batch, entry, &sample, unwinder);
+      n_frames += entry->frames.count;
     }
 }

@@ -6,56 +6,56 @@
 #include "ingest/kiln-objects.h"
 #include "unwind/kiln-unwinder.h"
 
-/* All that decides which binary an address is in. It never changes once a job refers to it. */
+/* All that decides which binary an address is in. It never changes once an entry refers to it. */
 typedef struct
 {
   KilnAddressSpace *user;
   KilnAddressSpace *kernel; /* modules and generated code */
   KilnObject *kernel_image; /* NULL for a guest */
   KilnObject *jit_dump;     /* or NULL */
-} KilnView;
+} KilnMemoryMap;
 
 /* Returns: a number that is the same for as long as each user address keeps its meaning; or 0 if
  * there is none, because what a jitdump says changes without any mapping. */
 static inline uint64_t
-kiln_view_get_user_version (const KilnView *view)
+kiln_memory_map_get_user_version (const KilnMemoryMap *memory)
 {
-  return view->jit_dump ? 0 : kiln_address_space_get_serial (view->user);
+  return memory->jit_dump ? 0 : kiln_address_space_get_serial (memory->user);
 }
 
 typedef enum
 {
-  KILN_JOB_SAMPLE,
-  KILN_JOB_DEFERRED_CHAIN,
-  KILN_JOB_SWITCH_OUT,
-  KILN_JOB_SWITCH_IN,
-  KILN_JOB_EXIT,
-} KilnJobKind;
+  KILN_ENTRY_SAMPLE,
+  KILN_ENTRY_DEFERRED_CHAIN,
+  KILN_ENTRY_SWITCH_OUT,
+  KILN_ENTRY_SWITCH_IN,
+  KILN_ENTRY_EXIT,
+} KilnEntryKind;
 
 typedef struct
 {
   PdRecord record;
-  KilnView view;
+  KilnMemoryMap memory;
   uint64_t period;   /* of a member of a sampled group; else 0 */
   uint64_t jit_time; /* as for kiln_jit_dump_find() */
   uint32_t thread;
   uint32_t comm;
   uint16_t event;
-  uint8_t kind; /* KilnJobKind */
+  uint8_t kind; /* KilnEntryKind */
   uint8_t role; /* KilnEventRole */
 
   /* Set by unwinding. */
   uint8_t cut;  /* KilnCut */
   bool unwound; /* `frames` is the user stack; else at most the leaf's caller, to be put back */
   KilnSpan frames;
-} KilnJob;
+} KilnBatchEntry;
 
-#define KILN_BATCH_JOBS 2048
+#define KILN_BATCH_ENTRIES 2048
 
 typedef struct
 {
-  KilnJob jobs[KILN_BATCH_JOBS];
-  uint32_t n_jobs;
+  KilnBatchEntry entries[KILN_BATCH_ENTRIES];
+  uint32_t n_entries;
   uint64_t *frames;
 
   /*< private >*/
@@ -72,7 +72,7 @@ typedef struct
 static inline void
 kiln_batch_prefetch (const KilnBatch *batch, uint32_t index)
 {
-  const PdRecord *record = &batch->jobs[MIN (index + 4, batch->n_jobs - 1)].record;
+  const PdRecord *record = &batch->entries[MIN (index + 4, batch->n_entries - 1)].record;
 
   for (size_t at = 0; at < MIN (record->size, 320); at += 64)
     __builtin_prefetch (record->body + at);
@@ -82,9 +82,9 @@ kiln_batch_prefetch (const KilnBatch *batch, uint32_t index)
 KilnBatch *kiln_batch_new (void);
 void kiln_batch_free (KilnBatch *batch);
 
-/* These two count references, so they are for the thread that reads. Adding keeps the job's record
- * and view alive. Returns: whether the batch is now full. */
-bool kiln_batch_add (KilnBatch *batch, const KilnJob *job, const char *arch_name);
+/* These two count references, so they are for the thread that reads. Adding keeps the entry's
+ * record and mappings alive. Returns: whether the batch is now full. */
+bool kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_name);
 void kiln_batch_reset (KilnBatch *batch);
 
 void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder);

@@ -36,50 +36,52 @@ kiln_branch_interner_free (KilnBranchInterner *interner)
 }
 
 static uint32_t
-add_end (const KilnBranchInterner *interner, const KilnJob *job, uint64_t address)
+add_end (const KilnBranchInterner *interner, const KilnBatchEntry *entry, uint64_t address)
 {
-  const KilnObject *kernel = job->view.kernel_image;
+  const KilnObject *kernel = entry->memory.kernel_image;
   bool is_high =
       address > INT64_MAX
       || (kernel && kernel->identity.map_start > 0 && address >= kernel->identity.map_start);
 
   return kiln_stack_interner_add_address (
-      interner->addresses, &job->view, address,
-      is_high && !kiln_address_space_find (job->view.user, address), job->jit_time);
+      interner->addresses, &entry->memory, address,
+      is_high && !kiln_address_space_find (entry->memory.user, address), entry->jit_time);
 }
 
 static uint32_t
-add_entry (const KilnBranchInterner *interner, const KilnJob *job, PdBranch entry)
+add_branch (const KilnBranchInterner *interner, const KilnBatchEntry *entry, PdBranch recorded)
 {
   KilnBranch branch = {
-    .cycles = entry.cycles,
-    .type =
-        entry.type == BRANCH_TYPE_SEE_NEW ? KILN_BRANCH_TYPE_EXTENDED + entry.new_type : entry.type,
-    .flags = (entry.mispredicted ? KILN_BRANCH_MISPREDICTED : 0)
-             | (entry.predicted ? KILN_BRANCH_PREDICTED : 0)
-             | (entry.in_transaction ? KILN_BRANCH_IN_TRANSACTION : 0)
-             | (entry.aborted ? KILN_BRANCH_ABORTED : 0),
-    .forward = entry.to > entry.from,
-    .crosses_4k = (entry.from ^ entry.to) >> 12 != 0,
-    .crosses_2m = (entry.from ^ entry.to) >> 21 != 0,
+    .cycles = recorded.cycles,
+    .type = recorded.type == BRANCH_TYPE_SEE_NEW ? KILN_BRANCH_TYPE_EXTENDED + recorded.new_type
+                                                 : recorded.type,
+    .flags = (recorded.mispredicted ? KILN_BRANCH_MISPREDICTED : 0)
+             | (recorded.predicted ? KILN_BRANCH_PREDICTED : 0)
+             | (recorded.in_transaction ? KILN_BRANCH_IN_TRANSACTION : 0)
+             | (recorded.aborted ? KILN_BRANCH_ABORTED : 0),
+    .forward = recorded.to > recorded.from,
+    .crosses_4k = (recorded.from ^ recorded.to) >> 12 != 0,
+    .crosses_2m = (recorded.from ^ recorded.to) >> 21 != 0,
   };
 
-  branch.from = add_end (interner, job, entry.from);
-  branch.to = add_end (interner, job, entry.to);
+  branch.from = add_end (interner, entry, recorded.from);
+  branch.to = add_end (interner, entry, recorded.to);
   return kiln_profile_builder_intern_branch (interner->builder, &branch);
 }
 
 KilnSpan
-kiln_branch_interner_add (KilnBranchInterner *interner, const KilnJob *job, const PdSample *sample)
+kiln_branch_interner_add (KilnBranchInterner *interner,
+                          const KilnBatchEntry *entry,
+                          const PdSample *sample)
 {
   GArray *entries = interner->builder->branch_entries;
   uint32_t count = sample->branches.count / 3;
-  uint64_t user_version = kiln_view_get_user_version (&job->view);
+  uint64_t user_version = kiln_memory_map_get_user_version (&entry->memory);
   KilnSpan span = { entries->len, 0 };
 
-  if (interner->kernel_version != kiln_address_space_get_serial (job->view.kernel))
+  if (interner->kernel_version != kiln_address_space_get_serial (entry->memory.kernel))
     {
-      interner->kernel_version = kiln_address_space_get_serial (job->view.kernel);
+      interner->kernel_version = kiln_address_space_get_serial (entry->memory.kernel);
       memset (interner->known, 0, sizeof interner->known);
     }
   g_array_set_size (entries, span.first + count);
@@ -98,7 +100,7 @@ kiln_branch_interner_add (KilnBranchInterner *interner, const KilnJob *job, cons
           || memcmp (known->words, words, sizeof words) != 0)
         *known = (Known){ { words[0], words[1], words[2] },
                           user_version,
-                          add_entry (interner, job, pd_sample_get_branch (sample, i)) };
+                          add_branch (interner, entry, pd_sample_get_branch (sample, i)) };
       g_array_index (entries, uint32_t, span.first + span.count++) = known->row;
     }
   g_array_set_size (entries, span.first + span.count);

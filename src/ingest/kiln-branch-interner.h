@@ -11,5 +11,6 @@ KilnBranchInterner *kiln_branch_interner_new (KilnProfileBuilder *builder,
 void kiln_branch_interner_free (KilnBranchInterner *interner);
 
 /* Returns: the branch entries that were added for @sample. */
-KilnSpan
-kiln_branch_interner_add (KilnBranchInterner *interner, const KilnJob *job, const PdSample *sample);
+KilnSpan kiln_branch_interner_add (KilnBranchInterner *interner,
+                                   const KilnBatchEntry *entry,
+                                   const PdSample *sample);

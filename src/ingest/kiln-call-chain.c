@@ -1,13 +1,20 @@
 #include "ingest/kiln-call-chain.h"
 
-#define DEFAULT_MAX_STACK 127
+#define BPF_MAX_STACK 32 /* in perf's program for --off-cpu */
 #define DEEPEST_HARDWARE_STACK 32
 #define CONTEXT_GUEST_USER ((uint64_t) -2560)
 
-static bool
-is_at_kernel_limit (const PdEvent *event, uint32_t count)
+/* Marks a chain that the kernel gave @depth addresses as cut, if that is all that it allows. */
+static void
+check_depth (KilnCallChain *chain, const PdEvent *event, KilnEventRole role, uint32_t depth)
 {
-  return count == (event->sample_max_stack ? event->sample_max_stack : DEFAULT_MAX_STACK);
+  uint32_t limit = role == KILN_ROLE_WAIT && !kiln_event_is_packed (event)
+                       ? BPF_MAX_STACK
+                       : event->sample_max_stack;
+
+  chain->cut = depth == (limit ? limit : KILN_DEFAULT_MAX_STACK) ? KILN_CUT_DEPTH : KILN_CUT_NONE;
+  chain->depth_at_unknown_limit =
+      limit == 0 && event->sample_stack_user == 0 && depth >= KILN_DEFAULT_MAX_STACK ? depth : 0;
 }
 
 /* The first address after each mark is where the CPU was; the others are return addresses.
@@ -54,7 +61,7 @@ insert (KilnCallChain *chain, uint32_t index, uint64_t address)
   chain->addresses[index] = address;
 }
 
-/* Each entry is a call that has not returned. Its `from` is the call instruction itself. */
+/* Each branch is a call that has not returned. Its `from` is the call instruction itself. */
 static void
 append_hardware_stack (KilnCallChain *chain, const PdSample *sample)
 {
@@ -89,36 +96,34 @@ put_leaf (KilnCallChain *chain, uint64_t ip, bool in_kernel)
 
 void
 kiln_call_chain_assemble (KilnCallChain *chain,
-                          const KilnJob *job,
+                          const KilnBatchEntry *entry,
                           const PdSample *sample,
                           const uint64_t *frames)
 {
-  const PdEvent *event = job->record.event;
-  unsigned mode = job->record.misc & PD_MISC_CPUMODE;
+  const PdEvent *event = entry->record.event;
+  unsigned mode = entry->record.misc & PD_MISC_CPUMODE;
   bool in_kernel =
       mode == PD_MISC_KERNEL || mode == PD_MISC_HYPERVISOR || mode == PD_MISC_GUEST_KERNEL;
 
   chain->count = chain->n_kernel = 0;
   chain->is_deferred = false;
-  chain->cut = is_at_kernel_limit (event, append_recorded (chain, &sample->callchain, in_kernel))
-                   ? KILN_CUT_DEPTH
-                   : KILN_CUT_NONE;
+  check_depth (chain, event, entry->role, append_recorded (chain, &sample->callchain, in_kernel));
 
-  if (job->unwound)
+  if (entry->unwound)
     {
-      memcpy (chain->addresses + chain->n_kernel, frames + job->frames.first,
-              job->frames.count * sizeof *frames);
-      chain->count = chain->n_kernel + job->frames.count;
-      chain->cut = job->cut;
+      memcpy (chain->addresses + chain->n_kernel, frames + entry->frames.first,
+              entry->frames.count * sizeof *frames);
+      chain->count = chain->n_kernel + entry->frames.count;
+      chain->cut = entry->cut;
       chain->is_deferred = false;
     }
   else if (event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK && sample->branches.count > 0)
     append_hardware_stack (chain, sample);
-  else if (job->frames.count > 0 && chain->count > chain->n_kernel)
-    insert (chain, chain->n_kernel + 1, frames[job->frames.first]);
+  else if (entry->frames.count > 0 && chain->count > chain->n_kernel)
+    insert (chain, chain->n_kernel + 1, frames[entry->frames.first]);
 
   /* The CPU mode of a wait is that of whatever wrote it down. */
-  if ((sample->ip != 0 && job->role != KILN_ROLE_WAIT) || chain->count == 0)
+  if ((sample->ip != 0 && entry->role != KILN_ROLE_WAIT) || chain->count == 0)
     put_leaf (chain, sample->ip, in_kernel);
 }
 
@@ -129,9 +134,7 @@ kiln_call_chain_add_deferred (KilnCallChain *chain, const PdEvent *event, const 
   uint64_t leaf = chain->addresses[0];
 
   chain->count = chain->n_kernel;
-  chain->cut = is_at_kernel_limit (event, append_recorded (chain, user_part, false))
-                   ? KILN_CUT_DEPTH
-                   : KILN_CUT_NONE;
+  check_depth (chain, event, KILN_ROLE_PLAIN, append_recorded (chain, user_part, false));
   if (has_user_leaf)
     put_leaf (chain, leaf, false);
 }

@@ -7,20 +7,24 @@
 /* A record holds at most 8,191 entries, and a deferred chain comes in two. */
 #define KILN_MAX_CHAIN (KILN_MAX_UNWOUND_FRAMES + 2 * 8192)
 
+/* The default of kernel.perf_event_max_stack. */
+#define KILN_DEFAULT_MAX_STACK 127
+
 typedef struct
 {
   uint32_t count;
   uint32_t n_kernel; /* the innermost ones */
   KilnCut cut;
-  bool is_deferred; /* the user part will come in the record that has this cookie */
+  uint32_t depth_at_unknown_limit; /* as in KilnDeepSample; 0 if the sample is not one */
+  bool is_deferred;                /* the user part will come in the record that has this cookie */
   uint64_t cookie;
   uint64_t
       addresses[KILN_MAX_CHAIN]; /* innermost first; a caller's is its return address less one */
 } KilnCallChain;
 
-/* Gives at least one address. @frames is that of the job's batch. */
+/* Gives at least one address. @frames is that of the entry's batch. */
 void kiln_call_chain_assemble (KilnCallChain *chain,
-                               const KilnJob *job,
+                               const KilnBatchEntry *entry,
                                const PdSample *sample,
                                const uint64_t *frames);
 

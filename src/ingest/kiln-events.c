@@ -1,6 +1,8 @@
 #include "ingest/kiln-events.h"
 
 #define WAIT_EVENT_NAME "off-cpu"
+#define PACK_MAX_STACK 7000
+#define NANOSECONDS_PER_SECOND 1000000000
 #define FIRST_MADE_UP_TIME UINT64_C (0xffffffff00000000)
 
 enum
@@ -36,6 +38,71 @@ kiln_event_get_role (const PdEvent *event)
   return KILN_ROLE_PLAIN;
 }
 
+bool
+kiln_event_is_packed (const PdEvent *event)
+{
+  return event->sample_max_stack == PACK_MAX_STACK;
+}
+
+static bool
+is_clock (const PdEvent *event)
+{
+  return event->type == PD_TYPE_SOFTWARE && event->config <= SOFTWARE_TASK_CLOCK;
+}
+
+/* The kernel then keeps changing the period, except for a clock, and no sample tells it. */
+static bool
+has_only_frequency (const PdEvent *event)
+{
+  return event->flags & PD_ATTR_FREQ && !(event->sample_type & (PD_SAMPLE_PERIOD | PD_SAMPLE_READ));
+}
+
+static bool
+measures_the_same (const PdEvent *a, const PdEvent *b)
+{
+  /* A tracepoint's number, and the type of most PMUs, differ from one machine to the next. */
+  bool goes_by_name =
+      a->name && b->name && (a->type == PD_TYPE_TRACEPOINT || a->type > PD_TYPE_RAW);
+
+  if ((a->flags ^ b->flags) & (PD_ATTR_EXCLUDE_USER | PD_ATTR_EXCLUDE_KERNEL)
+      || (has_only_frequency (a) != has_only_frequency (b) && !is_clock (a)))
+    return false;
+  return goes_by_name ? g_str_equal (a->name, b->name)
+                      : a->type == b->type && a->config == b->config;
+}
+
+uint32_t
+kiln_events_find (const PdReader *reader, const PdEvent *event)
+{
+  uint32_t count = pd_reader_count_events (reader);
+
+  /* A recording may have one event twice, so the search starts at the same index. */
+  for (uint32_t i = 0; i < count; i++)
+    if (measures_the_same (pd_reader_get_event (reader, (event->index + i) % count), event))
+      return (event->index + i) % count;
+  return KILN_NONE;
+}
+
+static bool
+has_all_events (const PdReader *reader, const PdReader *other)
+{
+  for (uint32_t i = 0; i < pd_reader_count_events (other); i++)
+    {
+      const PdEvent *event = pd_reader_get_event (other, i);
+
+      if (!is_software (event, SOFTWARE_DUMMY) && kiln_events_find (reader, event) == KILN_NONE)
+        return false;
+    }
+  return true;
+}
+
+bool
+kiln_events_agree (const PdReader *first, const PdReader *second)
+{
+  return pd_reader_get_info (first)->is_stat == pd_reader_get_info (second)->is_stat
+         && has_all_events (first, second) && has_all_events (second, first);
+}
+
 /* Newer perfs put the thread, the length and the stack of a wait in the raw bytes. */
 static bool
 read_raw_wait (PdSample *sample, bool swap)
@@ -59,6 +126,10 @@ kiln_event_parse_sample (const PdRecord *record, KilnEventRole role, PdSample *s
 {
   if (!pd_record_parse_sample (record, sample))
     return false;
+  if (G_UNLIKELY (has_only_frequency (record->event)))
+    sample->period = is_clock (record->event)
+                         ? NANOSECONDS_PER_SECOND / MAX (record->event->sample_period, 1)
+                         : 1;
   if (G_LIKELY (role != KILN_ROLE_WAIT))
     return true;
   if (record->event->sample_type & PD_SAMPLE_RAW && !read_raw_wait (sample, record->swap))
@@ -91,9 +162,10 @@ get_unit (const PdEvent *event)
 {
   uint32_t config = (uint32_t) event->config;
 
-  if ((event->type == PD_TYPE_SOFTWARE && event->config <= SOFTWARE_TASK_CLOCK)
-      || kiln_event_get_role (event) == KILN_ROLE_WAIT)
+  if (is_clock (event) || kiln_event_get_role (event) == KILN_ROLE_WAIT)
     return KILN_UNIT_NANOSECONDS;
+  if (has_only_frequency (event))
+    return KILN_UNIT_EVENTS;
   if (event->type == PD_TYPE_HARDWARE && config == HARDWARE_INSTRUCTIONS)
     return KILN_UNIT_INSTRUCTIONS;
   if (event->type == PD_TYPE_HARDWARE)

@@ -2,80 +2,84 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
-#include <sys/file.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ingest/kiln-unpack.h"
 
-#define DIR_PREFIX "kiln-unpacked-"
-
-static int
-remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
-{
-  remove (path);
-  return 0;
-}
-
-static void
-remove_dir (const char *path)
-{
-  nftw (path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static int
-open_dir (const char *path)
-{
-  return open (path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-/* A folder is locked while it is in use. One that is not, and is no longer new, was left by a
- * Kiln that was killed. */
-static void
-remove_abandoned_dirs (void)
-{
-  g_autoptr (GDir) dir = g_dir_open (g_get_tmp_dir (), 0, NULL);
-
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
-    {
-      g_autofree char *path = g_build_filename (g_get_tmp_dir (), name, NULL);
-      int fd = g_str_has_prefix (name, DIR_PREFIX) ? open_dir (path) : -1;
-      struct stat status;
-
-      if (fd < 0)
-        continue;
-      if (fstat (fd, &status) == 0 && status.st_uid == geteuid ()
-          && status.st_mtime < time (NULL) - 10 && flock (fd, LOCK_EX | LOCK_NB) == 0)
-        remove_dir (path);
-      close (fd);
-    }
-}
-
-static bool
-make_dir (KilnInput *input, GError **error)
-{
-  remove_abandoned_dirs ();
-  input->unpacked_dir = g_dir_make_tmp (DIR_PREFIX "XXXXXX", error);
-  if (input->unpacked_dir)
-    flock (input->dir_lock = open_dir (input->unpacked_dir), LOCK_SH);
-  return input->unpacked_dir;
-}
-
 void
 kiln_input_free (KilnInput *input)
 {
-  if (input->unpacked_dir)
-    {
-      remove_dir (input->unpacked_dir);
-      close (input->dir_lock);
-    }
-  g_free (input->unpacked_dir);
-  g_free (input->path);
+  g_clear_pointer (&input->unpacked, kiln_temp_dir_free);
+  if (input->copy_fd >= 0)
+    close (input->copy_fd);
+  g_ptr_array_unref (input->files);
   g_free (input->damage);
   g_free (input);
+}
+
+/* What “sudo perf record” writes is for root alone. */
+static void
+explain_open_failure (const char *path, int code, GError **error)
+{
+  struct stat status;
+  struct passwd entry, *owner = NULL;
+  char strings[4096];
+
+  if (code != EACCES || !path || stat (path, &status) != 0 || status.st_uid == geteuid ())
+    {
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
+      return;
+    }
+  getpwuid_r (status.st_uid, &entry, strings, sizeof strings, &owner);
+
+  g_autofree char *name =
+      owner ? g_utf8_make_valid (owner->pw_name, -1) : g_strdup_printf ("%u", status.st_uid);
+  g_autofree char *shown = g_filename_display_name (path);
+  g_autofree char *quoted = g_shell_quote (shown);
+  g_autofree char *command = g_strdup_printf ("sudo chown %s\"$USER\" -- %s",
+                                              S_ISDIR (status.st_mode) ? "-R " : "", quoted);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+               _ ("It belongs to the user “%s”, and you may not read it. Make it yours with: %s"),
+               name, command);
+}
+
+/* The file “data” of a --threads or --kcore folder is only its header. */
+static void
+prefer_folder (char **path)
+{
+  g_autofree char *name = g_path_get_basename (*path);
+  g_autofree char *dir = g_path_get_dirname (*path);
+  g_autofree char *first_thread = g_build_filename (dir, "data.0", NULL);
+  g_autofree char *kcore = g_build_filename (dir, "kcore_dir", NULL);
+
+  if (g_str_equal (name, "data") && g_file_test (*path, G_FILE_TEST_IS_REGULAR)
+      && (g_file_test (first_thread, G_FILE_TEST_EXISTS)
+          || g_file_test (kcore, G_FILE_TEST_EXISTS)))
+    {
+      g_free (*path);
+      *path = g_steal_pointer (&dir);
+    }
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* perf names the files of one run by their times. A tar file may hold a path twice. */
+static void
+tidy_files (GPtrArray *files)
+{
+  g_ptr_array_sort (files, compare_paths);
+  for (uint32_t i = files->len; i-- > 1;)
+    if (compare_paths (&files->pdata[i], &files->pdata[i - 1]) == 0)
+      g_ptr_array_remove_index (files, i);
+  for (uint32_t i = 0; i < files->len; i++)
+    prefer_folder ((char **) &files->pdata[i]);
 }
 
 static bool
@@ -96,7 +100,7 @@ prepare (KilnInput *input, int fd, const char *path, const KilnUnpackWatch *watc
 
   if (fd < 0 || fstat (fd, &status) != 0)
     {
-      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+      explain_open_failure (path, errno, error);
       return false;
     }
   if (isatty (fd))
@@ -109,13 +113,12 @@ prepare (KilnInput *input, int fd, const char *path, const KilnUnpackWatch *watc
     input->time = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
   if (path && is_read_in_place (fd, &status))
     {
-      input->path = g_strdup (path);
+      g_ptr_array_add (input->files, g_strdup (path));
       if (S_ISDIR (status.st_mode) && fstatat (fd, "data", &status, 0) == 0)
         input->time = (status.st_mtime + 1) * G_USEC_PER_SEC;
       return true;
     }
-  return make_dir (input, error)
-         && kiln_unpack (fd, S_ISREG (status.st_mode) ? status.st_size : 0, watch, input, error);
+  return kiln_unpack (fd, S_ISREG (status.st_mode) ? status.st_size : 0, watch, input, error);
 }
 
 KilnInput *
@@ -126,6 +129,10 @@ kiln_input_open (const char *path,
                  GError **error)
 {
   g_autoptr (KilnInput) input = g_new0 (KilnInput, 1);
+
+  input->copy_fd = -1;
+  input->files = g_ptr_array_new_with_free_func (g_free);
+
   bool is_stdin = g_str_equal (path, "-");
   int fd = is_stdin ? STDIN_FILENO : open (path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
   bool ready = prepare (input, fd, is_stdin ? NULL : path,
@@ -133,5 +140,6 @@ kiln_input_open (const char *path,
 
   if (!is_stdin && fd >= 0)
     close (fd);
+  tidy_files (input->files);
   return ready ? g_steal_pointer (&input) : NULL;
 }

@@ -1,16 +1,17 @@
-/* Makes a recording that can be read in place of whatever the user named. A pipe is copied, and a
- * compressed file or an archive is unpacked, into a private temporary folder. */
+/* Makes recordings that can be read in place of whatever the user named. A pipe or a compressed
+ * file is copied to a file without a name, and an archive is unpacked into a private folder. */
 #pragma once
 
 #include "ingest/kiln-load.h"
+#include "ingest/kiln-temp-dir.h"
 
 typedef struct
 {
-  char *path;         /* of the recording itself */
-  char *unpacked_dir; /* or NULL */
-  int64_t time;       /* when the recording was last written, in microseconds; 0 if unknown */
-  char *damage;       /* translated: why unpacking stopped early; or NULL */
-  int dir_lock;       /* private */
+  GPtrArray *files;      /* paths of the recordings, at least one, by name */
+  KilnTempDir *unpacked; /* NULL unless it was an archive */
+  int copy_fd;           /* of the file without a name, or -1 */
+  int64_t time;          /* when it was last written, in microseconds; 0 if unknown */
+  char *damage;          /* translated: why unpacking stopped early; or NULL */
 } KilnInput;
 
 /* Returns: (transfer full) (nullable): the input. */
@@ -19,7 +20,7 @@ KilnInput *kiln_input_open (const char *path,
                             gpointer user_data,
                             GCancellable *cancellable,
                             GError **error);
-/* Removes the temporary folder. */
+/* Removes what was unpacked. */
 void kiln_input_free (KilnInput *input);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnInput, kiln_input_free)

@@ -79,6 +79,8 @@ kiln_load_options_get_group (KilnLoadOptions *options)
       N_ ("Take the kernel’s code and symbols from this file"), N_ ("FILE") },
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths->source_maps,
       N_ ("Look under NEW for sources that were compiled under OLD"), N_ ("OLD=NEW") },
+    { "recording", 0, 0, G_OPTION_ARG_STRING, &options->recording,
+      N_ ("Of several recordings, read only the one with this name or number"), N_ ("NAME") },
     { "no-repair", 0, 0, G_OPTION_ARG_NONE, &options->no_repair,
       N_ ("Show stacks as recorded, with no inferred caller"), NULL },
     { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, N_ ("Load on this many threads"), N_ ("N") },

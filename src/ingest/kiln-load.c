@@ -3,8 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <sys/utsname.h>
 
-#include "ingest/kiln-input.h"
 #include "ingest/kiln-namer.h"
+#include "ingest/kiln-recordings.h"
 #include "ingest/kiln-replay.h"
 
 #define RECORDS_BETWEEN_CHECKS 1024
@@ -17,55 +17,107 @@ typedef struct
   GCancellable *cancellable;
   uint32_t n_threads;
   KilnProfileBuilder *builder;
-  PdReader *reader;
-  KilnSite site;
+  KilnRecordings *recordings;
+  GPtrArray *sites; /* one for each recording */
+  KilnObjects *objects;
+  KilnMerger *merger;
+  KilnReplay *replay;
+  const PdReader *first_reader, *last_reader;
+  uint64_t n_strays;
 } Load;
 
-/* A pipe gives its header features as records, which come before the kernel's first one. */
 static void
-describe_site (Load *load)
+free_site (gpointer site)
 {
-  const PdInfo *info = pd_reader_get_info (load->reader);
-  KilnSite *site = &load->site;
+  kiln_site_clear (site);
+  g_free (site);
+}
+
+static void
+load_clear (Load *load)
+{
+  g_clear_pointer (&load->replay, kiln_replay_free);
+  g_clear_pointer (&load->merger, kiln_merger_free);
+  g_clear_pointer (&load->objects, kiln_objects_free);
+  g_ptr_array_unref (load->sites);
+  g_clear_pointer (&load->recordings, kiln_recordings_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Load, load_clear)
+
+static KilnSite *
+add_site (Load *load, const KilnOpenRecording *recording)
+{
+  const PdInfo *info = pd_reader_get_info (recording->reader);
+  const KilnInput *input = recording->input;
+  KilnSite *site = g_new0 (KilnSite, 1);
   struct utsname here;
 
   uname (&here);
+  site->paths = &load->options->paths;
+  site->recording_path = recording->path;
+  site->recording_dir = recording->dir;
+  site->unpacked_dir = input->unpacked ? input->unpacked->path : NULL;
+  site->recording_time = input->time;
   site->os_release = kiln_profile_builder_add_path (load->builder, info->os_release);
   site->arch = kiln_profile_builder_add_path (load->builder, info->arch);
   site->same_host = g_strcmp0 (info->hostname, here.nodename) == 0;
   site->same_release =
       g_strcmp0 (info->os_release, here.release) == 0 && g_strcmp0 (info->arch, here.machine) == 0;
+  g_ptr_array_add (load->sites, site);
+  return site;
+}
+
+/* Returns: (transfer full): the pipeline that the recording's samples go to. */
+static KilnPipeline *
+begin_recording (Load *load, const KilnOpenRecording *recording)
+{
+  KilnSite *site = add_site (load, recording);
+  bool continues =
+      load->last_reader && kiln_recording_continues (recording->reader, load->last_reader);
+
+  if (!load->first_reader)
+    {
+      load->first_reader = recording->reader;
+      load->objects = kiln_objects_new (recording->reader, site);
+      load->merger = kiln_merger_new (load->builder, load->objects);
+      load->replay = kiln_replay_new (load->objects, load->builder);
+    }
+  load->last_reader = recording->reader;
+  if (!continues)
+    kiln_merger_end_run (load->merger);
+
+  KilnPipeline *pipeline = kiln_pipeline_new (load->merger, load->n_threads,
+                                              load->options->unwinder == KILN_UNWINDER_LIBUNWIND);
+  kiln_replay_begin (load->replay, recording->reader, site, pipeline, continues);
+  return pipeline;
 }
 
 static bool
-read_records (Load *load, KilnObjects *objects, KilnMerger *merger, GError **error)
+read_records (Load *load, const KilnOpenRecording *recording, GError **error)
 {
-  g_autoptr (KilnPipeline) pipeline = kiln_pipeline_new (
-      merger, load->n_threads, load->options->unwinder == KILN_UNWINDER_LIBUNWIND);
-  g_autoptr (KilnReplay) replay =
-      kiln_replay_new (load->reader, &load->site, objects, pipeline, load->builder);
+  /* A pipe gives its header features as records, which come before the kernel's first one. */
   PdRecord record;
+  bool has_record = pd_reader_next (recording->reader, &record);
+  g_autoptr (KilnPipeline) pipeline = begin_recording (load, recording);
 
-  for (uint64_t count = 0; pd_reader_next (load->reader, &record); count++)
+  for (uint64_t count = 0; has_record;
+       has_record = pd_reader_next (recording->reader, &record), count++)
     {
-      if (count == 0)
-        describe_site (load);
-      kiln_replay_add (replay, &record);
+      kiln_replay_add (load->replay, &record);
       if (count % RECORDS_BETWEEN_CHECKS != 0)
         continue;
       if (g_cancellable_set_error_if_cancelled (load->cancellable, error))
         return false;
-      if (kiln_merger_is_full (merger))
+      if (kiln_merger_is_full (load->merger))
         break;
       if (load->progress)
-        load->progress (KILN_LOAD_READING,
-                        (double) pd_reader_get_position (load->reader)
-                            / pd_reader_get_size (load->reader),
+        load->progress (KILN_LOAD_READING, kiln_recordings_get_fraction (load->recordings),
                         load->user_data);
     }
   kiln_pipeline_drain (pipeline);
-  kiln_replay_finish (replay);
-  if (!kiln_merger_is_full (merger))
+  kiln_replay_end (load->replay);
+  if (!kiln_merger_is_full (load->merger))
     return true;
   g_set_error_literal (
       error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
@@ -73,27 +125,60 @@ read_records (Load *load, KilnObjects *objects, KilnMerger *merger, GError **err
   return false;
 }
 
-static char *
-describe_damage (const Load *load, const KilnInput *input, uint64_t n_unreadable)
+static void
+add_up_recording (Load *load, const KilnOpenRecording *added)
 {
-  const GError *damage = pd_reader_get_damage (load->reader);
-  unsigned long count = n_unreadable + pd_reader_count_strays (load->reader);
+  KilnRecording *recording = &load->builder->recording;
+  const PdInfo *info = pd_reader_get_info (added->reader);
+  const GError *damage = pd_reader_get_damage (added->reader);
+  uint64_t size = pd_reader_get_size (added->reader);
 
-  if (input->damage || damage)
-    return g_strdup (input->damage ? input->damage : damage->message);
-  return count
-             ? g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%lu sample is too damaged to read.",
-                                             "%lu samples are too damaged to read.", count),
-                                count)
-             : NULL;
+  recording->n_recordings = load->sites->len;
+  recording->file_bytes += size;
+  recording->bytes_read += damage ? pd_reader_get_position (added->reader) : size;
+  recording->has_hardware_trace |= info->has_aux_trace;
+  recording->lacks_thread_files |= info->lacks_thread_files;
+  if (!recording->unpacked_dir && added->input->unpacked)
+    recording->unpacked_dir = added->input->unpacked->path;
+  if (!recording->damage && (added->input->damage || damage))
+    recording->damage = kiln_profile_builder_add_text (
+        load->builder, added->input->damage ? added->input->damage : damage->message);
+  load->n_strays += pd_reader_count_strays (added->reader);
+}
+
+static bool
+read_recordings (Load *load, GError **error)
+{
+  KilnOpenRecording recording;
+  GError *failure = NULL;
+
+  while (kiln_recordings_next (load->recordings, &recording, &failure))
+    {
+      if (!read_records (load, &recording, error))
+        return false;
+      pd_reader_release_buffers (recording.reader);
+      add_up_recording (load, &recording);
+    }
+  if (failure)
+    g_propagate_error (error, failure);
+  else if (pd_reader_get_info (load->first_reader)->is_stat)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                         _ ("This file is from “perf stat record”, which counts events but takes "
+                            "no samples. Use “perf record”."));
+  else if (pd_reader_count_events (load->first_reader) == 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                         _ ("The recording ends before its list of events."));
+  else
+    return true;
+  return false;
 }
 
 static void
-describe_recording (Load *load, const char *path, const char *damage)
+describe_recording (Load *load, const char *path, unsigned long n_unreadable)
 {
   KilnProfileBuilder *builder = load->builder;
   KilnRecording *recording = &builder->recording;
-  const PdInfo *info = pd_reader_get_info (load->reader);
+  const PdInfo *info = pd_reader_get_info (load->first_reader);
 
   recording->path = kiln_profile_builder_add_path (builder, path);
   recording->hostname = kiln_profile_builder_add_text (builder, info->hostname);
@@ -102,15 +187,17 @@ describe_recording (Load *load, const char *path, const char *damage)
   recording->arch = kiln_profile_builder_add_text (builder, info->arch);
   recording->cpu_description = kiln_profile_builder_add_text (builder, info->cpu_description);
   recording->stacks_as_recorded = load->options->no_repair;
-  recording->has_hardware_trace = info->has_aux_trace;
   recording->n_cpus = info->n_cpus;
   recording->memory_bytes = info->memory_kb * 1024;
-  recording->file_bytes = pd_reader_get_size (load->reader);
-  recording->bytes_read = pd_reader_get_damage (load->reader)
-                              ? pd_reader_get_position (load->reader)
-                              : recording->file_bytes;
-  recording->damage = kiln_profile_builder_add_text (builder, damage);
-  recording->unpacked_dir = load->site.unpacked_dir;
+  if (!recording->damage && n_unreadable > 0)
+    {
+      g_autofree char *damage =
+          g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%lu sample is too damaged to read.",
+                                        "%lu samples are too damaged to read.", n_unreadable),
+                           n_unreadable);
+
+      recording->damage = kiln_profile_builder_add_text (builder, damage);
+    }
   if (info->command_line)
     {
       const char **arguments = kiln_profile_builder_keep (
@@ -145,43 +232,78 @@ join_thread (gpointer thread)
 }
 
 static bool
-fill_tables (Load *load, const char *path, const KilnInput *input, GError **error)
+fill_tables (Load *load, const char *path, GError **error)
 {
-  g_autoptr (KilnObjects) objects = kiln_objects_new (load->reader, &load->site);
-  g_autoptr (KilnMerger) merger = kiln_merger_new (load->builder, objects);
-
-  if (pd_reader_get_info (load->reader)->is_stat)
-    {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _ ("This file is from “perf stat record”, which counts events but takes "
-                              "no samples. Use “perf record”."));
-      return false;
-    }
-  if (!read_records (load, objects, merger, error))
+  if (!read_recordings (load, error))
     return false;
-  if (pd_reader_count_events (load->reader) == 0)
-    {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                           _ ("The recording ends before its list of events."));
-      return false;
-    }
-
-  g_autofree char *damage =
-      describe_damage (load, input, kiln_merger_finish (merger, load->reader));
-  describe_recording (load, path, damage);
-  kiln_objects_finish (objects);
-  pd_reader_release_buffers (load->reader);
+  kiln_replay_finish (load->replay);
+  g_clear_pointer (&load->replay, kiln_replay_free);
+  describe_recording (load, path,
+                      load->n_strays + kiln_merger_finish (load->merger, load->first_reader));
+  kiln_objects_finish (load->objects);
 
   Binaries *binaries = g_new (Binaries, 1);
-  binaries->objects = g_steal_pointer (&objects);
+  binaries->objects = g_steal_pointer (&load->objects);
   binaries->stretches =
-      kiln_name_addresses (load->builder, kiln_merger_get_objects (merger), load->n_threads,
+      kiln_name_addresses (load->builder, kiln_merger_get_objects (load->merger), load->n_threads,
                            load->progress, load->user_data, load->cancellable);
 
   /* Giving back the debug data takes a while, for which nobody need wait. */
   kiln_profile_builder_keep (load->builder, g_thread_new ("kiln-close", close_binaries, binaries),
                              join_thread);
   return !g_cancellable_set_error_if_cancelled (load->cancellable, error);
+}
+
+/* Returns: (transfer none) (nullable) (element-type KilnInput): an input for each of @paths. */
+static GPtrArray *
+open_inputs (const Load *load, const char *const *paths, GError **error)
+{
+  /* Annotation reads an archive's binaries later, so its folder lasts as long as the profile. */
+  GPtrArray *inputs = kiln_profile_builder_keep (
+      load->builder, g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_input_free),
+      (GDestroyNotify) g_ptr_array_unref);
+
+  for (size_t i = 0; paths[i]; i++)
+    {
+      KilnInput *input =
+          kiln_input_open (paths[i], load->progress, load->user_data, load->cancellable, error);
+      g_autofree char *name = g_filename_display_name (paths[i]);
+
+      if (!input && paths[1])
+        g_prefix_error (error, "%s: ", name);
+      if (!input)
+        return NULL;
+      g_ptr_array_add (inputs, input);
+    }
+  return inputs;
+}
+
+KilnProfile *
+kiln_load_several (const char *const *paths,
+                   const KilnLoadOptions *options,
+                   KilnLoadProgress progress,
+                   gpointer user_data,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_autoptr (KilnProfileBuilder) builder = kiln_profile_builder_new ();
+  g_auto (Load) load = {
+    .options = options,
+    .progress = progress,
+    .user_data = user_data,
+    .cancellable = cancellable,
+    .n_threads = options->jobs ? options->jobs : kiln_count_default_threads (),
+    .builder = builder,
+    .sites = g_ptr_array_new_with_free_func (free_site),
+  };
+  const GPtrArray *inputs = open_inputs (&load, paths, error);
+
+  if (!inputs)
+    return NULL;
+  load.recordings = kiln_recordings_new (paths, inputs, options->recording, cancellable);
+  return fill_tables (&load, paths[0], error)
+             ? kiln_profile_builder_finish (g_steal_pointer (&builder))
+             : NULL;
 }
 
 KilnProfile *
@@ -192,33 +314,6 @@ kiln_load (const char *path,
            GCancellable *cancellable,
            GError **error)
 {
-  KilnInput *input = kiln_input_open (path, progress, user_data, cancellable, error);
-
-  if (!input)
-    return NULL;
-
-  /* Annotation reads an archive's binaries later, so its folder lasts as long as the profile. */
-  g_autoptr (KilnProfileBuilder) builder = kiln_profile_builder_new ();
-  kiln_profile_builder_keep (builder, input, (GDestroyNotify) kiln_input_free);
-
-  g_autoptr (PdReader) reader = pd_reader_open (input->path, error);
-  g_autofree char *dir = g_path_get_dirname (input->path);
-  Load load = {
-    .options = options,
-    .progress = progress,
-    .user_data = user_data,
-    .cancellable = cancellable,
-    .n_threads = options->jobs ? options->jobs : kiln_count_default_threads (),
-    .builder = builder,
-    .reader = reader,
-    .site = { .paths = &options->paths,
-              .recording_path = input->path,
-              .recording_dir = dir,
-              .unpacked_dir = input->unpacked_dir,
-              .recording_time = input->time },
-  };
-  bool loaded = reader && fill_tables (&load, path, input, error);
-
-  kiln_site_clear (&load.site);
-  return loaded ? kiln_profile_builder_finish (g_steal_pointer (&builder)) : NULL;
+  return kiln_load_several ((const char *[]){ path, NULL }, options, progress, user_data,
+                            cancellable, error);
 }

@@ -1,6 +1,7 @@
 #include "ingest/kiln-merger.h"
 
 #include "ingest/kiln-branch-interner.h"
+#include "ingest/kiln-depth-limit.h"
 
 /* Well under what row numbers of 32 bits and a GArray can count. */
 #define MAX_ROWS (UINT32_C (1) << 28)
@@ -28,7 +29,6 @@ typedef struct
   GPtrArray *deferred;
   uint32_t leaving_sample; /* taken as the thread was about to leave its CPU */
   uint32_t open_wait;
-  bool exited;
 } ThreadState;
 
 struct _KilnMerger
@@ -39,6 +39,7 @@ struct _KilnMerger
   GArray *threads;       /* ThreadState */
   GArray *branch_counts; /* uint64_t for each event */
   GArray *waits;
+  GArray *deep_samples; /* KilnDeepSample, of the current run */
   uint64_t damaged;
   uint64_t last_time;
   gint full; /* atomic */
@@ -63,6 +64,7 @@ kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
   g_array_set_clear_func (merger->threads, clear_thread);
   merger->branch_counts = g_array_new (FALSE, TRUE, sizeof (uint64_t));
   merger->waits = g_array_new (FALSE, FALSE, sizeof (Wait));
+  merger->deep_samples = g_array_new (FALSE, FALSE, sizeof (KilnDeepSample));
   return merger;
 }
 
@@ -74,6 +76,7 @@ kiln_merger_free (KilnMerger *merger)
   g_array_unref (merger->threads);
   g_array_unref (merger->branch_counts);
   g_array_unref (merger->waits);
+  g_array_unref (merger->deep_samples);
   g_free (merger);
 }
 
@@ -99,34 +102,34 @@ get_sample (const KilnMerger *merger, uint32_t index)
 
 static void
 append_sample (KilnMerger *merger,
-               const KilnJob *job,
+               const KilnBatchEntry *entry,
                const PdOrigin *origin,
                uint16_t event,
                uint64_t period,
                uint32_t stack)
 {
-  KilnSample row = { origin->time, period,    stack,
-                     job->thread,  job->comm, MIN (origin->cpu, KILN_NO_CPU),
+  KilnSample row = { origin->time,  period,      stack,
+                     entry->thread, entry->comm, MIN (origin->cpu, KILN_NO_CPU),
                      event };
 
   g_array_append_val (merger->builder->samples, row);
 }
 
 static void
-add_branches (KilnMerger *merger, const KilnJob *job, const PdSample *sample)
+add_branches (KilnMerger *merger, const KilnBatchEntry *entry, const PdSample *sample)
 {
   KilnProfileBuilder *builder = merger->builder;
 
-  *(uint64_t *) reach (merger->branch_counts, job->event) += sample->branches.count / 3;
-  if (!(job->record.event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK))
+  *(uint64_t *) reach (merger->branch_counts, entry->event) += sample->branches.count / 3;
+  if (!(entry->record.event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK))
     *(KilnSpan *) reach (builder->sample_branches, builder->samples->len - 1) =
-        kiln_branch_interner_add (merger->branches, job, sample);
+        kiln_branch_interner_add (merger->branches, entry, sample);
 }
 
 static void
-defer_sample (KilnMerger *merger, const KilnJob *job)
+defer_sample (KilnMerger *merger, const KilnBatchEntry *entry)
 {
-  ThreadState *thread = reach (merger->threads, job->thread);
+  ThreadState *thread = reach (merger->threads, entry->thread);
   KilnCallChain *chain = &merger->chain;
   Deferred *deferred = g_malloc (sizeof *deferred + chain->count * sizeof (uint64_t));
 
@@ -141,34 +144,45 @@ defer_sample (KilnMerger *merger, const KilnJob *job)
   chain->cut = KILN_CUT_NO_USER_STACK;
 }
 
+/* Returns: the stack for merger->chain, which belongs to the row @sample. */
+static uint32_t
+add_chain (KilnMerger *merger, const KilnBatchEntry *entry, uint32_t sample)
+{
+  KilnDeepSample deep = { sample, merger->chain.depth_at_unknown_limit };
+
+  if (deep.depth > 0)
+    g_array_append_val (merger->deep_samples, deep);
+  return kiln_stack_interner_add_chain (merger->interner, &entry->memory, &merger->chain,
+                                        entry->thread, entry->jit_time);
+}
+
 static void
-add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnJob *job)
+add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnBatchEntry *entry)
 {
   PdSample sample;
 
-  if (!kiln_event_parse_sample (&job->record, job->role, &sample))
+  if (!kiln_event_parse_sample (&entry->record, entry->role, &sample))
     {
       merger->damaged++;
       return;
     }
-  kiln_call_chain_assemble (&merger->chain, job, &sample, batch->frames);
+  kiln_call_chain_assemble (&merger->chain, entry, &sample, batch->frames);
   if (merger->chain.is_deferred)
-    defer_sample (merger, job);
+    defer_sample (merger, entry);
 
-  uint32_t stack = kiln_stack_interner_add_chain (merger->interner, &job->view, &merger->chain,
-                                                  job->thread, job->jit_time);
-  append_sample (merger, job, &sample.origin, job->event, job->period ? job->period : sample.period,
-                 stack);
+  uint32_t stack = add_chain (merger, entry, merger->builder->samples->len);
+  append_sample (merger, entry, &sample.origin, entry->event,
+                 entry->period ? entry->period : sample.period, stack);
   if (sample.branches.count > 0)
-    add_branches (merger, job, &sample);
-  if (job->role == KILN_ROLE_SWITCH)
-    ((ThreadState *) reach (merger->threads, job->thread))->leaving_sample =
+    add_branches (merger, entry, &sample);
+  if (entry->role == KILN_ROLE_SWITCH)
+    ((ThreadState *) reach (merger->threads, entry->thread))->leaving_sample =
         merger->builder->samples->len;
 }
 
 static void
 add_deferred_chain (KilnMerger *merger,
-                    const KilnJob *job,
+                    const KilnBatchEntry *entry,
                     ThreadState *thread,
                     const PdDeferred *record)
 {
@@ -183,9 +197,8 @@ add_deferred_chain (KilnMerger *merger,
       chain->n_kernel = deferred->n_kernel;
       chain->count = deferred->count;
       memcpy (chain->addresses, deferred->addresses, deferred->count * sizeof (uint64_t));
-      kiln_call_chain_add_deferred (chain, job->record.event, &record->callchain);
-      get_sample (merger, deferred->sample)->stack = kiln_stack_interner_add_chain (
-          merger->interner, &job->view, chain, job->thread, job->jit_time);
+      kiln_call_chain_add_deferred (chain, entry->record.event, &record->callchain);
+      get_sample (merger, deferred->sample)->stack = add_chain (merger, entry, deferred->sample);
     }
   clear_thread (thread);
 }
@@ -201,7 +214,10 @@ end_wait (KilnMerger *merger, ThreadState *thread, uint64_t time)
 }
 
 static void
-begin_wait (KilnMerger *merger, const KilnJob *job, ThreadState *thread, const PdOrigin *origin)
+begin_wait (KilnMerger *merger,
+            const KilnBatchEntry *entry,
+            ThreadState *thread,
+            const PdOrigin *origin)
 {
   Wait wait = { merger->builder->samples->len, thread->leaving_sample };
 
@@ -209,7 +225,7 @@ begin_wait (KilnMerger *merger, const KilnJob *job, ThreadState *thread, const P
   thread->open_wait = wait.sample + 1;
   thread->leaving_sample = 0;
   g_array_append_val (merger->waits, wait);
-  append_sample (merger, job, origin, 0, 0, KILN_NONE);
+  append_sample (merger, entry, origin, 0, 0, KILN_NONE);
 }
 
 void
@@ -223,29 +239,28 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
       g_atomic_int_set (&merger->full, 1);
       return;
     }
-  for (uint32_t i = 0; i < batch->n_jobs; i++)
+  for (uint32_t i = 0; i < batch->n_entries; i++)
     {
-      const KilnJob *job = &batch->jobs[i];
+      const KilnBatchEntry *entry = &batch->entries[i];
       PdSideband record;
 
       kiln_batch_prefetch (batch, i);
-      if (job->role != KILN_ROLE_WAIT && job->record.time != UINT64_MAX)
-        merger->last_time = MAX (merger->last_time, job->record.time);
-      if (G_LIKELY (job->kind == KILN_JOB_SAMPLE))
+      if (entry->role != KILN_ROLE_WAIT && entry->record.time != UINT64_MAX)
+        merger->last_time = MAX (merger->last_time, entry->record.time);
+      if (G_LIKELY (entry->kind == KILN_ENTRY_SAMPLE))
         {
-          add_sample (merger, batch, job);
+          add_sample (merger, batch, entry);
           continue;
         }
 
-      ThreadState *thread = reach (merger->threads, job->thread);
-      pd_record_parse_sideband (&job->record, &record);
-      if (job->kind == KILN_JOB_DEFERRED_CHAIN)
-        add_deferred_chain (merger, job, thread, &record.deferred);
-      else if (job->kind == KILN_JOB_SWITCH_OUT && !thread->exited)
-        begin_wait (merger, job, thread, &record.origin);
+      ThreadState *thread = reach (merger->threads, entry->thread);
+      pd_record_parse_sideband (&entry->record, &record);
+      if (entry->kind == KILN_ENTRY_DEFERRED_CHAIN)
+        add_deferred_chain (merger, entry, thread, &record.deferred);
+      else if (entry->kind == KILN_ENTRY_SWITCH_OUT)
+        begin_wait (merger, entry, thread, &record.origin);
       else
         end_wait (merger, thread, record.origin.time);
-      thread->exited |= job->kind == KILN_JOB_EXIT;
     }
 }
 
@@ -253,6 +268,16 @@ bool
 kiln_merger_is_full (const KilnMerger *merger)
 {
   return g_atomic_int_get (&merger->full);
+}
+
+void
+kiln_merger_end_run (KilnMerger *merger)
+{
+  for (uint32_t i = 0; i < merger->threads->len; i++)
+    end_wait (merger, &g_array_index (merger->threads, ThreadState, i), merger->last_time);
+  merger->last_time = 0;
+  kiln_depth_limit_apply (merger->builder, merger->interner, merger->deep_samples);
+  g_array_set_size (merger->deep_samples, 0);
 }
 
 uint64_t
@@ -264,8 +289,7 @@ kiln_merger_finish (KilnMerger *merger, const PdReader *reader)
   for (uint32_t i = 0; i < merger->branch_counts->len; i++)
     g_array_index (builder->events, KilnEvent, i).n_branch_entries =
         g_array_index (merger->branch_counts, uint64_t, i);
-  for (uint32_t i = 0; i < merger->threads->len; i++)
-    end_wait (merger, &g_array_index (merger->threads, ThreadState, i), merger->last_time);
+  kiln_merger_end_run (merger);
   for (uint32_t i = 0; i < merger->waits->len; i++)
     {
       const Wait *wait = &g_array_index (merger->waits, Wait, i);

@@ -14,7 +14,10 @@ void kiln_merger_add (KilnMerger *merger, const KilnBatch *batch);
 /* Returns: whether a table reached its limit, so that batches were dropped. For any thread. */
 bool kiln_merger_is_full (const KilnMerger *merger);
 
-/* Ends what is still open, and adds the rows of the events.
+/* Ends what is still open. Call it between the recordings of two runs of perf. */
+void kiln_merger_end_run (KilnMerger *merger);
+
+/* Ends the last run, and adds a row for each event of @reader.
  * Returns: how many samples were too damaged to read. */
 uint64_t kiln_merger_finish (KilnMerger *merger, const PdReader *reader);
 

@@ -116,7 +116,7 @@ submit (KilnPipeline *pipeline, uint64_t backlog)
 }
 
 void
-kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_name)
+kiln_pipeline_add (KilnPipeline *pipeline, const KilnBatchEntry *entry, const char *arch_name)
 {
   if (!pipeline->filling)
     {
@@ -128,7 +128,7 @@ kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_
         *slot = kiln_batch_new ();
       pipeline->filling = *slot;
     }
-  if (kiln_batch_add (pipeline->filling, job, arch_name))
+  if (kiln_batch_add (pipeline->filling, entry, arch_name))
     submit (pipeline, pipeline->threads->len > 0 ? pipeline->n_batches - 1 : 0);
 }
 

@@ -1,5 +1,6 @@
 /* Unwinds batches on several threads and merges them in order, so that the profile is the same
- * at any number of threads. The thread that adds jobs is one of them, and helps when it is ahead.
+ * at any number of threads. The thread that adds entries is one of them, and helps when it is
+ * ahead.
  */
 #pragma once
 
@@ -12,8 +13,8 @@ KilnPipeline *kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, bool al
 void kiln_pipeline_free (KilnPipeline *pipeline);
 
 /* @arch_name (nullable) must outlive the pipeline. */
-void kiln_pipeline_add (KilnPipeline *pipeline, const KilnJob *job, const char *arch_name);
-/* Returns once every job has been merged. */
+void kiln_pipeline_add (KilnPipeline *pipeline, const KilnBatchEntry *entry, const char *arch_name);
+/* Returns once every entry has been merged. */
 void kiln_pipeline_drain (KilnPipeline *pipeline);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnPipeline, kiln_pipeline_free)

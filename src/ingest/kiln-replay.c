@@ -2,43 +2,47 @@
 
 #include <time.h>
 
+#include "ingest/kiln-recordings.h"
 #include "ingest/kiln-tasks.h"
+
+/* What an event of the current recording is. */
+typedef struct
+{
+  KilnEventRole role;
+  uint32_t row; /* in the profile, or KILN_NONE if the first recording has no such event */
+} EventMeaning;
 
 struct _KilnReplay
 {
-  PdReader *reader;
-  KilnSite *site;
   KilnObjects *objects;
-  KilnPipeline *pipeline;
   KilnProfileBuilder *builder;
   KilnTasks *tasks;
   KilnAddressSpace *kernel_space;
   KilnObject *kernel_image;
   uint64_t n_spaces;
-  GByteArray *roles; /* KilnEventRole for each event */
   KilnIdMap counter_slots;
   GArray *counters; /* uint64_t: the last value of each counter of a sampled group */
+  const PdReader *first_reader;
+
+  /* The current recording. */
+  PdReader *reader;
+  KilnSite *site;
+  KilnPipeline *pipeline;
+  GArray *events;        /* EventMeaning */
+  bool has_late_samples; /* they come at the end, for processes that may be long gone */
   uint64_t lost_records, lost_samples;
 };
 
 KilnReplay *
-kiln_replay_new (PdReader *reader,
-                 KilnSite *site,
-                 KilnObjects *objects,
-                 KilnPipeline *pipeline,
-                 KilnProfileBuilder *builder)
+kiln_replay_new (KilnObjects *objects, KilnProfileBuilder *builder)
 {
   KilnReplay *replay = g_new (KilnReplay, 1);
 
   *replay = (KilnReplay){
-    .reader = reader,
-    .site = site,
     .objects = objects,
-    .pipeline = pipeline,
     .builder = builder,
     .tasks = kiln_tasks_new (builder),
-    .kernel_image = kiln_objects_get_special (objects, KILN_BINARY_KERNEL),
-    .roles = g_byte_array_new (),
+    .events = g_array_new (FALSE, FALSE, sizeof (EventMeaning)),
     .counters = g_array_new (FALSE, TRUE, sizeof (uint64_t)),
   };
   return replay;
@@ -49,10 +53,45 @@ kiln_replay_free (KilnReplay *replay)
 {
   kiln_tasks_free (replay->tasks);
   kiln_address_space_unref (replay->kernel_space);
-  g_byte_array_unref (replay->roles);
+  g_array_unref (replay->events);
   kiln_id_map_clear (&replay->counter_slots);
   g_array_unref (replay->counters);
   g_free (replay);
+}
+
+static const EventMeaning *
+get_meaning (KilnReplay *replay, uint32_t index)
+{
+  while (G_UNLIKELY (replay->events->len <= index))
+    {
+      const PdEvent *event = pd_reader_get_event (replay->reader, replay->events->len);
+      EventMeaning meaning = { kiln_event_get_role (event),
+                               kiln_events_find (replay->first_reader, event) };
+
+      replay->has_late_samples |= meaning.role == KILN_ROLE_WAIT;
+      g_array_append_val (replay->events, meaning);
+    }
+  return &g_array_index (replay->events, EventMeaning, index);
+}
+
+void
+kiln_replay_begin (
+    KilnReplay *replay, PdReader *reader, KilnSite *site, KilnPipeline *pipeline, bool continues)
+{
+  if (!replay->first_reader)
+    replay->first_reader = reader;
+  replay->reader = reader;
+  replay->site = site;
+  replay->pipeline = pipeline;
+  replay->lost_records = replay->lost_samples = 0;
+  g_array_set_size (replay->events, 0);
+  if (continues)
+    return;
+  kiln_tasks_start_over (replay->tasks);
+  g_clear_pointer (&replay->kernel_space, kiln_address_space_unref);
+  replay->kernel_image = kiln_objects_get_special (replay->objects, KILN_BINARY_KERNEL);
+  kiln_id_map_clear (&replay->counter_slots);
+  g_array_set_size (replay->counters, 0);
 }
 
 static bool
@@ -78,47 +117,48 @@ get_jit_time (const KilnReplay *replay, const PdRecord *record, KilnObject *dump
 }
 
 static inline void
-make_job (
-    KilnReplay *replay, const PdRecord *record, KilnTask *task, KilnJobKind kind, KilnJob *job)
+make_entry (KilnReplay *replay,
+            const PdRecord *record,
+            KilnTask *task,
+            KilnEntryKind kind,
+            KilnBatchEntry *entry)
 {
   const KilnProcess *process = task->process;
 
-  *job = (KilnJob){ .record = *record,
-                    .kind = kind,
-                    .thread = kiln_tasks_get_row (replay->tasks, task),
-                    .event = record->event->index };
-  job->comm = task->comm;
+  *entry = (KilnBatchEntry){ .record = *record,
+                             .kind = kind,
+                             .thread = kiln_tasks_get_row (replay->tasks, task) };
+  entry->comm = task->comm;
   if (is_guest (record->misc))
     return;
-  job->view =
-      (KilnView){ process->space, replay->kernel_space, replay->kernel_image, process->jit_dump };
+  entry->memory = (KilnMemoryMap){ process->space, replay->kernel_space, replay->kernel_image,
+                                   process->jit_dump };
   if (process->jit_dump)
-    job->jit_time = get_jit_time (replay, record, process->jit_dump);
+    entry->jit_time = get_jit_time (replay, record, process->jit_dump);
 }
 
 static void
-submit (KilnReplay *replay, const KilnJob *job)
+submit (KilnReplay *replay, const KilnBatchEntry *entry)
 {
-  kiln_pipeline_add (replay->pipeline, job, replay->site->arch);
+  kiln_pipeline_add (replay->pipeline, entry, replay->site->arch);
 }
 
-static KilnEventRole
-get_role (KilnReplay *replay, const PdEvent *event)
+static void
+submit_sample (KilnReplay *replay, KilnBatchEntry *entry, const PdEvent *event)
 {
-  while (G_UNLIKELY (replay->roles->len <= event->index))
-    {
-      uint8_t role = kiln_event_get_role (pd_reader_get_event (replay->reader, replay->roles->len));
-      g_byte_array_append (replay->roles, &role, 1);
-    }
-  return replay->roles->data[event->index];
+  uint32_t row = get_meaning (replay, event->index)->row;
+
+  entry->event = row;
+  if (row != KILN_NONE)
+    submit (replay, entry);
 }
 
 /* The leader's sample has the running total of each counter in its group. Every counter that has
  * moved gets a sample of its own. */
 static void
-submit_group (KilnReplay *replay, KilnJob *job, const PdSample *sample)
+submit_group (KilnReplay *replay, KilnBatchEntry *entry, const PdSample *sample)
 {
-  const PdEvent *leader = job->record.event;
+  const PdEvent *leader = entry->record.event;
   bool per_thread = leader->flags & PD_ATTR_INHERIT && leader->sample_type & PD_SAMPLE_TID;
   PdCounter counter;
 
@@ -126,27 +166,26 @@ submit_group (KilnReplay *replay, KilnJob *job, const PdSample *sample)
     {
       const PdEvent *member = pd_reader_find_event (replay->reader, counter.id);
       uint32_t slot = kiln_id_map_intern (&replay->counter_slots, counter.id,
-                                          per_thread ? job->thread : 0, replay->counters->len);
+                                          per_thread ? entry->thread : 0, replay->counters->len);
 
       g_array_set_size (replay->counters, MAX (replay->counters->len, slot + 1));
 
       uint64_t *previous = &g_array_index (replay->counters, uint64_t, slot);
-      job->event = member ? member->index : leader->index;
-      job->period = counter.value > *previous ? counter.value - *previous : 0;
+      entry->period = counter.value > *previous ? counter.value - *previous : 0;
       *previous = counter.value;
-      if (job->period > 0 && (member || i == 0))
-        submit (replay, job);
+      if (entry->period > 0 && (member || i == 0))
+        submit_sample (replay, entry, member ? member : leader);
     }
 }
 
 static void
 add_sample (KilnReplay *replay, const PdRecord *record)
 {
-  KilnEventRole role = get_role (replay, record->event);
+  KilnEventRole role = get_meaning (replay, record->event->index)->role;
   bool has_counters =
       record->event->sample_type & PD_SAMPLE_READ && record->event->read_format & PD_READ_ID;
   PdSample sample;
-  KilnJob job;
+  KilnBatchEntry entry;
 
   bool parsed =
       (has_counters || role == KILN_ROLE_WAIT) && kiln_event_parse_sample (record, role, &sample);
@@ -156,37 +195,36 @@ add_sample (KilnReplay *replay, const PdRecord *record)
   bool exchanged = role == KILN_ROLE_WAIT
                    && !kiln_tasks_find (replay->tasks, origin.pid, origin.tid)
                    && kiln_tasks_find (replay->tasks, origin.tid, origin.pid);
-  make_job (replay, record,
-            kiln_tasks_get (replay->tasks, exchanged ? origin.tid : origin.pid,
-                            exchanged ? origin.pid : origin.tid),
-            KILN_JOB_SAMPLE, &job);
-  job.role = role;
+  make_entry (replay, record,
+              kiln_tasks_get (replay->tasks, exchanged ? origin.tid : origin.pid,
+                              exchanged ? origin.pid : origin.tid),
+              KILN_ENTRY_SAMPLE, &entry);
+  entry.role = role;
   if (parsed && has_counters)
-    submit_group (replay, &job, &sample);
+    submit_group (replay, &entry, &sample);
   else
-    submit (replay, &job);
+    submit_sample (replay, &entry, record->event);
 }
 
 static void
-submit_for_task (KilnReplay *replay, const PdRecord *record, KilnTask *task, KilnJobKind kind)
+submit_for_task (KilnReplay *replay, const PdRecord *record, KilnTask *task, KilnEntryKind kind)
 {
-  KilnJob job;
+  KilnBatchEntry entry;
 
-  make_job (replay, record, task, kind, &job);
-  submit (replay, &job);
+  make_entry (replay, record, task, kind, &entry);
+  submit (replay, &entry);
+}
+
+static KilnMapping
+make_mapping (uint64_t start, uint64_t length, KilnObject *object, uint64_t offset)
+{
+  return (KilnMapping){ start, start + MIN (length, UINT64_MAX - start), offset,
+                        object ? object->tables : NULL, object };
 }
 
 static void
-map (KilnReplay *replay,
-     KilnAddressSpace **space,
-     uint64_t start,
-     uint64_t length,
-     KilnObject *object,
-     uint64_t offset)
+map (KilnReplay *replay, KilnAddressSpace **space, KilnMapping mapping)
 {
-  KilnMapping mapping = { start, start + MIN (length, UINT64_MAX - start), offset,
-                          object ? object->tables : NULL, object };
-
   kiln_address_space_map (space, &mapping, ++replay->n_spaces);
 }
 
@@ -198,14 +236,45 @@ add_kernel_mapping (KilnReplay *replay, const PdMmap *record)
 
   if (object->identity.kind != KILN_BINARY_KERNEL)
     {
-      map (replay, &replay->kernel_space, record->start, record->length, object, offset);
+      map (replay, &replay->kernel_space,
+           make_mapping (record->start, record->length, object, offset));
       return;
     }
   /* Its mapping may claim all addresses, so it stands behind the others. Mapping just address 0
    * gives the space a new serial. */
   replay->kernel_image = object;
   replay->site->kernel = &object->identity;
-  map (replay, &replay->kernel_space, 0, 1, object, 0);
+  map (replay, &replay->kernel_space, make_mapping (0, 1, object, 0));
+}
+
+static bool
+is_kind (const KilnMapping *mapping, KilnBinaryKind kind)
+{
+  return mapping && mapping->owner && ((const KilnObject *) mapping->owner)->identity.kind == kind;
+}
+
+/* Returns: whether @mapping, which @record made, is or borders on code that was moved onto huge
+ * pages. Sets @moved to that code. */
+static bool
+find_moved_code (KilnProcess *process,
+                 const PdMmap *record,
+                 const KilnMapping *mapping,
+                 KilnMapping *moved)
+{
+  /* libhugetlbfs copies into files that it has deleted. */
+  bool is_copy = is_kind (mapping, KILN_BINARY_JIT) || strstr (record->path, "/libhugetlbfs.tmp.");
+
+  if (is_copy && kiln_movable_code_find (&process->movable, mapping, moved))
+    return true;
+  if (!is_copy && is_kind (mapping, KILN_BINARY_USER))
+    kiln_movable_code_add (&process->movable, mapping);
+
+  /* perf lists the mappings of a running process by rising address, and gives them no time. */
+  const KilnMapping *before =
+      record->time == 0 ? kiln_address_space_find (process->space, mapping->start - 1) : NULL;
+  const KilnMapping *file = is_copy ? before : mapping, *copy = is_copy ? mapping : before;
+  return is_kind (file, KILN_BINARY_USER) && (is_copy || is_kind (copy, KILN_BINARY_JIT))
+         && kiln_find_code_moved_earlier (file, copy, moved);
 }
 
 static void
@@ -215,11 +284,14 @@ add_user_mapping (KilnReplay *replay, const PdMmap *record)
   uint64_t offset = 0;
   KilnObject *object =
       record->executable ? kiln_objects_get_user (replay->objects, record, &offset) : NULL;
+  KilnMapping mapping = make_mapping (record->start, record->length, object, offset), moved;
+  bool has_moved_code = object && find_moved_code (process, record, &mapping, &moved);
 
-  if (object && object->identity.kind == KILN_BINARY_JIT
-      && kiln_module_get_jit_dump (object->module))
+  if (is_kind (&mapping, KILN_BINARY_JIT) && kiln_module_get_jit_dump (object->module))
     process->jit_dump = object;
-  map (replay, &process->space, record->start, record->length, object, offset);
+  map (replay, &process->space, mapping);
+  if (has_moved_code)
+    map (replay, &process->space, moved);
 }
 
 static void
@@ -229,7 +301,8 @@ add_generated_code (KilnReplay *replay, const PdKsymbol *symbol)
   KilnObject *object =
       symbol->removed ? NULL : kiln_objects_get_generated (replay->objects, symbol, &offset);
 
-  map (replay, &replay->kernel_space, symbol->address, symbol->length, object, offset);
+  map (replay, &replay->kernel_space,
+       make_mapping (symbol->address, symbol->length, object, offset));
 }
 
 static void
@@ -239,16 +312,33 @@ add_loss (KilnReplay *replay, const PdSideband *record)
   KilnLoss loss = { record->origin.time, record->lost, task ? task->row : KILN_NONE,
                     MIN (record->origin.cpu, KILN_NO_CPU) };
 
+  /* As it exits, perf adds the total of the whole run to the last of its files. */
+  if (record->type == PD_RECORD_LOST_SAMPLES && loss.time == 0
+      && kiln_recording_is_part_of_run (replay->reader))
+    return;
   *(record->type == PD_RECORD_LOST ? &replay->lost_records : &replay->lost_samples) += record->lost;
   if (loss.time != 0 && loss.count != 0)
     g_array_append_val (replay->builder->losses, loss);
 }
 
 static void
+add_exit (KilnReplay *replay, const PdRecord *raw, const PdTask *record)
+{
+  KilnTask *task = kiln_tasks_find (replay->tasks, record->pid, record->tid);
+
+  if (!task)
+    return;
+  if (task->row != KILN_NONE)
+    submit_for_task (replay, raw, task, KILN_ENTRY_EXIT);
+  get_meaning (replay, pd_reader_count_events (replay->reader) - 1);
+  /* A record without a time may have overtaken samples. */
+  kiln_tasks_exit (replay->tasks, task, replay->has_late_samples || raw->time == 0);
+}
+
+static void
 add_sideband (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
 {
   const PdOrigin *origin = &record->origin;
-  KilnTask *task;
 
   switch (record->type)
     {
@@ -267,22 +357,20 @@ add_sideband (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
                            || (origin->time == 0 && raw->event->flags & PD_ATTR_SAMPLE_ID_ALL));
       break;
     case PD_RECORD_EXIT:
-      if ((task = kiln_tasks_find (replay->tasks, record->task.pid, record->task.tid)))
-        task->exited = true;
-      if (task && task->row != KILN_NONE)
-        submit_for_task (replay, raw, task, KILN_JOB_EXIT);
+      add_exit (replay, raw, &record->task);
       break;
     case PD_RECORD_SWITCH:
     case PD_RECORD_SWITCH_CPU_WIDE:
       replay->builder->recording.has_switches = true;
-      if (origin->tid != 0 && origin->tid != PD_ABSENT && origin->time != 0)
+      if (origin->tid != 0 && origin->tid != PD_ABSENT && origin->time != 0
+          && !kiln_tasks_get (replay->tasks, origin->pid, origin->tid)->exited)
         submit_for_task (replay, raw, kiln_tasks_get (replay->tasks, origin->pid, origin->tid),
-                         record->misc & PD_MISC_SWITCH_OUT ? KILN_JOB_SWITCH_OUT
-                                                           : KILN_JOB_SWITCH_IN);
+                         record->misc & PD_MISC_SWITCH_OUT ? KILN_ENTRY_SWITCH_OUT
+                                                           : KILN_ENTRY_SWITCH_IN);
       break;
     case PD_RECORD_CALLCHAIN_DEFERRED:
       submit_for_task (replay, raw, kiln_tasks_get (replay->tasks, origin->pid, origin->tid),
-                       KILN_JOB_DEFERRED_CHAIN);
+                       KILN_ENTRY_DEFERRED_CHAIN);
       break;
     case PD_RECORD_KSYMBOL:
       add_generated_code (replay, &record->ksymbol);
@@ -312,9 +400,14 @@ kiln_replay_add (KilnReplay *replay, const PdRecord *record)
 }
 
 void
+kiln_replay_end (KilnReplay *replay)
+{
+  /* perf reports the same drops twice: as they happen, and per event at the end. */
+  replay->builder->recording.lost_samples += MAX (replay->lost_records, replay->lost_samples);
+}
+
+void
 kiln_replay_finish (KilnReplay *replay)
 {
   kiln_tasks_finish (replay->tasks);
-  /* perf reports the same drops twice: as they happen, and per event at the end. */
-  replay->builder->recording.lost_samples = MAX (replay->lost_records, replay->lost_samples);
 }

@@ -6,16 +6,19 @@
 
 typedef struct _KilnReplay KilnReplay;
 
-/* All arguments must outlive the replay. */
-KilnReplay *kiln_replay_new (PdReader *reader,
-                             KilnSite *site,
-                             KilnObjects *objects,
-                             KilnPipeline *pipeline,
-                             KilnProfileBuilder *builder);
+/* The arguments must outlive the replay. */
+KilnReplay *kiln_replay_new (KilnObjects *objects, KilnProfileBuilder *builder);
 void kiln_replay_free (KilnReplay *replay);
 
+/* Starts on a recording. Its events become those of the first one, which must stay open. With
+ * @continues it is the next file of the same perf run, and has the same processes. */
+void kiln_replay_begin (
+    KilnReplay *replay, PdReader *reader, KilnSite *site, KilnPipeline *pipeline, bool continues);
 void kiln_replay_add (KilnReplay *replay, const PdRecord *record);
-/* Fills in the threads and the count of lost samples. */
+/* Adds up the recording's lost samples. */
+void kiln_replay_end (KilnReplay *replay);
+
+/* Fills in the threads, after the last recording. */
 void kiln_replay_finish (KilnReplay *replay);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnReplay, kiln_replay_free)

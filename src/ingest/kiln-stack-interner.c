@@ -79,6 +79,12 @@ add_root (KilnStackInterner *interner, KilnObject *object, uint64_t offset)
 }
 
 uint32_t
+kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut)
+{
+  return cut == KILN_CUT_NONE ? KILN_NONE : add_root (interner, interner->truncated, cut);
+}
+
+uint32_t
 kiln_stack_interner_add_unknown (KilnStackInterner *interner)
 {
   return add_root (interner, interner->unknown, 0);
@@ -95,33 +101,33 @@ kernel_image_holds (const KilnObject *image, uint64_t address)
 
 uint32_t
 kiln_stack_interner_add_address (KilnStackInterner *interner,
-                                 const KilnView *view,
+                                 const KilnMemoryMap *memory,
                                  uint64_t address,
                                  bool in_kernel,
                                  uint64_t jit_time)
 {
-  const KilnMapping *mapping = in_kernel ? NULL : kiln_address_space_find (view->user, address);
+  const KilnMapping *mapping = in_kernel ? NULL : kiln_address_space_find (memory->user, address);
   uint64_t offset;
 
-  if (!in_kernel && view->jit_dump
-      && (!mapping || (!mapping->tables && mapping->owner != view->jit_dump))
-      && kiln_jit_dump_find (kiln_module_get_jit_dump (view->jit_dump->module), address, jit_time,
+  if (!in_kernel && memory->jit_dump
+      && (!mapping || (!mapping->tables && mapping->owner != memory->jit_dump))
+      && kiln_jit_dump_find (kiln_module_get_jit_dump (memory->jit_dump->module), address, jit_time,
                              &offset))
-    return add_place (interner, view->jit_dump, offset);
+    return add_place (interner, memory->jit_dump, offset);
   if (!mapping && in_kernel)
-    mapping = kiln_address_space_find (view->kernel, address);
+    mapping = kiln_address_space_find (memory->kernel, address);
   if (mapping)
-    return add_place (interner, mapping->owner, address - mapping->start + mapping->offset);
+    return add_place (interner, mapping->owner, kiln_mapping_get_offset (mapping, address));
   return add_place (interner,
-                    in_kernel && kernel_image_holds (view->kernel_image, address)
-                        ? view->kernel_image
+                    in_kernel && kernel_image_holds (memory->kernel_image, address)
+                        ? memory->kernel_image
                         : interner->unknown,
                     address);
 }
 
 static inline uint32_t
 recall_address (KilnStackInterner *interner,
-                const KilnView *view,
+                const KilnMemoryMap *memory,
                 uint64_t address,
                 bool in_kernel,
                 uint64_t version,
@@ -132,25 +138,23 @@ recall_address (KilnStackInterner *interner,
   if (known->address != address || known->version != version || version == 0)
     *known =
         (Known){ address, version,
-                 kiln_stack_interner_add_address (interner, view, address, in_kernel, jit_time) };
+                 kiln_stack_interner_add_address (interner, memory, address, in_kernel, jit_time) };
   return known->row;
 }
 
 uint32_t
 kiln_stack_interner_add_chain (KilnStackInterner *interner,
-                               const KilnView *view,
+                               const KilnMemoryMap *memory,
                                const KilnCallChain *chain,
                                uint32_t thread,
                                uint64_t jit_time)
 {
   Recent *recent = &interner->recent[thread % N_RECENT];
-  uint32_t stack = chain->cut == KILN_CUT_NONE
-                       ? KILN_NONE
-                       : add_root (interner, interner->truncated, chain->cut);
+  uint32_t stack = kiln_stack_interner_add_cut (interner, chain->cut);
   uint32_t n_user = chain->count - chain->n_kernel, depth = 0;
   const uint64_t *root = chain->addresses + chain->count - 1;
 
-  uint64_t version = kiln_view_get_user_version (view);
+  uint64_t version = kiln_memory_map_get_user_version (memory);
   if (version != 0 && recent->version == version && recent->root == stack)
     for (uint32_t limit = MIN (n_user, recent->count);
          depth < limit && recent->addresses[depth] == *(root - depth);)
@@ -169,8 +173,8 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
     {
       recent->addresses[i] = *(root - i);
       recent->stacks[i] = recall_address (
-          interner, view, *(root - i), i >= n_user,
-          i < n_user ? version : kiln_address_space_get_serial (view->kernel), jit_time);
+          interner, memory, *(root - i), i >= n_user,
+          i < n_user ? version : kiln_address_space_get_serial (memory->kernel), jit_time);
     }
   kiln_stack_index_intern (interner->builder->stack_index,
                            depth > 0 ? recent->stacks[depth - 1] : stack, recent->stacks + depth,

@@ -8,17 +8,19 @@ typedef struct _KilnStackInterner KilnStackInterner;
 KilnStackInterner *kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects);
 void kiln_stack_interner_free (KilnStackInterner *interner);
 
-/* @jit_time is the time on the clock of the view's jitdump, as for kiln_jit_dump_find(). */
+/* @jit_time is the time on the clock of the process's jitdump, as for kiln_jit_dump_find(). */
 uint32_t kiln_stack_interner_add_address (KilnStackInterner *interner,
-                                          const KilnView *view,
+                                          const KilnMemoryMap *memory,
                                           uint64_t address,
                                           bool in_kernel,
                                           uint64_t jit_time);
 uint32_t kiln_stack_interner_add_chain (KilnStackInterner *interner,
-                                        const KilnView *view,
+                                        const KilnMemoryMap *memory,
                                         const KilnCallChain *chain,
                                         uint32_t thread,
                                         uint64_t jit_time);
+/* Returns: the stack of one frame that is the root of those which stop early for @cut. */
+uint32_t kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut);
 /* Returns: the stack that consists of one unknown frame. */
 uint32_t kiln_stack_interner_add_unknown (KilnStackInterner *interner);
 

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+/* A process is still sampled for a moment after its exit, so this many keep their mappings. */
+#define N_RECENTLY_ENDED 64
+
 struct _KilnTasks
 {
   KilnProfileBuilder *builder;
@@ -11,14 +14,22 @@ struct _KilnTasks
   GPtrArray *all_tasks;
   GPtrArray *rows; /* KilnTask */
   KilnTask *last;
+  GHashTable *generations;              /* by pid: how many processes have had it */
+  KilnProcess *ended[N_RECENTLY_ENDED]; /* a ring */
+  uint32_t n_ended;
 };
 
 static void
-free_process (gpointer data)
+drop_mappings (KilnProcess *process)
 {
-  KilnProcess *process = data;
+  g_clear_pointer (&process->space, kiln_address_space_unref);
+  kiln_movable_code_clear (&process->movable);
+}
 
-  kiln_address_space_unref (process->space);
+static void
+free_process (gpointer process)
+{
+  drop_mappings (process);
   g_free (process);
 }
 
@@ -33,6 +44,7 @@ kiln_tasks_new (KilnProfileBuilder *builder)
   tasks->all_processes = g_ptr_array_new_with_free_func (free_process);
   tasks->all_tasks = g_ptr_array_new_with_free_func (g_free);
   tasks->rows = g_ptr_array_new ();
+  tasks->generations = g_hash_table_new (NULL, NULL);
   return tasks;
 }
 
@@ -44,20 +56,27 @@ kiln_tasks_free (KilnTasks *tasks)
   g_ptr_array_unref (tasks->all_processes);
   g_ptr_array_unref (tasks->all_tasks);
   g_ptr_array_unref (tasks->rows);
+  g_hash_table_unref (tasks->generations);
   g_free (tasks);
 }
 
 static KilnProcess *
 start_process (KilnTasks *tasks, uint32_t pid)
 {
+  gpointer key = GUINT_TO_POINTER (pid);
   KilnProcess *process = g_new (KilnProcess, 1);
-  const KilnProcess *earlier = g_hash_table_lookup (tasks->processes, GUINT_TO_POINTER (pid));
+  KilnProcess *earlier = g_hash_table_lookup (tasks->processes, key);
+  uint32_t generation = GPOINTER_TO_UINT (g_hash_table_lookup (tasks->generations, key));
 
-  *process = (KilnProcess){ .pid = pid,
-                            .generation = earlier ? earlier->generation + 1 : 0,
-                            .comm = KILN_NONE };
+  if (earlier)
+    {
+      earlier->replaced = true;
+      drop_mappings (earlier);
+    }
+  *process = (KilnProcess){ .pid = pid, .generation = generation, .comm = KILN_NONE };
   g_ptr_array_add (tasks->all_processes, process);
-  g_hash_table_insert (tasks->processes, GUINT_TO_POINTER (pid), process);
+  g_hash_table_insert (tasks->processes, key, process);
+  g_hash_table_insert (tasks->generations, key, GUINT_TO_POINTER (generation + 1));
   return process;
 }
 
@@ -83,6 +102,9 @@ start_task (KilnTasks *tasks, KilnProcess *process, uint32_t tid)
   KilnTask *task = g_new (KilnTask, 1);
 
   *task = (KilnTask){ .tid = tid, .comm = KILN_NONE, .row = KILN_NONE, .process = process };
+  process->n_running++;
+  task->older = process->newest_task;
+  process->newest_task = task;
   g_ptr_array_add (tasks->all_tasks, task);
   g_hash_table_insert (tasks->tasks, GUINT_TO_POINTER (tid), task);
   return tasks->last = task;
@@ -95,7 +117,7 @@ kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid)
                        ? tasks->last
                        : g_hash_table_lookup (tasks->tasks, GUINT_TO_POINTER (tid));
 
-  return task && task->process->pid == pid ? task : NULL;
+  return task && task->process->pid == pid && !task->process->replaced ? task : NULL;
 }
 
 KilnTask *
@@ -138,9 +160,48 @@ kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized)
   if (is_process && !synthesized)
     {
       process->space = kiln_address_space_ref (parent->process->space);
+      process->movable = kiln_movable_code_copy (&parent->process->movable);
       process->jit_dump = parent->process->jit_dump;
     }
   set_comm (start_task (tasks, process, record->tid), parent->comm);
+}
+
+void
+kiln_tasks_exit (KilnTasks *tasks, KilnTask *task, bool keep_mappings)
+{
+  if (task->exited)
+    return;
+  task->exited = true;
+  if (--task->process->n_running > 0 || keep_mappings)
+    return;
+
+  KilnProcess **oldest = &tasks->ended[tasks->n_ended++ % N_RECENTLY_ENDED];
+  if (*oldest && (*oldest)->n_running == 0)
+    drop_mappings (*oldest);
+  *oldest = task->process;
+}
+
+/* Returns: the thread that runs the new program, which has the tid of @task. */
+static KilnTask *
+exec_program (KilnTasks *tasks, KilnTask *task)
+{
+  KilnProcess *process = task->process;
+
+  /* The process had ended, so this is another, whose fork is not in the recording. */
+  if (process->n_running == 0)
+    return start_task (tasks, start_process (tasks, process->pid), task->tid);
+
+  /* Any thread may call exec. The others then exit, and it takes over the main thread's tid. */
+  for (KilnTask *other = process->newest_task; other; other = other->older)
+    other->exited = other != task;
+  process->n_running = 1;
+  process->newest_task = task;
+  task->older = NULL;
+
+  /* The old mappings stay until new ones cover them: the exec call itself is still sampled. */
+  process->jit_dump = NULL;
+  kiln_movable_code_clear (&process->movable);
+  return task;
 }
 
 void
@@ -148,10 +209,23 @@ kiln_tasks_rename (KilnTasks *tasks, const PdComm *record, bool exec)
 {
   KilnTask *task = kiln_tasks_get (tasks, record->pid, record->tid);
 
-  /* The old mappings stay until new ones cover them: the exec call itself is still sampled. */
-  if (exec)
-    task->process->jit_dump = NULL;
-  set_comm (task, kiln_profile_builder_intern_comm (tasks->builder, record->name));
+  set_comm (exec ? exec_program (tasks, task) : task,
+            kiln_profile_builder_intern_comm (tasks->builder, record->name));
+}
+
+static gboolean
+forget_process (gpointer pid, gpointer process, gpointer data)
+{
+  drop_mappings (process);
+  return TRUE;
+}
+
+void
+kiln_tasks_start_over (KilnTasks *tasks)
+{
+  g_hash_table_foreach_remove (tasks->processes, forget_process, NULL);
+  g_hash_table_remove_all (tasks->tasks);
+  tasks->last = NULL;
 }
 
 void

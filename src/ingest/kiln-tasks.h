@@ -2,24 +2,32 @@
 #pragma once
 
 #include "ingest/kiln-batch.h"
+#include "ingest/kiln-moved-code.h"
+
+typedef struct _KilnTask KilnTask;
 
 typedef struct
 {
   uint32_t pid;
   uint32_t generation; /* how many processes had the pid before */
   uint32_t comm;       /* of its main thread, or KILN_NONE */
+  uint32_t n_running;  /* threads that have not exited */
+  bool replaced;       /* a later process has its pid */
+  KilnTask *newest_task;
   KilnAddressSpace *space;
+  KilnMovableCode movable;
   KilnObject *jit_dump;
 } KilnProcess;
 
-typedef struct
+struct _KilnTask
 {
   uint32_t tid;
   uint32_t comm;
   uint32_t row; /* in the profile's threads, or KILN_NONE while it has no samples */
   bool exited;
   KilnProcess *process;
-} KilnTask;
+  KilnTask *older; /* the thread of that process that started before it */
+};
 
 typedef struct _KilnTasks KilnTasks;
 
@@ -34,7 +42,12 @@ uint32_t kiln_tasks_get_row (KilnTasks *tasks, KilnTask *task);
 KilnTask *kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid);
 
 void kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized);
+/* A process that has ended gives up its mappings after a while, unless @keep_mappings. */
+void kiln_tasks_exit (KilnTasks *tasks, KilnTask *task, bool keep_mappings);
 void kiln_tasks_rename (KilnTasks *tasks, const PdComm *record, bool exec);
+
+/* From now on, every pid is that of a new process. */
+void kiln_tasks_start_over (KilnTasks *tasks);
 
 /* Fills the profile's table of threads. */
 void kiln_tasks_finish (KilnTasks *tasks);

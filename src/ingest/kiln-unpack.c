@@ -13,25 +13,31 @@
 #define MAX_ENTRIES 200000
 #define BLOCK_SIZE (256 * 1024)
 
+/* libarchive stops at the end of a tar file, before the checksum of the compressed stream around
+ * it. So one reader decompresses, to the very end, and another takes the entries out of that. */
+typedef struct
+{
+  int fd;
+  GCancellable *cancellable;
+  struct archive *stream;
+  struct archive *entries;
+  bool is_open;
+  bool stream_failed;
+  char block[BLOCK_SIZE];
+} Archive;
+
 typedef struct
 {
   KilnInput *input;
   const KilnUnpackWatch *watch;
   uint64_t size;
-  struct archive *outer;
+  Archive *outer;
   uint64_t written;
   uint32_t n_entries;
   GPtrArray *links;  /* pairs of paths: the link, then its target */
   GPtrArray *nested; /* the output of perf archive, packed along with the recording */
   char buffer[BLOCK_SIZE];
 } Unpacker;
-
-typedef struct
-{
-  int fd;
-  GCancellable *cancellable;
-  char block[BLOCK_SIZE];
-} Source;
 
 bool
 kiln_is_perf_magic (const char start[KILN_MAGIC_SIZE])
@@ -49,22 +55,26 @@ place (const Unpacker *unpacker, const char *name)
   g_autofree char *rooted = g_canonicalize_filename (name, "/");
   const char *cache = strstr (rooted, "/.debug/.build-id/");
 
-  return g_build_filename (unpacker->input->unpacked_dir,
+  return g_build_filename (unpacker->input->unpacked->path,
                            cache ? cache + strlen ("/.debug") : rooted, NULL);
 }
 
 static bool
 fail_to_write (GError **error)
 {
+  g_autofree char *dir = g_filename_display_name (g_get_tmp_dir ());
+
   g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno),
-               _ ("It could not be unpacked into %s: %s"), g_get_tmp_dir (), g_strerror (errno));
+               _ ("It could not be unpacked into the temporary folder %s (%s). Set TMPDIR to a "
+                  "folder that has room for it."),
+               dir, g_strerror (errno));
   return false;
 }
 
 static bool
 check_limits (Unpacker *unpacker, GError **error)
 {
-  uint64_t consumed = archive_filter_bytes (unpacker->outer, -1);
+  uint64_t consumed = archive_filter_bytes (unpacker->outer->stream, -1);
   const KilnUnpackWatch *watch = unpacker->watch;
 
   if (watch->progress)
@@ -82,9 +92,10 @@ check_limits (Unpacker *unpacker, GError **error)
 }
 
 static void
-note_damage (Unpacker *unpacker, struct archive *archive)
+note_damage (Unpacker *unpacker, const Archive *archive)
 {
-  const char *reason = archive_error_string (archive);
+  const char *reason =
+      archive_error_string (archive->stream_failed ? archive->stream : archive->entries);
 
   if (!unpacker->input->damage)
     unpacker->input->damage =
@@ -99,19 +110,14 @@ make_parent (const char *path)
   g_mkdir_with_parents (dir, 0700);
 }
 
+/* Writes the entry, whose first @length bytes are in the buffer, to @fd. */
 static bool
-copy_contents (Unpacker *unpacker,
-               struct archive *archive,
-               const char *path,
-               la_ssize_t length,
-               GError **error)
+copy_contents (Unpacker *unpacker, Archive *archive, int fd, la_ssize_t length, GError **error)
 {
-  make_parent (path);
-
-  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
   bool fine = fd >= 0 || fail_to_write (error);
 
-  for (; fine && length > 0; length = archive_read_data (archive, unpacker->buffer, BLOCK_SIZE))
+  for (; fine && length > 0;
+       length = archive_read_data (archive->entries, unpacker->buffer, BLOCK_SIZE))
     {
       unpacker->written += length;
       errno = ENOSPC;
@@ -120,20 +126,29 @@ copy_contents (Unpacker *unpacker,
     }
   if (length < 0)
     note_damage (unpacker, archive);
-  if (fd >= 0)
-    close (fd);
   return fine;
 }
 
-static void
-note_recording (Unpacker *unpacker, const char *path)
+static bool
+starts_recording (const Unpacker *unpacker, la_ssize_t length)
+{
+  return length >= KILN_MAGIC_SIZE && kiln_is_perf_magic (unpacker->buffer);
+}
+
+/* A recording alone goes to a file without a name, which no ending of Kiln can leave behind. */
+static bool
+copy_recording (Unpacker *unpacker, Archive *archive, GError **error)
 {
   KilnInput *input = unpacker->input;
+  la_ssize_t length = archive_read_data (archive->entries, unpacker->buffer, BLOCK_SIZE);
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "kiln-XXXXXX", NULL);
 
-  if (input->path && !(g_str_has_suffix (input->path, ".old") && !g_str_has_suffix (path, ".old")))
-    return;
-  g_free (input->path);
-  input->path = g_str_has_suffix (path, "/data") ? g_path_get_dirname (path) : g_strdup (path);
+  if (archive != unpacker->outer || !starts_recording (unpacker, length))
+    return true;
+  if ((input->copy_fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) >= 0)
+    unlink (path);
+  g_ptr_array_add (input->files, g_strdup_printf ("/proc/self/fd/%d", input->copy_fd));
+  return copy_contents (unpacker, archive, input->copy_fd, length, error);
 }
 
 /* Links are made as hard links at the end, so that nothing is ever written through one. */
@@ -150,36 +165,39 @@ note_link (Unpacker *unpacker, struct archive_entry *entry, const char *name)
 }
 
 static bool
-unpack_entry (Unpacker *unpacker,
-              struct archive *archive,
-              struct archive_entry *entry,
-              GError **error)
+unpack_entry (Unpacker *unpacker, Archive *archive, struct archive_entry *entry, GError **error)
 {
-  bool is_raw = archive_format (archive) == ARCHIVE_FORMAT_RAW;
-  const char *name = is_raw ? "perf.data" : archive_entry_pathname (entry);
+  KilnInput *input = unpacker->input;
+  const char *name = archive_entry_pathname (entry);
 
   unpacker->n_entries++;
+  if (!input->unpacked && !(input->unpacked = kiln_temp_dir_new ()))
+    return fail_to_write (error);
   if (name && (archive_entry_hardlink (entry) || archive_entry_symlink (entry)))
     note_link (unpacker, entry, name);
   if (!name || archive_entry_hardlink (entry) || archive_entry_filetype (entry) != AE_IFREG)
     return check_limits (unpacker, error);
 
   g_autofree char *path = place (unpacker, name);
-  la_ssize_t length = archive_read_data (archive, unpacker->buffer, BLOCK_SIZE);
-  if (length >= KILN_MAGIC_SIZE && kiln_is_perf_magic (unpacker->buffer))
-    note_recording (unpacker, path);
-  else if (is_raw)
-    return true;
+  la_ssize_t length = archive_read_data (archive->entries, unpacker->buffer, BLOCK_SIZE);
+  if (starts_recording (unpacker, length))
+    g_ptr_array_add (input->files, g_strdup (path));
   else if (archive == unpacker->outer && strstr (name, ".tar"))
     g_ptr_array_add (unpacker->nested, g_strdup (path));
-  return copy_contents (unpacker, archive, path, length, error);
+  make_parent (path);
+
+  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
+  bool fine = copy_contents (unpacker, archive, fd, length, error);
+  if (fd >= 0)
+    close (fd);
+  return fine;
 }
 
 /* A pipe can keep us waiting for ever, so that wait must notice Cancel. */
 static la_ssize_t
 read_block (struct archive *archive, void *data, const void **block)
 {
-  Source *source = data;
+  Archive *source = data;
   GPollFD fds[2] = { { source->fd, G_IO_IN } };
   bool can_cancel = g_cancellable_make_pollfd (source->cancellable, &fds[1]);
   ssize_t length = -1;
@@ -196,64 +214,116 @@ read_block (struct archive *archive, void *data, const void **block)
   return length;
 }
 
-static int
-free_source (struct archive *archive, void *source)
+static la_ssize_t
+read_decompressed (struct archive *entries, void *data, const void **block)
 {
-  g_free (source);
-  return ARCHIVE_OK;
+  Archive *archive = data;
+  size_t size = 0;
+  la_int64_t offset;
+  int status = archive->stream_failed
+                   ? ARCHIVE_FATAL
+                   : archive_read_data_block (archive->stream, block, &size, &offset);
+
+  archive->stream_failed = status < ARCHIVE_OK;
+  return archive->stream_failed ? -1 : (la_ssize_t) size;
 }
 
-static struct archive *
+static void
+close_archive (Archive *archive)
+{
+  archive_read_free (archive->entries);
+  archive_read_free (archive->stream);
+  g_free (archive);
+}
+
+static Archive *
 open_archive (int fd, GCancellable *cancellable)
 {
-  Source *source = g_new (Source, 1);
-  struct archive *archive = archive_read_new ();
+  Archive *archive = g_new0 (Archive, 1);
+  struct archive_entry *entry;
 
+  archive->fd = fd;
+  archive->cancellable = cancellable;
+  archive->stream = archive_read_new ();
+  archive->entries = archive_read_new ();
   /* Only these, because for some other formats libarchive would start a program. */
-  archive_read_support_filter_gzip (archive);
-  archive_read_support_filter_bzip2 (archive);
-  archive_read_support_filter_xz (archive);
-  archive_read_support_filter_zstd (archive);
-  archive_read_support_format_tar (archive);
-  archive_read_support_format_zip_streamable (archive);
-  archive_read_support_format_raw (archive);
-  source->fd = fd;
-  source->cancellable = cancellable;
-  if (archive_read_open (archive, source, NULL, read_block, free_source) != ARCHIVE_OK)
-    g_clear_pointer (&archive, archive_read_free);
+  archive_read_support_filter_gzip (archive->stream);
+  archive_read_support_filter_bzip2 (archive->stream);
+  archive_read_support_filter_xz (archive->stream);
+  archive_read_support_filter_zstd (archive->stream);
+  archive_read_support_format_raw (archive->stream);
+  archive_read_support_format_tar (archive->entries);
+  archive_read_support_format_zip_streamable (archive->entries);
+  archive_read_support_format_raw (archive->entries);
+  archive->stream_failed =
+      archive_read_open (archive->stream, archive, NULL, read_block, NULL) != ARCHIVE_OK
+      || archive_read_next_header (archive->stream, &entry) != ARCHIVE_OK;
+  archive->is_open =
+      archive_read_open (archive->entries, archive, NULL, read_decompressed, NULL) == ARCHIVE_OK;
   return archive;
 }
 
+/* What came before a cut is sound. After a wrong checksum, any byte may be the changed one. */
 static bool
-unpack_all (Unpacker *unpacker, struct archive *archive, GError **error)
+check_stream (Unpacker *unpacker, Archive *archive, GError **error)
+{
+  const void *block;
+
+  for (la_ssize_t length; (length = read_decompressed (NULL, archive, &block)) > 0;)
+    {
+      unpacker->written += length;
+      if (!check_limits (unpacker, error))
+        return false;
+    }
+  if (!archive->stream_failed)
+    return true;
+  note_damage (unpacker, archive);
+
+  const char *reason = archive_error_string (archive->stream);
+  if (!reason || !g_regex_match_simple ("checksum|corrupt", reason, G_REGEX_CASELESS, 0))
+    return true;
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+               _ ("The file was damaged after it was made (%s). Get a new copy of it."), reason);
+  return false;
+}
+
+static bool
+unpack_all (Unpacker *unpacker, Archive *archive, GError **error)
 {
   struct archive_entry *entry;
+  bool fine = true, is_raw = false;
 
-  for (int status; archive && (status = archive_read_next_header (archive, &entry)) != ARCHIVE_EOF;)
+  for (int status;
+       fine && archive->is_open && !is_raw
+       && (status = archive_read_next_header (archive->entries, &entry)) != ARCHIVE_EOF;)
     {
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
         {
           note_damage (unpacker, archive);
           break;
         }
-      if (!unpack_entry (unpacker, archive, entry, error))
-        return false;
-      if (archive_format (archive) == ARCHIVE_FORMAT_RAW)
-        break;
+      is_raw = archive_format (archive->entries) == ARCHIVE_FORMAT_RAW;
+      fine = is_raw ? copy_recording (unpacker, archive, error)
+                    : unpack_entry (unpacker, archive, entry, error);
     }
-  return true;
+
+  /* Something else than a recording or an archive may have no end. */
+  bool is_foreign = is_raw && (archive != unpacker->outer || unpacker->input->files->len == 0);
+  return fine && (is_foreign || check_stream (unpacker, archive, error));
 }
 
 static bool
 unpack_nested (Unpacker *unpacker, const char *path, GError **error)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC);
-  struct archive *archive = fd >= 0 ? open_archive (fd, unpacker->watch->cancellable) : NULL;
-  bool fine = unpack_all (unpacker, archive, error);
 
-  archive_read_free (archive);
-  if (fd >= 0)
-    close (fd);
+  if (fd < 0)
+    return true;
+
+  Archive *archive = open_archive (fd, unpacker->watch->cancellable);
+  bool fine = !archive->is_open || unpack_all (unpacker, archive, error);
+  close_archive (archive);
+  close (fd);
   return fine;
 }
 
@@ -304,13 +374,12 @@ kiln_unpack (int fd, uint64_t size, const KilnUnpackWatch *watch, KilnInput *inp
   for (uint32_t i = 0; fine && i < links->len; i += 2)
     make_link (unpacker, links->pdata[i], links->pdata[i + 1]);
 
-  bool is_archive = unpacker->outer && archive_format (unpacker->outer) != ARCHIVE_FORMAT_RAW
-                    && unpacker->n_entries > 0;
-  archive_read_free (unpacker->outer);
+  close_archive (unpacker->outer);
   fine = fine && !g_cancellable_set_error_if_cancelled (watch->cancellable, error);
-  if (fine && !input->path)
+  if (fine && input->files->len == 0)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         is_archive ? _ ("The archive holds no recording made by “perf record”.")
-                                    : _ ("This is not a recording made by “perf record”."));
-  return fine && input->path;
+                         input->unpacked
+                             ? _ ("The archive holds no recording made by “perf record”.")
+                             : _ ("This is not a recording made by “perf record”."));
+  return fine && input->files->len > 0;
 }

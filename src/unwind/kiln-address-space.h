@@ -1,5 +1,9 @@
-/* The executable mappings of a process at one moment. A space that has been handed to another
- * holder never changes; only one thread may count its references. */
+/* The executable mappings of a process at one moment.
+ *
+ * A space that has been handed to another holder never changes. A change makes a new space, which
+ * shares all but a few nodes of a search tree with the old one. Any thread may look an address up,
+ * but only one may change spaces and count their references.
+ */
 #pragma once
 
 #include "unwind/kiln-unwind-tables.h"
@@ -13,12 +17,20 @@ typedef struct
   gpointer owner;
 } KilnMapping;
 
+/* A node of a treap: in the order of addresses, and under nodes of higher priority. */
+typedef struct _KilnMappingNode
+{
+  struct _KilnMappingNode *lower, *higher;
+  KilnMapping mapping;
+  uint32_t references;
+  uint32_t priority;
+} KilnMappingNode;
+
 typedef struct
 {
   uint64_t serial; /* differs whenever the mappings do */
   uint32_t references;
-  uint32_t count;
-  KilnMapping mappings[]; /* by address, disjoint */
+  KilnMappingNode *root;
 } KilnAddressSpace;
 
 /* @space may be NULL, which is an empty one, throughout. */
@@ -35,31 +47,43 @@ kiln_address_space_get_serial (const KilnAddressSpace *space)
   return space ? space->serial : 0;
 }
 
-/* Returns: the index of the first mapping that ends after @address. */
-static inline uint32_t
-kiln_address_space_search (const KilnAddressSpace *space, uint64_t address)
+/* Returns: (nullable): the first mapping that ends after @address. */
+static inline const KilnMapping *
+kiln_address_space_find_next (const KilnAddressSpace *space, uint64_t address)
 {
-  uint32_t low = 0, high = space ? space->count : 0;
+  const KilnMapping *next = NULL;
 
-  while (low < high)
-    {
-      uint32_t middle = low + (high - low) / 2;
-
-      if (space->mappings[middle].end <= address)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  for (const KilnMappingNode *node = space ? space->root : NULL; node;)
+    if (address >= node->mapping.end)
+      node = node->higher;
+    else
+      {
+        next = &node->mapping;
+        node = address < next->start ? node->lower : NULL;
+      }
+  return next;
 }
 
 /* Returns: (nullable): the mapping that holds @address. */
 static inline const KilnMapping *
 kiln_address_space_find (const KilnAddressSpace *space, uint64_t address)
 {
-  uint32_t index = kiln_address_space_search (space, address);
+  const KilnMapping *next = kiln_address_space_find_next (space, address);
 
-  return space && index < space->count && space->mappings[index].start <= address
-             ? &space->mappings[index]
-             : NULL;
+  return next && next->start <= address ? next : NULL;
+}
+
+/* Returns: where the run-time @address is in the binary of @mapping. */
+static inline uint64_t
+kiln_mapping_get_offset (const KilnMapping *mapping, uint64_t address)
+{
+  return address - mapping->start + mapping->offset;
+}
+
+/* Returns: @mapping, shortened or lengthened to reach from @start to @end. */
+static inline KilnMapping
+kiln_mapping_resize (const KilnMapping *mapping, uint64_t start, uint64_t end)
+{
+  return (KilnMapping){ start, end, kiln_mapping_get_offset (mapping, start), mapping->tables,
+                        mapping->owner };
 }

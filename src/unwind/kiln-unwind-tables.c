@@ -34,9 +34,6 @@ kiln_unwind_tables_new (KilnModule *module)
   KilnUnwindTables *tables = g_new0 (KilnUnwindTables, 1);
 
   tables->module = module;
-  tables->distinct =
-      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
-  tables->rules = g_ptr_array_new ();
   g_mutex_init (&tables->lock);
   return tables;
 }
@@ -49,8 +46,8 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
   g_clear_pointer (&tables->debug_frame, kiln_dwarf_image_close);
   kiln_range_index_clear (&tables->stack_switches);
   kiln_id_map_clear (&tables->rule_numbers);
-  g_hash_table_unref (tables->distinct);
-  g_ptr_array_unref (tables->rules);
+  g_clear_pointer (&tables->distinct, g_hash_table_unref);
+  g_clear_pointer (&tables->rules, g_ptr_array_unref);
   g_mutex_clear (&tables->lock);
   g_free (tables);
 }
@@ -65,6 +62,9 @@ kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
       if (file && (tables->arch = kiln_arch_for_machine (file->header.e_machine)))
         {
           tables->file = file;
+          tables->distinct = g_hash_table_new_full (g_bytes_hash, g_bytes_equal,
+                                                    (GDestroyNotify) g_bytes_unref, NULL);
+          tables->rules = g_ptr_array_new ();
           tables->eh_frame = dwarf_getcfi_elf (file->unwind_handle);
           kiln_go_find_stack_switches (file, &tables->stack_switches);
         }
@@ -144,8 +144,6 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
   Dwarf_Frame *frame = NULL;
   uint64_t address;
 
-  if (!arch)
-    return kiln_unwind_rule_new (KILN_RULE_NO_BINARY);
   if (!kiln_elf_offset_to_address (tables->file, offset, &address))
     return kiln_unwind_rule_new (KILN_RULE_NONE);
   if (is_sigreturn (tables, address))
@@ -209,6 +207,10 @@ lock_eagerly (GMutex *lock)
 const KilnUnwindRule *
 kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
 {
+  static const KilnUnwindRule no_binary = { .kind = KILN_RULE_NO_BINARY };
+
+  if (!kiln_unwind_tables_get_arch (tables))
+    return &no_binary;
   lock_eagerly (&tables->lock);
 
   uint32_t number = kiln_id_map_lookup (&tables->rule_numbers, offset, 0);

@@ -49,16 +49,10 @@ kiln_unwinder_free (KilnUnwinder *unwinder)
   g_free (unwinder);
 }
 
-static inline uint64_t
-get_offset (const KilnMapping *mapping, uint64_t address)
-{
-  return address - mapping->start + mapping->offset;
-}
-
 static inline const KilnUnwindRule *
 find_rule (KilnUnwinder *unwinder, const KilnMapping *mapping, uint64_t address)
 {
-  uint64_t offset = get_offset (mapping, address);
+  uint64_t offset = kiln_mapping_get_offset (mapping, address);
   CachedRule *slot =
       &unwinder->cache[(offset + (uintptr_t) mapping->tables) * UINT64_C (0x9e3779b97f4a7c15)
                        >> (64 - RULE_CACHE_BITS)];
@@ -179,11 +173,11 @@ step_by_libunwind (KilnUnwinder *unwinder,
   if (!unwinder->libunwind)
     unwinder->libunwind = kiln_libunwind_new ();
 
-  switch (walk->sp_is_bound ? KILN_LIBUNWIND_NO_TABLE
-                            : kiln_libunwind_step (unwinder->libunwind,
-                                                   kiln_unwind_tables_get_file (mapping->tables),
-                                                   address, get_offset (mapping, address),
-                                                   rule->is_signal_frame, &walk->state))
+  switch (walk->sp_is_bound
+              ? KILN_LIBUNWIND_NO_TABLE
+              : kiln_libunwind_step (
+                  unwinder->libunwind, kiln_unwind_tables_get_file (mapping->tables), address,
+                  kiln_mapping_get_offset (mapping, address), rule->is_signal_frame, &walk->state))
     {
     case KILN_LIBUNWIND_STEPPED:
       return STEPPED;
@@ -258,12 +252,11 @@ choose_arch (const KilnSnapshot *snapshot)
 {
   const KilnArch *arch = kiln_arch_for_name (snapshot->arch_name, snapshot->is_32_bit);
 
-  for (uint32_t i = 0;
-       !arch && !snapshot->arch_name && snapshot->space && i < snapshot->space->count; i++)
+  for (const KilnMapping *mapping = &(KilnMapping){ 0 };
+       !arch && !snapshot->arch_name
+       && (mapping = kiln_address_space_find_next (snapshot->space, mapping->end));)
     {
-      KilnUnwindTables *tables = snapshot->space->mappings[i].tables;
-
-      arch = tables ? kiln_unwind_tables_get_arch (tables) : NULL;
+      arch = mapping->tables ? kiln_unwind_tables_get_arch (mapping->tables) : NULL;
       if (arch && (arch->word_size == 4) != snapshot->is_32_bit)
         arch = NULL;
     }

@@ -267,6 +267,217 @@ test_losses (void)
 }
 
 static void
+test_losses_of_a_whole_run (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  file.info.command_line = (char *[]){ "perf", "record", "--switch-output=1s", NULL };
+  test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_LOST, .lost = 2 });
+  file.origin.time = 0;
+  test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_LOST_SAMPLES, .lost = 500 });
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_assert_cmpuint (profile->recording.lost_samples, ==, 2);
+}
+
+static void
+test_no_period (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  PdEvent event = { .name = "cpu-clock",
+                    .type = PD_TYPE_SOFTWARE,
+                    .sample_type = TEST_FIELDS,
+                    .sample_period = 500,
+                    .flags = PD_ATTR_FREQ | PD_ATTR_SAMPLE_ID_ALL };
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, &event, 0);
+  event.name = "cycles";
+  event.type = PD_TYPE_HARDWARE;
+  pd_writer_add_event (file.writer, &event);
+  test_synthetic_sample (&file, 0, PD_MISC_USER, (PdSample){ .ip = 1 });
+  test_synthetic_sample (&file, 1, PD_MISC_USER, (PdSample){ .ip = 1 });
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_assert_cmpuint (profile->events[0].period, ==, 2000000);
+  g_assert_cmpuint (profile->events[1].period, ==, 1);
+  g_assert_cmpint (profile->events[1].unit, ==, KILN_UNIT_EVENTS);
+}
+
+static void
+test_exec_from_second_thread (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_hit (&file, 1);
+  add_task (&file, PD_RECORD_FORK, 1, 2);
+  add_task (&file, PD_RECORD_EXIT, 1, 1);
+  wait_for (&file, 5000);
+  add_comm (&file, PD_MISC_COMM_EXEC, "sleep");
+  wait_for (&file, 300);
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_assert_cmpuint (profile->events[1].period, ==, 300);
+  g_assert_cmpuint (profile->n_threads, ==, 1);
+  g_assert_false (profile->threads[0].exited);
+}
+
+/* The third process has no fork in the recording. */
+static void
+test_reused_pid (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  const char *const names[] = { "first", "second", "third" };
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  file.origin.pid = file.origin.tid = 500;
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      if (i < 2)
+        add_task (&file, PD_RECORD_FORK, 500, 500);
+      add_comm (&file, PD_MISC_COMM_EXEC, names[i]);
+      test_synthetic_hit (&file, 1);
+      add_task (&file, PD_RECORD_EXIT, 500, 500);
+    }
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_assert_cmpuint (profile->n_threads, ==, 3);
+  for (uint32_t i = 0; i < profile->n_threads; i++)
+    {
+      g_assert_cmpuint (profile->threads[i].process, ==, i);
+      g_assert_cmpstr (profile->threads[i].process_name, ==, names[i]);
+      g_assert_true (profile->threads[i].exited);
+    }
+}
+
+/* Only what a process did just after its exit, and perf's totals of waits, can still be placed. */
+static void
+test_mappings_end_with_their_process (gconstpointer has_waits)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  const PdEvent waits = { .name = "offcpu-time", .type = PD_TYPE_SOFTWARE, .config = 10 };
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, has_waits ? &waits : NULL, 0);
+  test_synthetic_map (&file, PD_MISC_USER, 0x1000, 0x1000, 0, "/none/shell");
+  for (uint32_t pid = 2; pid <= 200; pid++)
+    {
+      add_task (&file, PD_RECORD_FORK, pid, pid);
+      add_task (&file, PD_RECORD_EXIT, pid, pid);
+    }
+  hit_as (&file, 200, 200, 0x1000);
+  hit_as (&file, 2, 2, 0x1000);
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  test_assert_stacks (profile, has_waits ? "[shell]\n[shell]" : "[shell]\n[unknown]");
+}
+
+static void
+test_moved_code (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  const uint64_t huge = 2 << 20, library = 100 * huge;
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map (&file, PD_MISC_USER, 0x1000, 0x3000, 0x100000, "/none/program");
+  test_synthetic_map (&file, PD_MISC_USER, library, 3 * huge, 0, "/none/library");
+  test_synthetic_map (&file, PD_MISC_USER, 0x2000, 0x4000, 0, "//anon");
+  test_synthetic_map (&file, PD_MISC_USER, library, huge, 0, "/anon_hugepage (deleted)");
+  test_synthetic_map (&file, PD_MISC_USER, library + huge, 0x1000, 0, "//anon");
+  test_synthetic_hit (&file, 0x3010);
+  test_synthetic_hit (&file, 0x4000);
+  test_synthetic_hit (&file, library);
+  test_synthetic_hit (&file, library + huge);
+  add_comm (&file, PD_MISC_COMM_EXEC, "other");
+  test_synthetic_map (&file, PD_MISC_USER, 0x2000, 0x1000, 0, "//anon");
+  test_synthetic_hit (&file, 0x2000);
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  test_assert_stacks (profile, "[program]\n[perf-1.map]\n[library]\n[perf-1.map]\n[perf-1.map]");
+  g_assert_cmpuint (profile->addresses[profile->stacks[profile->samples[0].stack].address].offset,
+                    ==, 0x102010);
+}
+
+/* perf attached after the move, and found the first bytes of the code still in the file. */
+static void
+test_code_moved_earlier (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autofree char *path = test_workspace_path (workspace, "program");
+  TestSynthetic file;
+
+  test_workspace_write (workspace, "main.s",
+                        ".globl _start\n_start: .skip 4096\n.type moved, %function\nmoved: .skip "
+                        "16\n.size moved, 16\n");
+  test_workspace_run (workspace, "gcc -nostdlib -static -Wl,-Ttext=0x500000 main.s -o program");
+
+  g_autofree char *offset =
+      test_workspace_output (workspace, "objdump -h program | awk '/text/ { print $6 }'");
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  file.origin.time = 0;
+  test_synthetic_map (&file, PD_MISC_USER, 0x500000, 0x1000, g_ascii_strtoull (offset, NULL, 16),
+                      path);
+  file.origin.time = 0;
+  test_synthetic_map (&file, PD_MISC_USER, 0x501000, 0x1000, 0, "//anon");
+  test_synthetic_hit (&file, 0x501004);
+
+  g_autoptr (KilnProfile) profile =
+      test_synthetic_load (&file, &(KilnLoadOptions){ .paths.symfs = "/" });
+  test_assert_stacks (profile, "moved");
+}
+
+/* Adds a chain of @depth calls of "b", of which the outermost is "a" if @is_whole. */
+static void
+add_deep_chain (TestSynthetic *file, uint32_t depth, bool is_whole)
+{
+  uint64_t words[400] = { PD_CONTEXT_USER };
+
+  for (uint32_t i = 1; i <= depth; i++)
+    words[i] = i == depth && is_whole ? 0x1010 : 0x2010;
+  test_synthetic_sample (
+      file, 0, PD_MISC_USER,
+      (PdSample){ .ip = 0x2010, .callchain = pd_words_from_array (words, depth + 1) });
+}
+
+static void
+test_depth_limits (void)
+{
+  const PdEvent waits = { .name = "offcpu-time",
+                          .type = PD_TYPE_SOFTWARE,
+                          .config = 10,
+                          .sample_type = PD_SAMPLE_CALLCHAIN };
+  const struct
+  {
+    const PdEvent *event;
+    uint32_t whole, cut; /* depths */
+  } cases[] = { { NULL, 126, 127 }, { NULL, 127, 333 }, { NULL, 333, 0 }, { &waits, 31, 32 } };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+      g_autofree char *whole = g_strdup_printf ("^a(;b){%u}$", cases[i].whole - 1);
+      g_autofree char *cut = g_strdup_printf ("^\\[truncated\\](;b){%u}$", cases[i].cut);
+      TestSynthetic file;
+
+      test_synthetic_begin (&file, workspace, cases[i].event, 0);
+      test_synthetic_map_letters (&file);
+      add_deep_chain (&file, cases[i].whole, true);
+      if (cases[i].cut)
+        add_deep_chain (&file, cases[i].cut, false);
+
+      g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+      g_assert_cmpuint (test_count_stacks (profile, whole), ==, 1);
+      g_assert_cmpuint (test_count_stacks (profile, cut), ==, cases[i].cut > 0);
+    }
+}
+
+static void
 cancel_on_progress (KilnLoadStage stage, double fraction, gpointer data)
 {
   GCancellable *cancellable = data;
@@ -309,6 +520,17 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/switches", test_switches);
   g_test_add_func ("/replay/raw-waits", test_raw_waits);
   g_test_add_func ("/replay/losses", test_losses);
+  g_test_add_func ("/replay/losses-of-a-whole-run", test_losses_of_a_whole_run);
+  g_test_add_func ("/replay/no-period", test_no_period);
+  g_test_add_func ("/replay/exec-from-second-thread", test_exec_from_second_thread);
+  g_test_add_func ("/replay/reused-pid", test_reused_pid);
+  g_test_add_data_func ("/replay/mappings-end-with-their-process", NULL,
+                        test_mappings_end_with_their_process);
+  g_test_add_data_func ("/replay/mappings-stay-for-waits", "waits",
+                        test_mappings_end_with_their_process);
+  g_test_add_func ("/replay/moved-code", test_moved_code);
+  g_test_add_func ("/replay/code-moved-earlier", test_code_moved_earlier);
+  g_test_add_func ("/replay/depth-limits", test_depth_limits);
   g_test_add_func ("/replay/cancel", test_cancel);
   return g_test_run ();
 }

@@ -14,7 +14,9 @@ typedef struct
 {
   PdMetadata *metadata;
   int fd;
+  uint64_t base; /* where the recording starts; its offsets count from there */
   uint64_t size;
+  uint64_t end; /* of the sections met so far */
 } File;
 
 typedef struct
@@ -32,23 +34,33 @@ read_section_place (PdCursor *cursor)
   return section;
 }
 
+/* Returns: whether @section lies in the file. */
+static bool
+note_section (File *file, Section section)
+{
+  if (section.offset > file->size || section.size > file->size - section.offset)
+    return false;
+  file->end = MAX (file->end, section.offset + section.size);
+  return true;
+}
+
 /* Returns: (transfer full) (nullable): the bytes that @cursor is set to read. */
 static uint8_t *
-load_section (const File *file, Section section, PdCursor *cursor)
+load_section (File *file, Section section, PdCursor *cursor)
 {
-  if (section.size > MAX_SECTION_SIZE || section.offset > file->size
-      || section.size > file->size - section.offset)
+  if (!note_section (file, section) || section.size > MAX_SECTION_SIZE)
     return NULL;
 
   g_autofree uint8_t *bytes = g_malloc (section.size + 1);
-  if (pread (file->fd, bytes, section.size, (off_t) section.offset) != (ssize_t) section.size)
+  if (pread (file->fd, bytes, section.size, (off_t) (file->base + section.offset))
+      != (ssize_t) section.size)
     return NULL;
   *cursor = pd_cursor (bytes, section.size, file->metadata->swap);
   return g_steal_pointer (&bytes);
 }
 
 static bool
-read_attrs (const File *file, Section section, uint64_t stride)
+read_attrs (File *file, Section section, uint64_t stride)
 {
   PdCursor table, ids;
   g_autofree uint8_t *bytes = load_section (file, section, &table);
@@ -96,7 +108,7 @@ read_feature_bitmap (PdCursor *header, bool present[PD_N_FEATURES])
 }
 
 static void
-read_features (const File *file, const bool present[PD_N_FEATURES], uint64_t table_offset)
+read_features (File *file, const bool present[PD_N_FEATURES], uint64_t table_offset)
 {
   for (unsigned feature = 0; feature < PD_N_FEATURES; feature++)
     {
@@ -109,8 +121,10 @@ read_features (const File *file, const bool present[PD_N_FEATURES], uint64_t tab
       if (!entry_bytes)
         return;
       table_offset += PD_SECTION_SIZE;
-      g_autofree uint8_t *bytes = pd_feature_is_wanted (feature)
-                                      ? load_section (file, read_section_place (&entry), &content)
+
+      Section section = read_section_place (&entry);
+      g_autofree uint8_t *bytes = note_section (file, section) && pd_feature_is_wanted (feature)
+                                      ? load_section (file, section, &content)
                                       : NULL;
       if (bytes)
         pd_feature_read (file->metadata, feature, &content);
@@ -118,7 +132,7 @@ read_features (const File *file, const bool present[PD_N_FEATURES], uint64_t tab
 }
 
 static void
-read_event_types (const File *file, Section section)
+read_event_types (File *file, Section section)
 {
   PdCursor cursor;
   g_autofree uint8_t *bytes = load_section (file, section, &cursor);
@@ -152,12 +166,16 @@ fail (GError **error, PdError code, const char *message)
 }
 
 bool
-pd_file_header_read (
-    PdMetadata *metadata, int fd, uint64_t file_size, PdDataSection *data, GError **error)
+pd_file_header_read (PdMetadata *metadata,
+                     int fd,
+                     uint64_t base,
+                     uint64_t file_size,
+                     PdDataSection *data,
+                     GError **error)
 {
-  const File file = { metadata, fd, file_size };
+  File file = { metadata, fd, base, file_size - base };
   uint8_t bytes[PD_FILE_HEADER_SIZE];
-  ssize_t length = pread (fd, bytes, sizeof bytes, 0);
+  ssize_t length = pread (fd, bytes, sizeof bytes, (off_t) base);
 
   if (length < 0)
     return fail (error, PD_ERROR_IO, g_strerror (errno));
@@ -173,7 +191,7 @@ pd_file_header_read (
   uint64_t header_size = pd_cursor_u64 (&header);
   if (header_size == PD_PIPE_HEADER_SIZE)
     {
-      *data = (PdDataSection){ PD_PIPE_HEADER_SIZE, file_size, false };
+      *data = (PdDataSection){ .start = base + PD_PIPE_HEADER_SIZE, .end = file_size };
       return true;
     }
 
@@ -189,13 +207,18 @@ pd_file_header_read (
   if (!read_attrs (&file, attrs, attr_stride))
     return fail (error, PD_ERROR_DAMAGED, _ ("The file’s list of events is damaged or cut off."));
 
-  *data = (PdDataSection){ MIN (records.offset, file_size), file_size, records.size == 0 };
+  *data = (PdDataSection){ .start = base + MIN (records.offset, file.size),
+                           .end = file_size,
+                           .unfinished = records.size == 0,
+                           .has_thread_files = present[PD_FEATURE_DIRECTORY] };
   if (!data->unfinished)
     {
       data->end = data->start + MIN (records.size, INT64_MAX);
-      read_features (&file, present, data->end);
+      read_features (&file, present, data->end - base);
+      note_section (&file, records);
     }
   read_event_types (&file, event_types);
+  data->file_end = data->unfinished ? 0 : base + file.end;
   metadata->info.is_stat = present[PD_FEATURE_STAT];
   return true;
 }

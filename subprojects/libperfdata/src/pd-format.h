@@ -2,6 +2,7 @@
 #pragma once
 
 #define PD_MAGIC UINT64_C (0x32454c4946524550) /* "PERFILE2" when little-endian */
+#define PD_IS_MAGIC(word) ((word) == PD_MAGIC || (word) == GUINT64_SWAP_LE_BE (PD_MAGIC))
 #define PD_FILE_HEADER_SIZE 104
 #define PD_PIPE_HEADER_SIZE 16
 #define PD_RECORD_HEADER_SIZE 8

@@ -25,7 +25,9 @@ typedef struct
 {
   uint64_t start;
   uint64_t end;
-  bool unfinished; /* the recorder never completed the header */
+  bool unfinished;       /* the recorder never completed the header */
+  bool has_thread_files; /* more records are in data.0, data.1 and so on */
+  uint64_t file_end;     /* of the last section; 0 in the pipe form, which does not tell */
 } PdDataSection;
 
 void pd_metadata_init (PdMetadata *metadata);
@@ -56,5 +58,10 @@ bool pd_feature_is_wanted (uint64_t feature);
 /* pd-simpleperf.c */
 void pd_simpleperf_read_feature (PdMetadata *metadata, uint64_t feature, PdCursor *cursor);
 /* pd-file-header.c */
-bool pd_file_header_read (
-    PdMetadata *metadata, int fd, uint64_t file_size, PdDataSection *data, GError **error);
+/* Reads the header of the recording that starts at @base in the file. */
+bool pd_file_header_read (PdMetadata *metadata,
+                          int fd,
+                          uint64_t base,
+                          uint64_t file_size,
+                          PdDataSection *data,
+                          GError **error);

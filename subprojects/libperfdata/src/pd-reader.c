@@ -42,6 +42,9 @@ struct _PdReader
   uint64_t released; /* records up to this time may leave the sorter */
   bool draining;
   PdBlock *lent;
+  uint64_t base;      /* where the recording starts in its file */
+  uint64_t following; /* where the next one does, or 0 */
+  PdDataSection data;
   uint64_t size;
   uint64_t strays;
   GError *damage;
@@ -75,21 +78,24 @@ add_source (PdReader *reader, int fd, uint64_t start, uint64_t end, bool is_ring
 static bool
 open_main_file (PdReader *reader, const char *path, GError **error)
 {
-  PdDataSection data;
+  PdDataSection *data = &reader->data;
   int fd = open_regular (path, &reader->size, error);
 
   if (fd < 0)
     return false;
-  if (!pd_file_header_read (&reader->metadata, fd, reader->size, &data, error))
+  if (!pd_file_header_read (&reader->metadata, fd, MIN (reader->base, reader->size), reader->size,
+                            data, error))
     {
       close (fd);
       return false;
     }
-  if (data.unfinished)
+  reader->size -= reader->base;
+  reader->metadata.info.lacks_thread_files = data->has_thread_files;
+  if (data->unfinished)
     reader->damage = g_error_new_literal (
         PD_ERROR, PD_ERROR_DAMAGED,
         _ ("The recording is unfinished: perf was killed, or is still running."));
-  add_source (reader, fd, data.start, data.end, false);
+  add_source (reader, fd, data->start, data->end, false);
   return true;
 }
 
@@ -112,21 +118,29 @@ open_directory (PdReader *reader, const char *path, GError **error)
       g_autofree char *ring_path = g_strdup_printf ("%s.%u", main_path, i);
       uint64_t size = 0;
 
-      if (!g_file_test (ring_path, G_FILE_TEST_EXISTS))
+      if (!reader->data.has_thread_files || !g_file_test (ring_path, G_FILE_TEST_EXISTS))
         return true;
       int fd = open_regular (ring_path, &size, error);
       if (fd < 0)
         return false;
       add_source (reader, fd, 0, size, true);
       reader->size += size;
+      reader->metadata.info.lacks_thread_files = false;
     }
 }
 
 PdReader *
 pd_reader_open (const char *path, GError **error)
 {
+  return pd_reader_open_at (path, 0, error);
+}
+
+PdReader *
+pd_reader_open_at (const char *path, uint64_t offset, GError **error)
+{
   g_autoptr (PdReader) reader = g_new0 (PdReader, 1);
 
+  reader->base = offset;
   pd_metadata_init (&reader->metadata);
   reader->sources = g_array_new (FALSE, FALSE, sizeof (Source));
   reader->sorter = pd_sorter_new ();
@@ -187,6 +201,13 @@ static void
 finish_source (PdReader *reader, Source *source, GError *error)
 {
   source->position = pd_stream_get_position (source->stream);
+
+  uint64_t end = MAX (source->position, reader->data.file_end);
+  if (reader->sources->len == 1 && pd_stream_has_recording_at (source->stream, end))
+    {
+      reader->following = end;
+      reader->size = end - reader->base;
+    }
   g_clear_pointer (&source->stream, pd_stream_free);
   if (!reader->damage)
     reader->damage = g_steal_pointer (&error);
@@ -319,7 +340,13 @@ pd_reader_get_position (const PdReader *reader)
       const Source *source = &g_array_index (reader->sources, Source, i);
       position += source->stream ? pd_stream_get_position (source->stream) : source->position;
     }
-  return MIN (position, reader->size);
+  return MIN (position - reader->base, reader->size);
+}
+
+uint64_t
+pd_reader_get_following (const PdReader *reader)
+{
+  return reader->following;
 }
 
 const PdInfo *

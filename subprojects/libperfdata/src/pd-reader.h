@@ -8,6 +8,8 @@ typedef struct _PdReader PdReader;
 
 /* @path must be a regular file or a directory. Returns: (transfer full) (nullable): the reader. */
 PdReader *pd_reader_open (const char *path, GError **error);
+/* The same, for a recording that starts at @offset in a file, after another. */
+PdReader *pd_reader_open_at (const char *path, uint64_t offset, GError **error);
 /* References to blocks must have been dropped. */
 void pd_reader_free (PdReader *reader);
 
@@ -25,6 +27,9 @@ const GError *pd_reader_get_damage (const PdReader *reader);
 uint64_t pd_reader_count_strays (const PdReader *reader);
 uint64_t pd_reader_get_size (const PdReader *reader);
 uint64_t pd_reader_get_position (const PdReader *reader);
+/* Returns: where in the file another recording follows, as after `cat a b`, or 0. It is known once
+ * pd_reader_next() has returned false. */
+uint64_t pd_reader_get_following (const PdReader *reader);
 
 /* In the pipe form these fill in as records are read. Events keep their address, and have their
  * final names once pd_reader_next() has returned false. */

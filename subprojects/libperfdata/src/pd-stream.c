@@ -75,6 +75,15 @@ pd_stream_get_position (const PdStream *stream)
   return stream->offset - (stream->plain.end - stream->plain.start);
 }
 
+bool
+pd_stream_has_recording_at (const PdStream *stream, uint64_t offset)
+{
+  uint64_t word;
+
+  return pread (stream->fd, &word, sizeof word, (off_t) offset) == sizeof word
+         && PD_IS_MAGIC (word);
+}
+
 /* Moves a full window's unconsumed bytes to a new block. Returns: the room after them. */
 static size_t
 make_room (Window *window, PdBlockPool *pool)
@@ -216,6 +225,16 @@ skip (PdStream *stream, uint64_t size)
   stream->offset += MIN (size - buffered, stream->end - stream->offset + 1);
 }
 
+static inline bool
+is_at_next_recording (const Window *window)
+{
+  uint64_t word = 0;
+
+  if (window->end - window->start >= sizeof word)
+    memcpy (&word, window->block->data + window->start, sizeof word);
+  return PD_IS_MAGIC (word);
+}
+
 bool
 pd_stream_next (PdStream *stream, PdRecord *record, GError **error)
 {
@@ -232,6 +251,8 @@ pd_stream_next (PdStream *stream, PdRecord *record, GError **error)
           continue;
         }
 
+      if (G_UNLIKELY (is_at_next_recording (&stream->plain)))
+        return false;
       if (outcome == INCOMPLETE)
         outcome = take_record (&stream->plain, stream->swap, record);
       if (outcome == CORRUPT)

@@ -10,8 +10,12 @@ PdStream *pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBloc
 void pd_stream_free (PdStream *stream);
 
 /* Sets all of @record but its origin and event; it is valid until the next call.
- * Returns: false at the end, with @error set if that came early. */
+ * Returns: false at the end, with @error set if that came early. The header of another
+ * recording is an end too. */
 bool pd_stream_next (PdStream *stream, PdRecord *record, GError **error);
+
+/* Returns: whether the header of a recording is at @offset in the file. */
+bool pd_stream_has_recording_at (const PdStream *stream, uint64_t offset);
 
 /* Returns: the offset in the file up to which whole records were read. */
 uint64_t pd_stream_get_position (const PdStream *stream);
