@@ -3,6 +3,8 @@
 #include "cli/kiln-cli.h"
 #include "explain/kiln-explain.h"
 
+void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
+
 /* Prints @text, which has a paragraph per line, as "text" in JSON and CSV. */
 static void
 print_paragraphs (KilnCli *cli, const char *text)
@@ -103,6 +105,10 @@ kiln_command_explain (KilnCli *cli, GError **error)
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_MAY_HAVE_OPERAND, error))
     return false;
+  if (event_name && cli->input)
+    return kiln_cli_misused (
+        error, _ ("--event-name takes no file. For an event of a recording, use --event."));
+  kiln_cli_warn_unused (cli, false, !event_name);
   if (event_name)
     {
       g_autofree char *text = kiln_explain_event (event_name, NULL);

@@ -3,6 +3,9 @@
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
 #include "explain/kiln-explain.h"
+#include "explain/kiln-summary.h"
+
+void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
 
 #define LABEL_WIDTH 11
 
@@ -24,13 +27,8 @@ print_recording (KilnCli *cli)
   g_autofree char *command =
       recording->command_line ? g_strjoinv (" ", (char **) recording->command_line) : NULL;
   g_autofree char *size = recording->file_bytes ? g_format_size (recording->file_bytes) : NULL;
-  g_autofree char *length = kiln_format_duration (recording->last_time - recording->first_time);
   g_autofree char *threads = kiln_format_count (cli->profile->n_threads);
-  /* perf's timestamps, as --time takes them. */
-  g_autofree char *times = g_strdup_printf (
-      "%s (%" G_GUINT64_FORMAT ".%06u,%" G_GUINT64_FORMAT ".%06u)", length,
-      recording->first_time / 1000000000, (unsigned) (recording->first_time % 1000000000 / 1000),
-      recording->last_time / 1000000000, (unsigned) (recording->last_time % 1000000000 / 1000));
+  g_autofree char *times = kiln_summary_describe_times (recording);
 
   print_fact (cli, "file", _ ("File"), recording->path);
   print_fact (cli, NULL, _ ("Size"), size);
@@ -40,7 +38,7 @@ print_recording (KilnCli *cli)
   print_fact (cli, "os_release", _ ("Kernel"), recording->os_release);
   print_fact (cli, "arch", _ ("Machine"), recording->arch);
   print_fact (cli, "cpu", _ ("Processor"), recording->cpu_description);
-  print_fact (cli, NULL, _ ("Length"), recording->last_time ? times : NULL);
+  print_fact (cli, NULL, _ ("Length"), times);
   print_fact (cli, NULL, _ ("Threads"), threads);
   if (cli->format != KILN_FORMAT_JSON)
     return;
@@ -86,56 +84,27 @@ list_events (const KilnProfile *profile, bool derived, bool both)
   return table;
 }
 
-static int
-compare_costs (gconstpointer a, gconstpointer b, gpointer costs)
-{
-  return kiln_cost_compare (((KilnCost *) costs)[*(const uint32_t *) a],
-                            ((KilnCost *) costs)[*(const uint32_t *) b]);
-}
-
-/* Returns: (transfer full): the indexes of @costs, heaviest first. */
-static uint32_t *
-rank (KilnCost *costs, uint32_t n_costs)
-{
-  uint32_t *order = g_new (uint32_t, n_costs);
-
-  for (uint32_t i = 0; i < n_costs; i++)
-    order[i] = i;
-  g_qsort_with_data (order, (int) n_costs, sizeof *order, compare_costs, costs);
-  return order;
-}
-
 static KilnTable *
 list_threads (const KilnAnalysis *analysis)
 {
-  const KilnProfile *profile = analysis->profile;
-  g_autofree KilnCost *costs = g_new0 (KilnCost, profile->n_threads + 1);
+  g_autoptr (GArray) ranking = kiln_summary_rank_threads (analysis);
   KilnTable *table = kiln_table_new ();
-  uint64_t period;
 
-  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
-    if (kiln_analysis_weigh (analysis, &profile->samples[i], &period))
-      kiln_cost_add (&costs[profile->samples[i].thread], (KilnCost){ 1, period });
-
-  g_autofree uint32_t *order = rank (costs, profile->n_threads);
   kiln_table_add_cost_column (table, "", _ ("Cost"), analysis->unit, analysis->total);
   kiln_table_add_column (table, KILN_COLUMN_ID, "pid", "pid");
   kiln_table_add_column (table, KILN_COLUMN_ID, "tid", "tid");
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _ ("Thread"));
-  for (uint32_t i = 0; i < profile->n_threads && costs[order[i]].samples > 0; i++)
+  for (uint32_t i = 0; i < ranking->len; i++)
     {
-      kiln_table_put_cost (table, costs[order[i]]);
-      kiln_table_put_count (table, profile->threads[order[i]].pid);
-      kiln_table_put_count (table, profile->threads[order[i]].tid);
-      kiln_table_put_text (table, profile->threads[order[i]].name);
+      const KilnRanked *ranked = &g_array_index (ranking, KilnRanked, i);
+      const KilnThread *thread = &analysis->profile->threads[ranked->row];
+
+      kiln_table_put_cost (table, ranked->cost);
+      kiln_table_put_count (table, thread->pid);
+      kiln_table_put_count (table, thread->tid);
+      kiln_table_put_text (table, thread->name);
     }
   return table;
-}
-
-static bool
-is_file (const KilnBinary *binary)
-{
-  return binary->kind != KILN_BINARY_UNKNOWN && binary->kind != KILN_BINARY_TRUNCATED;
 }
 
 static KilnTable *
@@ -146,14 +115,9 @@ list_binaries (const KilnAnalysis *analysis)
     [KILN_FOUND_HIDDEN] = "hidden",   [KILN_FOUND_STRIPPED] = "stripped",
     [KILN_FOUND_SYMBOLS] = "symbols", [KILN_FOUND_DEBUG_INFO] = "debug-info",
   };
-  const KilnProfile *profile = analysis->profile;
-  g_autofree KilnCost *costs = g_new0 (KilnCost, profile->n_binaries + 1);
+  g_autoptr (GArray) ranking = kiln_summary_rank_binaries (analysis);
   KilnTable *table = kiln_table_new ();
 
-  for (uint32_t i = 0; i < profile->n_functions; i++)
-    kiln_cost_add (&costs[profile->functions[i].binary], analysis->functions[i].self);
-
-  g_autofree uint32_t *order = rank (costs, profile->n_binaries);
   kiln_table_add_cost_column (table, "self_", _ ("Self"), analysis->unit, analysis->total);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "found", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, _ ("Found"));
@@ -162,16 +126,16 @@ list_binaries (const KilnAnalysis *analysis)
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "build_id", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "code_path", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "debug_path", NULL);
-  for (uint32_t i = 0; i < profile->n_binaries; i++)
+  for (uint32_t i = 0; i < ranking->len; i++)
     {
-      const KilnBinary *binary = &profile->binaries[order[i]];
+      const KilnRanked *ranked = &g_array_index (ranking, KilnRanked, i);
+      const KilnBinary *binary = &analysis->profile->binaries[ranked->row];
       const char *texts[] = { found[binary->found], kiln_explain_found (binary->found),
                               binary->name,         binary->path,
                               binary->build_id,     binary->code_path,
                               binary->debug_path };
-      if (!is_file (binary))
-        continue;
-      kiln_table_put_cost (table, costs[order[i]]);
+
+      kiln_table_put_cost (table, ranked->cost);
       for (size_t column = 0; column < G_N_ELEMENTS (texts); column++)
         kiln_table_put_text (table, texts[column]);
     }
@@ -208,8 +172,10 @@ print_section (KilnCli *cli, const char *key, KilnTable *table, unsigned n_shari
 bool
 kiln_command_info (KilnCli *cli, GError **error)
 {
-  if (!kiln_cli_parse (cli, NULL, 0, error) || !kiln_cli_analyse (cli, false, error)
-      || !kiln_cli_begin (cli, error))
+  if (!kiln_cli_parse (cli, NULL, 0, error))
+    return false;
+  kiln_cli_warn_unused (cli, cli->format == KILN_FORMAT_TEXT, cli->format != KILN_FORMAT_CSV);
+  if (!kiln_cli_analyse (cli, false, error) || !kiln_cli_begin (cli, error))
     return false;
 
   print_recording (cli);

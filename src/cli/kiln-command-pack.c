@@ -5,6 +5,8 @@
 #include "explain/kiln-command-line.h"
 #include "pack/kiln-share.h"
 
+void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
+
 /* On standard error, since the archive itself may go to standard output. */
 static void
 list_contents (const KilnPack *pack, KilnPackFlags flags)
@@ -52,6 +54,10 @@ kiln_command_pack (KilnCli *cli, GError **error)
     return kiln_cli_misused (error,
                              _ ("A pack holds whole stacks. Reshape them when you open it."));
 
+  kiln_cli_warn_unused (cli, false, true);
+  if (cli->query->no_inline && !cli->query->symbols)
+    fprintf (stderr, _ ("kiln-cli: warning: %s has no effect here.\n"), "--no-inline");
+
   bool names_event = cli->query->event;
   if (!kiln_cli_analyse (cli, true, error))
     return false;
@@ -60,10 +66,11 @@ kiln_command_pack (KilnCli *cli, GError **error)
 
   g_autoptr (KilnPack) pack =
       kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
-  KilnPackFlags flags = (with_source ? KILN_PACK_WITH_SOURCE : 0) | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0);
+  KilnPackFlags flags =
+      (with_source ? KILN_PACK_WITH_SOURCE : 0) | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0);
   if (pack)
     cli->output = kiln_output_open_as (cli->output_path, KILN_OUTPUT_PACK,
-                                       (const char *[]){ cli->profile->recording.path, NULL }, error);
+                                       (const char *const *) cli->loaded_paths->pdata, error);
   if (!cli->output)
     return false;
   if (with_source)

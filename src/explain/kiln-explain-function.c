@@ -9,6 +9,8 @@
 
 /* With fewer samples, a count is off by more than a third in one run of twenty. */
 #define FEW_SAMPLES 30
+/* No command is offered for a longer name, in bytes. */
+#define MAX_COUNTED_NAME 4096
 
 static void
 say_numbers (KilnWriter *writer, const KilnNeighbours *neighbours, const char *name)
@@ -39,8 +41,7 @@ say_numbers (KilnWriter *writer, const KilnNeighbours *neighbours, const char *n
                                 "its self cost is the same."));
   else if (cost->self.samples == 0 && parts[KILN_PART_INLINED].samples == 0)
     kiln_writer_say (
-        writer,
-        _ ("Each time it was inside a function that it called, so it has no self cost."));
+        writer, _ ("Each time it was inside a function that it called, so it has no self cost."));
   else if (parts[KILN_PART_INLINED].samples == 0)
     kiln_writer_say (writer,
                      _ ("Its own lines account for %s of those, which is its self cost, %s; "
@@ -63,7 +64,8 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
 {
   const KilnFunction *function = &neighbours->analysis->profile->functions[neighbours->function];
   KilnCostMeaning meaning = kiln_event_get_meaning (neighbours->analysis->measure->event);
-  bool has_caller = neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function;
+  bool has_caller =
+      neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function;
   KilnPart part = KILN_PART_OWN;
 
   for (KilnPart other = KILN_PART_INLINED; other < KILN_N_PARTS; other++)
@@ -76,10 +78,14 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
     kiln_writer_say (writer, _ ("The calls weigh most, so look at %s next."),
                      kiln_writer_link (writer, neighbours->heaviest[part]));
   else if (has_caller && meaning == KILN_COST_IS_WAITING)
-    kiln_writer_say (writer, _ ("This is where threads stopped running. To see what for, look at its main caller, %s, next."),
+    kiln_writer_say (writer,
+                     _ ("This is where threads stopped running. To see what for, look at its main "
+                        "caller, %s, next."),
                      kiln_writer_link (writer, neighbours->callers[0].function));
   else if (has_caller && meaning == KILN_COST_IS_VISITS)
-    kiln_writer_say (writer, _ ("This is where the event is recorded. To see what led here, look at its main caller, %s, next."),
+    kiln_writer_say (writer,
+                     _ ("This is where the event is recorded. To see what led here, look at its "
+                        "main caller, %s, next."),
                      kiln_writer_link (writer, neighbours->callers[0].function));
   else if (has_caller && function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT)
     kiln_writer_say (writer,
@@ -90,7 +96,9 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
     kiln_writer_say (writer,
                      _ ("The work is done here, so annotate it next to find its hottest lines."));
   else if (!function->is_catch_all && meaning == KILN_COST_IS_COUNT)
-    kiln_writer_say (writer, _ ("The events happen here, so annotate it next to find the lines that cause them."));
+    kiln_writer_say (
+        writer,
+        _ ("The events happen here, so annotate it next to find the lines that cause them."));
 }
 
 static void
@@ -103,14 +111,15 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
   const KilnBinary *binary = &analysis->profile->binaries[function->binary];
 
   if (binary->kind == KILN_BINARY_TRUNCATED && g_str_equal (binary->name, KILN_GAP_NAME))
-    kiln_writer_say (writer, _ ("This is not a function. It stands for a caller that is missing from the "
-                                "stack, and that Kiln could not work out."));
+    kiln_writer_say (writer,
+                     _ ("This is not a function. It stands for a caller that is missing from the "
+                        "stack, and that Kiln could not work out."));
   else if (binary->kind == KILN_BINARY_TRUNCATED)
     kiln_writer_say (
         writer,
         _ ("This is not a function. It gathers the stacks whose outermost callers are not known."));
   else if (function->is_catch_all)
- kiln_writer_say (writer, _ ("This is not one function. It gathers all code of its binary for "
+    kiln_writer_say (writer, _ ("This is not one function. It gathers all code of its binary for "
                                 "which no name was found."));
   else if (cost->recursive)
     kiln_writer_say (writer, _ ("It is recursive, so it can be on one stack many times. Such a "
@@ -118,8 +127,9 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (function->hides_callees)
-    kiln_writer_say (writer, _ ("A JIT compiler made this code, and may have inlined other functions "
-                                "into it. Their cost shows as its self cost."));
+    kiln_writer_say (writer,
+                     _ ("A JIT compiler made this code, and may have inlined other functions "
+                        "into it. Their cost shows as its self cost."));
   else if (cost->inlined)
     kiln_writer_say (writer,
                      _ ("It is inlined: the compiler copied its code into its callers. perf report "
@@ -157,12 +167,14 @@ kiln_explain_function (const KilnNeighbours *neighbours)
 
   if (neighbours->analysis->functions[neighbours->function].inclusive.samples == 0)
     {
-      kiln_writer_say (
-          &writer,
-          kiln_event_get_meaning (neighbours->analysis->measure->event) == KILN_COST_IS_WORK
-          ? _ ("%s is on none of the selected stacks. It may still have run between two samples.")
-          : _ ("%s is on none of the selected stacks. It may still have run: this event does not show that."),
-          name);
+      kiln_writer_say (&writer,
+                       kiln_event_get_meaning (neighbours->analysis->measure->event)
+                               == KILN_COST_IS_WORK
+                           ? _ ("%s is on none of the selected stacks. It may still have run "
+                                "between two samples.")
+                           : _ ("%s is on none of the selected stacks. It may still have run: this "
+                                "event does not show that."),
+                       name);
       kiln_writer_end_paragraph (&writer, paragraphs);
       return paragraphs;
     }
@@ -182,11 +194,13 @@ say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t 
   const char *count = kiln_writer_count (writer, calls);
 
   if (table->calls_are_lower_bound)
-    kiln_writer_say (writer,
-                     g_dngettext (GETTEXT_PACKAGE,
-                                  "It was called at least %s time; the recording may not hold every call.",
-                                  "It was called at least %s times; the recording may not hold every call.", calls),
-                     count);
+    kiln_writer_say (
+        writer,
+        g_dngettext (GETTEXT_PACKAGE,
+                     "It was called at least %s time; the recording may not hold every call.",
+                     "It was called at least %s times; the recording may not hold every call.",
+                     calls),
+        count);
   else
     kiln_writer_say (
         writer,
@@ -220,7 +234,8 @@ kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **comm
   if (row->inlined)
     kiln_writer_say (&writer,
                      _ ("Inlined code is never really called, so there are no calls to count."));
-  else if (!row->unnamed && analysis->profile->binaries[row->binary].kind == KILN_BINARY_USER)
+  else if (!row->unnamed && strlen (row->name) < MAX_COUNTED_NAME
+           && analysis->profile->binaries[row->binary].kind == KILN_BINARY_USER)
     {
       g_autofree char *name = kiln_name_shorten (row->name);
       kiln_writer_say (&writer, _ ("To find out, record again and have its calls counted."));

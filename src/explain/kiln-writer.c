@@ -8,6 +8,9 @@
 #include "analysis/kiln-names.h"
 #include "explain/kiln-command-line.h"
 
+/* A longer name would bury its sentence. */
+#define MAX_NAME_CHARS 200
+
 void
 kiln_text_free (KilnText *text)
 {
@@ -20,7 +23,8 @@ KilnCostMeaning
 kiln_event_get_meaning (const KilnEvent *event)
 {
   bool in_scheduler = event->type == PERF_TYPE_SOFTWARE
-      && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES || event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+                      && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES
+                          || event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
 
   if (event->kind == KILN_EVENT_WAIT)
     return KILN_COST_IS_WAITING;
@@ -66,6 +70,9 @@ const char *
 kiln_writer_link (KilnWriter *writer, uint32_t function)
 {
   g_autofree char *name = kiln_name_shorten (writer->profile->functions[function].name);
+
+  if (g_utf8_strlen (name, -1) > MAX_NAME_CHARS)
+    g_strlcpy (g_utf8_offset_to_pointer (name, MAX_NAME_CHARS - sizeof "…"), "…", sizeof "…");
 
   return kiln_writer_keep (
       writer, g_strdup_printf ("\1%u\2%s\3", function, kiln_writer_name (writer, name)));

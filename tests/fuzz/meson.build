@@ -1,10 +1,14 @@
+# The commands look for the module that draws beside their program.
+pictures_beside = shared_module('kiln-pictures', link_whole: picture_lib, dependencies: picture_deps)
+
 # Each target also runs as an ordinary test, on its seeds and on what fuzzing has found.
 foreach name : ['binary', 'names', 'recording']
   source = 'fuzz-' + name + '.c'
-  deps = [ingest_dep, unwind_dep]
+  deps = name == 'recording' ? [cli_dep] : [ingest_dep, unwind_dep]
   test(name,
     executable('test-' + name, source, 'test-inputs.c', dependencies: [deps, test_support_dep]),
     args: name,
+    depends: pictures_beside,
     suite: 'fuzz',
     protocol: 'tap',
     env: test_env,

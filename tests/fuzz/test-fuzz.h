@@ -1,9 +1,14 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+/* Set while a test runs many near copies of one input. A target may then do a part of its work on
+ * each. */
+__attribute__ ((weak)) bool test_fuzz_in_rotation;
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 

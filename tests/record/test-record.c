@@ -70,13 +70,37 @@ test_options (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 
-  expect (workspace, "kiln-cli record -n -e page-faults -e cpu-clock true", " -e page-faults -e cpu-clock ");
-  expect (workspace, "kiln-cli record -n -F 10 -c 10 true || echo status $?", "either(.|\n)*status 2");
-  expect (workspace, "kiln-cli record -n --duration 0 true || echo status $?", "zero(.|\n)*status 2");
+  expect (workspace, "kiln-cli record -n -e page-faults -e cpu-clock true",
+          " -e page-faults -e cpu-clock ");
+  expect (workspace, "kiln-cli record -n -F 10 -c 10 true || echo status $?",
+          "either(.|\n)*status 2");
+  expect (workspace, "kiln-cli record -n --duration 0 true || echo status $?",
+          "zero(.|\n)*status 2");
   /* The command that is shown passes the same bytes. */
   expect (workspace,
-          "word=$(printf 'a\\tb\\n\\\\n \\047\\377'); kiln-cli record -n printf %s \"$word\" | sed 's/.* -- //' >shown;"
-          "[ \"$(bash shown)\" = \"$word\" ] && wc -l <shown", "^1$");
+          "word=$(printf 'a\\tb\\n\\\\n \\047\\377'); kiln-cli record -n printf %s \"$word\" | sed "
+          "'s/.* -- //' >shown;"
+          "[ \"$(bash shown)\" = \"$word\" ] && wc -l <shown",
+          "^1$");
+}
+
+static void
+test_unused_options (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  test_workspace_run (workspace, "cp $TESTS/pack/version-1.tar.zst perf.data");
+  expect (workspace, "kiln-cli pack -o p --rows 1 --no-inline --percent-limit 5",
+          "--percent-limit has no.*\n.*--rows has no.*\n.*--no-inline has no");
+  expect (workspace, "kiln-cli info --group-by thread", "--group-by has no effect");
+  expect (workspace, "kiln-cli info --format csv --pid 1", "samples have no effect");
+  expect (workspace, "kiln-cli explain --no-children", "--no-children has no effect");
+  expect (workspace, "kiln-cli explain perf.data --event-name cycles || echo status $?",
+          "status 2");
+  expect (workspace, "kiln-cli info --rows 1 --pid 1 2>&1 | grep -c 'no effect' || true", "^0$");
+  /* A pack replaces an earlier one, but not the one that it is made from. */
+  expect (workspace, "kiln-cli pack -o p && kiln-cli pack p -o p || echo status $?",
+          "Packed(.|\n)*overwrite the recording.*\nstatus 1");
 }
 
 static void
@@ -94,7 +118,8 @@ test_spares_programs (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 
-  expect (workspace, "cp /bin/true w; kiln-cli record -f -o w ./w || cmp w /bin/true", "overwrite the program");
+  expect (workspace, "cp /bin/true w; kiln-cli record -f -o w ./w || cmp w /bin/true",
+          "overwrite the program");
 }
 
 static void
@@ -106,9 +131,11 @@ test_failed_write (gconstpointer full_disk)
       || (full_disk && !test_workspace_require (workspace, "mount namespaces", "unshare -m true")))
     return;
   test_workspace_write (workspace, "script",
-                        "cd small; echo first >perf.data; kiln-cli record -f ../w; echo status $?; cat perf.data; ls -A");
+                        "cd small; echo first >perf.data; kiln-cli record -f ../w; echo status $?; "
+                        "cat perf.data; ls -A");
   expect (workspace,
-          full_disk ? "mkdir small; LC_ALL=C unshare -m sh -c 'mount -t tmpfs -o size=200k t small; sh script'"
+          full_disk ? "mkdir small; LC_ALL=C unshare -m sh -c 'mount -t tmpfs -o size=200k t "
+                      "small; sh script'"
                     : "mkdir small; ulimit -f 400; LC_ALL=C sh script",
           "perf.data” cannot be written: (No space left on device|File too large)\n"
           "The earlier file is unchanged.\nstatus 1\nfirst\nperf.data\\n?\\z");
@@ -122,16 +149,21 @@ test_count_ifunc (void)
 
   if (!prepare (workspace, true))
     return;
-  test_workspace_write (workspace, "pick.c",
-                        "int pick_slow (int x) { return x + 1; } int pick_fast (int x) { return x + 2; }\n"
-                        "int is_fast = 1; static void *choose (void) { return is_fast ? pick_fast : pick_slow; }\n"
-                        "int pick (int) __attribute__ ((ifunc (\"choose\")));");
-  test_workspace_write (workspace, "main.c", "int pick (int); int main () { for (int i = 0; i < 321; i++) pick (i); }");
-  test_workspace_run (workspace, "cc -O2 -shared -fPIC pick.c -o libpick.so; cc main.c -L. -lpick -Wl,-rpath,'$ORIGIN' -o shared;"
-                                 "cc -fno-pie -no-pie main.c pick.c -o fixed; cc main.c pick.c -o moving");
+  test_workspace_write (
+      workspace, "pick.c",
+      "int pick_slow (int x) { return x + 1; } int pick_fast (int x) { return x + 2; }\n"
+      "int is_fast = 1; static void *choose (void) { return is_fast ? pick_fast : pick_slow; }\n"
+      "int pick (int) __attribute__ ((ifunc (\"choose\")));");
+  test_workspace_write (workspace, "main.c",
+                        "int pick (int); int main () { for (int i = 0; i < 321; i++) pick (i); }");
+  test_workspace_run (workspace,
+                      "cc -O2 -shared -fPIC pick.c -o libpick.so; cc main.c -L. -lpick "
+                      "-Wl,-rpath,'$ORIGIN' -o shared;"
+                      "cc -fno-pie -no-pie main.c pick.c -o fixed; cc main.c pick.c -o moving");
   expect (workspace,
           "for p in shared fixed moving; do kiln-cli record -f --count-calls pick ./$p 2>/dev/null;"
-          "kiln-cli explain perf.data pick_fast; done | grep -c 'called 321 times'", "^3$");
+          "kiln-cli explain perf.data pick_fast; done | grep -c 'called 321 times'",
+          "^3$");
 }
 #endif
 
@@ -142,8 +174,9 @@ test_stopped_count (void)
 
   if (prepare (workspace, true))
     expect (workspace,
-            "kiln-cli record --count-calls counted ./w endless & " AWAIT ("test -e running")
-            "sleep .2; kill $!; wait; kiln-cli explain perf.data counted", "called at least");
+            "kiln-cli record --count-calls counted ./w endless & " AWAIT (
+                "test -e running") "sleep .2; kill $!; wait; kiln-cli explain perf.data counted",
+            "called at least");
 }
 
 static void
@@ -291,6 +324,7 @@ main (int argc, char **argv)
   g_test_add_func ("/record/refusals", test_refusals);
   g_test_add_func ("/record/keeps-files", test_keeps_files);
   g_test_add_func ("/record/options", test_options);
+  g_test_add_func ("/record/unused-options", test_unused_options);
   g_test_add_func ("/record/ubuntu-script", test_ubuntu_script);
   g_test_add_func ("/record/spares-programs", test_spares_programs);
   g_test_add_data_func ("/record/size-limit", NULL, test_failed_write);

@@ -9,6 +9,7 @@
 #include "ui/common/kiln-widgets.h"
 
 #define ASSEMBLY_CHARS 22
+#define MAX_SOURCE_CHARS 400
 #define FAINT_PERCENT 0.2
 #define EXPANDER_CHARS 4
 
@@ -306,7 +307,8 @@ kiln_listing_update_columns (KilnListing *self)
                    + 3)
                 / 4);
   kiln_code_column_set_chars (columns[KILN_LISTING_CODE],
-                              self->lines ? self->rows->longest_line + EXPANDER_CHARS
+                              self->lines ? MIN (self->rows->longest_line, MAX_SOURCE_CHARS)
+                                                + EXPANDER_CHARS
                                           : ASSEMBLY_CHARS);
   gtk_tree_view_column_set_fixed_width (columns[KILN_LISTING_LANES],
                                         kiln_lanes_get_width (annotation->n_lanes));
@@ -350,7 +352,12 @@ static void
 add_paragraph (GString *all, char *text)
 {
   if (text && *text)
-    g_string_append_printf (all, "%s%s", all->len ? "\n" : "", g_strchug (text));
+    {
+      long length = g_utf8_strlen (g_strchug (text), -1);
+      g_autofree char *start = g_utf8_substring (text, 0, MIN (length, MAX_SOURCE_CHARS));
+
+      g_string_append_printf (all, "%s%s", all->len ? "\n" : "", start);
+    }
   g_free (text);
 }
 

@@ -21,6 +21,8 @@ struct _KilnListing
   KilnListingRows *rows;
   KilnPercentType type;
   uint32_t cursor;
+  uint32_t goal; /* gets the cursor once it is revealed; or KILN_NONE */
+  guint revealing;
   uint32_t marked_line;
   GtkTreeViewColumn *columns[KILN_LISTING_N_COLUMNS];
   GArray *marks; /* of the scroll bar; NULL until drawn */

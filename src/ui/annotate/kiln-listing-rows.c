@@ -1,5 +1,8 @@
 #include "ui/annotate/kiln-listing.h"
 
+#define FIRST_ROWS 10000
+#define ROWS_AT_A_TIME 4000
+
 enum
 {
   COLUMN_ROW,
@@ -18,6 +21,7 @@ struct _KilnListingStore
 
   GArray *top;         /* GtkTreeIter; empty while the store is being filled */
   GHashTable *indexes; /* the node of such an iter to its index, plus one */
+  guint n_hidden;      /* at the end of the top level: not yet revealed */
 };
 
 static void model_init (GtkTreeModelIface *iface);
@@ -27,13 +31,33 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (KilnListingStore,
                                GTK_TYPE_TREE_STORE,
                                G_IMPLEMENT_INTERFACE (GTK_TYPE_TREE_MODEL, model_init))
 
+static guint
+count_revealed (GtkTreeModel *model)
+{
+  return KILN_LISTING_STORE (model)->top->len - KILN_LISTING_STORE (model)->n_hidden;
+}
+
+/* Returns: the index of a row of the top level, plus one; else 0. */
+static guint
+find_in_top (GtkTreeModel *model, const GtkTreeIter *iter)
+{
+  return GPOINTER_TO_UINT (
+      g_hash_table_lookup (KILN_LISTING_STORE (model)->indexes, iter->user_data));
+}
+
+static const GtkTreeModelIface *
+get_plain_store (GtkTreeModel *model)
+{
+  return g_type_interface_peek_parent (GTK_TREE_MODEL_GET_IFACE (model));
+}
+
 static gboolean
 get_iter (GtkTreeModel *model, GtkTreeIter *iter, GtkTreePath *path)
 {
   const GArray *top = KILN_LISTING_STORE (model)->top;
   int depth;
   const int *indices = gtk_tree_path_get_indices_with_depth (path, &depth);
-  bool found = depth > 0 && (guint) indices[0] < top->len;
+  bool found = depth > 0 && (guint) indices[0] < count_revealed (model);
 
   if (found)
     *iter = g_array_index (top, GtkTreeIter, indices[0]);
@@ -49,11 +73,25 @@ get_iter (GtkTreeModel *model, GtkTreeIter *iter, GtkTreePath *path)
 static GtkTreePath *
 get_path (GtkTreeModel *model, GtkTreeIter *iter)
 {
-  int index =
-      GPOINTER_TO_INT (g_hash_table_lookup (KILN_LISTING_STORE (model)->indexes, iter->user_data));
-  const GtkTreeModelIface *store = g_type_interface_peek_parent (GTK_TREE_MODEL_GET_IFACE (model));
+  int index = (int) find_in_top (model, iter);
 
-  return index ? gtk_tree_path_new_from_indices (index - 1, -1) : store->get_path (model, iter);
+  return index ? gtk_tree_path_new_from_indices (index - 1, -1)
+               : get_plain_store (model)->get_path (model, iter);
+}
+
+static gboolean
+iter_next (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  return (KILN_LISTING_STORE (model)->n_hidden == 0
+          || find_in_top (model, iter) < count_revealed (model))
+         && get_plain_store (model)->iter_next (model, iter);
+}
+
+static int
+iter_n_children (GtkTreeModel *model, GtkTreeIter *iter)
+{
+  return iter ? get_plain_store (model)->iter_n_children (model, iter)
+              : (int) count_revealed (model);
 }
 
 static void
@@ -61,6 +99,8 @@ model_init (GtkTreeModelIface *iface)
 {
   iface->get_iter = get_iter;
   iface->get_path = get_path;
+  iface->iter_next = iter_next;
+  iface->iter_n_children = iter_n_children;
 }
 
 static void
@@ -74,6 +114,7 @@ index_top_level (KilnListingStore *self)
       g_array_append_val (self->top, iter);
       g_hash_table_insert (self->indexes, iter.user_data, GUINT_TO_POINTER (self->top->len));
     }
+  self->n_hidden = self->top->len - MIN (self->top->len, FIRST_ROWS);
 }
 
 static void
@@ -157,12 +198,56 @@ kiln_listing_rows_new (const KilnAnnotation *annotation, bool lines)
   return rows;
 }
 
+bool
+kiln_listing_rows_reveal (KilnListingRows *rows)
+{
+  KilnListingStore *store = KILN_LISTING_STORE (rows->store);
+  GtkTreeModel *model = GTK_TREE_MODEL (store);
+
+  for (int i = 0; i < ROWS_AT_A_TIME && store->n_hidden > 0; i++)
+    {
+      guint index = store->top->len - store->n_hidden--;
+      GtkTreeIter iter = g_array_index (store->top, GtkTreeIter, index);
+      g_autoptr (GtkTreePath) path = gtk_tree_path_new_from_indices ((int) index, -1);
+
+      gtk_tree_model_row_inserted (model, path, &iter);
+      if (gtk_tree_model_iter_has_child (model, &iter))
+        gtk_tree_model_row_has_child_toggled (model, path, &iter);
+    }
+  return store->n_hidden > 0;
+}
+
+bool
+kiln_listing_rows_is_revealed (const KilnListingRows *rows, uint32_t row)
+{
+  GtkTreeModel *model = GTK_TREE_MODEL (rows->store);
+  g_autoptr (GtkTreePath) path = gtk_tree_model_get_path (model, &rows->iters[row]);
+
+  return (guint) gtk_tree_path_get_indices (path)[0] < count_revealed (model);
+}
+
+static void
+release_store (GTask *task, gpointer source, gpointer store, GCancellable *cancellable)
+{
+  g_object_unref (store);
+  g_task_return_boolean (task, TRUE);
+}
+
 void
 kiln_listing_rows_free (KilnListingRows *rows)
 {
   g_array_unref (rows->ranking);
   g_free (rows->iters);
-  g_object_unref (rows->store);
+  if (KILN_LISTING_STORE (rows->store)->top->len > FIRST_ROWS)
+    {
+      /* Freeing so many rows would hold up the window. */
+      g_autoptr (GTask) task = g_task_new (NULL, NULL, NULL, NULL);
+
+      g_task_set_task_data (task, rows->store, NULL);
+      g_task_run_in_thread (task, release_store);
+    }
+  else
+    g_object_unref (rows->store);
   kiln_annotation_unref (rows->annotation);
   g_free (rows);
 }

@@ -69,7 +69,7 @@ place_marks (KilnListing *self, double height)
 static gboolean
 draw_marks (GtkWidget *bar, cairo_t *cr, KilnListing *self)
 {
-  if (!self->rows)
+  if (!self->rows || self->revealing)
     return GDK_EVENT_PROPAGATE;
   if (!self->marks)
     place_marks (self, gtk_adjustment_get_upper (gtk_range_get_adjustment (GTK_RANGE (bar))));
@@ -99,18 +99,35 @@ kiln_listing_wrap (KilnListing *self)
   return GTK_WIDGET (scrolled);
 }
 
+static gboolean
+reveal_rows (gpointer data)
+{
+  KilnListing *self = data;
+  bool has_more = kiln_listing_rows_reveal (self->rows);
+
+  if (!has_more)
+    {
+      self->revealing = 0;
+      forget_marks (self);
+    }
+  kiln_listing_go_to (self, self->goal);
+  return has_more;
+}
+
 void
 kiln_listing_set_rows (KilnListing *self, KilnListingRows *rows)
 {
+  g_clear_handle_id (&self->revealing, g_source_remove);
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), NULL);
   g_clear_pointer (&self->rows, kiln_listing_rows_free);
   forget_marks (self);
   self->rows = rows;
-  self->cursor = self->marked_line = KILN_NONE;
+  self->cursor = self->goal = self->marked_line = KILN_NONE;
   if (!rows)
     return;
   kiln_listing_update_columns (self);
   gtk_tree_view_set_model (GTK_TREE_VIEW (self), GTK_TREE_MODEL (rows->store));
+  self->revealing = g_idle_add (reveal_rows, self);
 }
 
 void
@@ -136,6 +153,9 @@ kiln_listing_go_to (KilnListing *self, uint32_t row)
   g_autoptr (GtkTreePath) last = NULL;
 
   if (!self->rows || row == KILN_NONE)
+    return;
+  self->goal = kiln_listing_rows_is_revealed (self->rows, row) ? KILN_NONE : row;
+  if (self->goal != KILN_NONE)
     return;
   for (uint32_t i = self->lines ? self->rows->annotation->lines[row].parent : KILN_NONE;
        i != KILN_NONE; i = self->rows->annotation->lines[i].parent)
@@ -184,6 +204,7 @@ on_cursor_changed (KilnListing *self)
 
   gtk_tree_view_get_cursor (GTK_TREE_VIEW (self), &path, NULL);
   self->cursor = get_row (self, path);
+  self->goal = KILN_NONE;
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -252,6 +273,7 @@ destroy (GtkWidget *widget)
 {
   KilnListing *self = KILN_LISTING (widget);
 
+  g_clear_handle_id (&self->revealing, g_source_remove);
   GTK_WIDGET_CLASS (kiln_listing_parent_class)->destroy (widget);
   g_clear_pointer (&self->rows, kiln_listing_rows_free);
   g_clear_pointer (&self->marks, g_array_unref);
@@ -285,6 +307,6 @@ kiln_listing_class_init (KilnListingClass *klass)
 static void
 kiln_listing_init (KilnListing *self)
 {
-  self->cursor = self->marked_line = KILN_NONE;
+  self->cursor = self->goal = self->marked_line = KILN_NONE;
   g_signal_connect (self, "cursor-changed", G_CALLBACK (on_cursor_changed), NULL);
 }

@@ -19,6 +19,10 @@ typedef struct
 /* Returns: (transfer full): the rows of the @lines, or else of the instructions. */
 KilnListingRows *kiln_listing_rows_new (const KilnAnnotation *annotation, bool lines);
 void kiln_listing_rows_free (KilnListingRows *rows);
+/* A view takes time for each row that it learns of, so the store of a long function shows only its
+ * first rows until this has added the rest, some at a time. Returns: whether more remain. */
+bool kiln_listing_rows_reveal (KilnListingRows *rows);
+bool kiln_listing_rows_is_revealed (const KilnListingRows *rows, uint32_t row);
 /* Returns: the row at @iter. A heading has that of the instruction below it. */
 uint32_t kiln_listing_rows_get (GtkTreeModel *model, GtkTreeIter *iter, bool *is_heading);
 
