@@ -20,6 +20,7 @@ kiln_batch_free (KilnBatch *batch)
   g_ptr_array_unref (batch->blocks);
   g_ptr_array_unref (batch->spaces);
   g_free (batch->frames);
+  g_free (batch->keys);
   g_free (batch);
 }
 
@@ -30,7 +31,8 @@ kiln_batch_reset (KilnBatch *batch)
   g_ptr_array_set_size (batch->spaces, 0);
   batch->n_entries = 0;
   batch->n_bytes = 0;
-  batch->needs_unwinding = false;
+  batch->n_frames = 0;
+  batch->needs_unwinding = batch->has_cut_stack = false;
 }
 
 static bool
@@ -92,8 +94,11 @@ unwind_stack (const KilnBatch *batch,
 
   for (uint32_t i = 0; i < values->count; i++)
     registers[i] = pd_words_get (values, i);
-  entry->frames.count =
-      kiln_unwinder_unwind (unwinder, &snapshot, batch->frames + entry->frames.first, &cut);
+
+  uint64_t *frames = batch->frames + entry->frames.first;
+  entry->frames.count = entry->has_keys ? kiln_unwinder_unwind_with_keys (
+                            unwinder, &snapshot, frames, batch->keys + entry->frames.first, &cut)
+                                        : kiln_unwinder_unwind (unwinder, &snapshot, frames, &cut);
   entry->cut = cut;
   entry->unwound = true;
 }
@@ -123,33 +128,59 @@ find_leaf_caller (const KilnBatch *batch,
   entry->frames.count = 1;
 }
 
-void
-kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder)
+static void
+start_frames (KilnBatch *batch, KilnBatchEntry *entry)
 {
-  uint32_t n_frames = 0;
+  if (batch->frames_capacity < batch->n_frames + KILN_MAX_UNWOUND_FRAMES)
+    {
+      batch->frames_capacity = 2 * (batch->n_frames + KILN_MAX_UNWOUND_FRAMES);
+      batch->frames = g_renew (uint64_t, batch->frames, batch->frames_capacity);
+      batch->keys = g_renew (uint64_t, batch->keys, batch->frames_capacity);
+    }
+  entry->frames = (KilnSpan){ batch->n_frames, 0 };
+}
 
+static void
+unwind_entry (KilnBatch *batch, KilnBatchEntry *entry, KilnUnwinder *unwinder, bool with_keys)
+{
+  PdSample sample;
+
+  if (!has_registers (entry) || !pd_record_parse_sample (&entry->record, &sample)
+      || sample.user_registers.values.count == 0)
+    return;
+  start_frames (batch, entry);
+
+  /* simpleperf unwinds on the device, and leaves the stack's bytes out. */
+  if (entry->record.event->sample_type & PD_SAMPLE_STACK_USER
+      && (sample.stack.size > 0 || find_user_part (&sample.callchain) == sample.callchain.count))
+    {
+      entry->has_keys = with_keys;
+      unwind_stack (batch, entry, &sample, unwinder);
+    }
+  else
+    find_leaf_caller (batch, entry, &sample, unwinder);
+  batch->n_frames += entry->frames.count;
+}
+
+void
+kiln_batch_add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end)
+{
+  for (uint32_t i = first; i < end; i++)
+    if (batch->entries[i].unwound && !batch->entries[i].has_keys)
+      unwind_entry (batch, &batch->entries[i], unwinder, true);
+}
+
+void
+kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair)
+{
   for (uint32_t i = 0; i < batch->n_entries && batch->needs_unwinding; i++)
     {
-      KilnBatchEntry *entry = &batch->entries[i];
-      PdSample sample;
-
       kiln_batch_prefetch (batch, i);
-      if (!has_registers (entry) || !pd_record_parse_sample (&entry->record, &sample)
-          || sample.user_registers.values.count == 0)
-        continue;
-      if (batch->frames_capacity < n_frames + KILN_MAX_UNWOUND_FRAMES)
-        batch->frames = g_renew (uint64_t, batch->frames,
-                                 batch->frames_capacity = 2 * (n_frames + KILN_MAX_UNWOUND_FRAMES));
-      entry->frames.first = n_frames;
-
-      /* simpleperf unwinds on the device, and leaves the stack's bytes out. */
-      const PdEvent *event = entry->record.event;
-      if (event->sample_type & PD_SAMPLE_STACK_USER
-          && (sample.stack.size > 0
-              || find_user_part (&sample.callchain) == sample.callchain.count))
-        unwind_stack (batch, entry, &sample, unwinder);
-      else
-        find_leaf_caller (batch, entry, &sample, unwinder);
-      n_frames += entry->frames.count;
+      unwind_entry (batch, &batch->entries[i], unwinder, batch->has_cut_stack);
+      if (repair && !batch->has_cut_stack && batch->entries[i].cut == KILN_CUT_STACK_SIZE)
+        {
+          batch->has_cut_stack = true;
+          kiln_batch_add_keys (batch, unwinder, 0, i + 1);
+        }
     }
 }

@@ -47,6 +47,7 @@ typedef struct
   /* Set by unwinding. */
   uint8_t cut;  /* KilnCut */
   bool unwound; /* `frames` is the user stack; else at most the leaf's caller, to be put back */
+  bool has_keys;
   KilnSpan frames;
 } KilnBatchEntry;
 
@@ -57,10 +58,12 @@ typedef struct
   KilnBatchEntry entries[KILN_BATCH_ENTRIES];
   uint32_t n_entries;
   uint64_t *frames;
+  uint64_t *keys;     /* one for each of the frames of an entry that has_keys */
+  bool has_cut_stack; /* one that the end of the stack copy cut short; false without repair */
 
   /*< private >*/
   size_t n_bytes;
-  size_t frames_capacity;
+  size_t n_frames, frames_capacity;
   bool needs_unwinding;
   const char *arch_name;
   GPtrArray *blocks;
@@ -87,4 +90,7 @@ void kiln_batch_free (KilnBatch *batch);
 bool kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_name);
 void kiln_batch_reset (KilnBatch *batch);
 
-void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder);
+/* With @repair, all stacks get keys if any is cut short. */
+void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair);
+/* Unwinds the entries from @first up to @end again, with keys. */
+void kiln_batch_add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end);

@@ -17,7 +17,17 @@ check_depth (KilnCallChain *chain, const PdEvent *event, KilnEventRole role, uin
       limit == 0 && event->sample_stack_user == 0 && depth >= KILN_DEFAULT_MAX_STACK ? depth : 0;
 }
 
-/* The first address after each mark is where the CPU was; the others are return addresses.
+/* Call it for rising @index. */
+static void
+mark_inferred (KilnCallChain *chain, uint32_t index)
+{
+  while (chain->inferred_end <= index)
+    chain->inferred[chain->inferred_end++] = false;
+  chain->inferred[index] = true;
+}
+
+/* The first address after each mark is where the CPU was; the others are return addresses. In a
+ * pack, two marks for user space come before an inferred caller.
  * Returns: how many addresses @words has. */
 static uint32_t
 append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
@@ -44,6 +54,10 @@ append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
         }
       else if (word != 0)
         {
+          if (word == PD_CONTEXT_USER && count > chain->n_kernel && i + 1 < words->count
+              && pd_words_get (words, i - 1) == word
+              && pd_words_get (words, i + 1) - 1 < PD_CONTEXT_FIRST - 1)
+            mark_inferred (chain, count);
           in_kernel =
               word != PD_CONTEXT_USER && word != CONTEXT_GUEST_USER && chain->n_kernel == count;
           step_back = 0;
@@ -105,7 +119,7 @@ kiln_call_chain_assemble (KilnCallChain *chain,
   bool in_kernel =
       mode == PD_MISC_KERNEL || mode == PD_MISC_HYPERVISOR || mode == PD_MISC_GUEST_KERNEL;
 
-  chain->count = chain->n_kernel = 0;
+  chain->count = chain->n_kernel = chain->inferred_end = 0;
   chain->is_deferred = false;
   check_depth (chain, event, entry->role, append_recorded (chain, &sample->callchain, in_kernel));
 
@@ -116,6 +130,7 @@ kiln_call_chain_assemble (KilnCallChain *chain,
       chain->count = chain->n_kernel + entry->frames.count;
       chain->cut = entry->cut;
       chain->is_deferred = false;
+      chain->inferred_end = 0;
     }
   else if (event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK && sample->branches.count > 0)
     append_hardware_stack (chain, sample);
@@ -125,6 +140,22 @@ kiln_call_chain_assemble (KilnCallChain *chain,
   /* The CPU mode of a wait is that of whatever wrote it down. */
   if ((sample->ip != 0 && entry->role != KILN_ROLE_WAIT) || chain->count == 0)
     put_leaf (chain, sample->ip, in_kernel);
+}
+
+void
+kiln_call_chain_drop_inferred (KilnCallChain *chain, const PdEvent *event)
+{
+  uint32_t kept = 1;
+
+  if (chain->inferred_end == 0)
+    return;
+  for (uint32_t i = 1; i < chain->count && chain->cut != KILN_CUT_STACK_SIZE; i++)
+    if (i >= chain->inferred_end || !chain->inferred[i])
+      chain->addresses[kept++] = chain->addresses[i];
+    else if (event->sample_stack_user > 0)
+      chain->cut = KILN_CUT_STACK_SIZE;
+  chain->count = kept;
+  chain->inferred_end = 0;
 }
 
 void

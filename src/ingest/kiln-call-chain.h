@@ -20,6 +20,8 @@ typedef struct
   uint64_t cookie;
   uint64_t
       addresses[KILN_MAX_CHAIN]; /* innermost first; a caller's is its return address less one */
+  uint32_t inferred_end;         /* no address from this one on is inferred */
+  bool inferred[KILN_MAX_CHAIN]; /* valid below inferred_end */
 } KilnCallChain;
 
 /* Gives at least one address. @frames is that of the entry's batch. */
@@ -27,6 +29,9 @@ void kiln_call_chain_assemble (KilnCallChain *chain,
                                const KilnBatchEntry *entry,
                                const PdSample *sample,
                                const uint64_t *frames);
+
+/* Makes a chain that @event has in a pack as it was recorded. */
+void kiln_call_chain_drop_inferred (KilnCallChain *chain, const PdEvent *event);
 
 /* Appends the user part that a later record brought to the kernel part that @chain holds. */
 void

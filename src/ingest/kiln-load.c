@@ -80,15 +80,14 @@ begin_recording (Load *load, const KilnOpenRecording *recording)
     {
       load->first_reader = recording->reader;
       load->objects = kiln_objects_new (recording->reader, site);
-      load->merger = kiln_merger_new (load->builder, load->objects);
+      load->merger = kiln_merger_new (load->builder, load->objects, !load->options->no_repair);
       load->replay = kiln_replay_new (load->objects, load->builder);
     }
   load->last_reader = recording->reader;
   if (!continues)
     kiln_merger_end_run (load->merger);
 
-  KilnPipeline *pipeline = kiln_pipeline_new (load->merger, load->n_threads,
-                                              load->options->unwinder == KILN_UNWINDER_LIBUNWIND);
+  KilnPipeline *pipeline = kiln_pipeline_new (load->merger, load->n_threads, load->options);
   kiln_replay_begin (load->replay, recording->reader, site, pipeline, continues);
   return pipeline;
 }
@@ -231,6 +230,13 @@ join_thread (gpointer thread)
   g_thread_join (thread);
 }
 
+static gpointer
+set_stacks (gpointer merger)
+{
+  kiln_merger_set_stacks (merger);
+  return NULL;
+}
+
 static bool
 fill_tables (Load *load, const char *path, GError **error)
 {
@@ -242,11 +248,15 @@ fill_tables (Load *load, const char *path, GError **error)
                       load->n_strays + kiln_merger_finish (load->merger, load->first_reader));
   kiln_objects_finish (load->objects);
 
+  GThread *stacks = load->n_threads > 1 ? g_thread_new ("kiln-stacks", set_stacks, load->merger)
+                                        : set_stacks (load->merger);
   Binaries *binaries = g_new (Binaries, 1);
   binaries->objects = g_steal_pointer (&load->objects);
   binaries->stretches =
       kiln_name_addresses (load->builder, kiln_merger_get_objects (load->merger), load->n_threads,
                            load->progress, load->user_data, load->cancellable);
+  if (stacks)
+    g_thread_join (stacks);
 
   /* Giving back the debug data takes a while, for which nobody need wait. */
   kiln_profile_builder_keep (load->builder, g_thread_new ("kiln-close", close_binaries, binaries),

@@ -1,6 +1,7 @@
 #include "ingest/kiln-merger.h"
 
 #include "ingest/kiln-branch-interner.h"
+#include "ingest/kiln-completion.h"
 #include "ingest/kiln-depth-limit.h"
 
 /* Well under what row numbers of 32 bits and a GArray can count. */
@@ -36,6 +37,8 @@ struct _KilnMerger
   KilnProfileBuilder *builder;
   KilnStackInterner *interner;
   KilnBranchInterner *branches;
+  KilnCompletion *completion;
+  bool repair;
   GArray *threads;       /* ThreadState */
   GArray *branch_counts; /* uint64_t for each event */
   GArray *waits;
@@ -53,13 +56,15 @@ clear_thread (gpointer data)
 }
 
 KilnMerger *
-kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
+kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects, bool repair)
 {
   KilnMerger *merger = g_new0 (KilnMerger, 1);
 
   merger->builder = builder;
   merger->interner = kiln_stack_interner_new (builder, objects);
   merger->branches = kiln_branch_interner_new (builder, merger->interner);
+  merger->completion = kiln_completion_new (builder, merger->interner);
+  merger->repair = repair;
   merger->threads = g_array_new (FALSE, TRUE, sizeof (ThreadState));
   g_array_set_clear_func (merger->threads, clear_thread);
   merger->branch_counts = g_array_new (FALSE, TRUE, sizeof (uint64_t));
@@ -71,6 +76,7 @@ kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects)
 void
 kiln_merger_free (KilnMerger *merger)
 {
+  kiln_completion_free (merger->completion);
   kiln_branch_interner_free (merger->branches);
   kiln_stack_interner_free (merger->interner);
   g_array_unref (merger->threads);
@@ -170,7 +176,17 @@ add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnBatchEntry *en
   if (merger->chain.is_deferred)
     defer_sample (merger, entry);
 
-  uint32_t stack = add_chain (merger, entry, merger->builder->samples->len);
+  if (!merger->repair)
+    kiln_call_chain_drop_inferred (&merger->chain, entry->record.event);
+  if (entry->has_keys)
+    kiln_completion_learn (merger->completion, batch, entry);
+
+  uint32_t row = merger->builder->samples->len;
+  uint32_t stack =
+      entry->has_keys
+              && kiln_completion_put_off (merger->completion, batch, entry, &merger->chain, row)
+          ? KILN_NONE
+          : add_chain (merger, entry, row);
   append_sample (merger, entry, &sample.origin, entry->event,
                  entry->period ? entry->period : sample.period, stack);
   if (sample.branches.count > 0)
@@ -264,6 +280,14 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
     }
 }
 
+void
+kiln_merger_learn (KilnMerger *merger, const KilnBatch *batch)
+{
+  for (uint32_t i = 0; i < batch->n_entries; i++)
+    if (batch->entries[i].has_keys)
+      kiln_completion_learn (merger->completion, batch, &batch->entries[i]);
+}
+
 bool
 kiln_merger_is_full (const KilnMerger *merger)
 {
@@ -296,8 +320,23 @@ kiln_merger_finish (KilnMerger *merger, const PdReader *reader)
       KilnSample *sample = get_sample (merger, wait->sample);
 
       sample->event = builder->events->len - 1;
-      sample->stack = wait->leaving_sample ? get_sample (merger, wait->leaving_sample - 1)->stack
-                                           : kiln_stack_interner_add_unknown (merger->interner);
+      if (!wait->leaving_sample)
+        sample->stack = kiln_stack_interner_add_unknown (merger->interner);
     }
+  kiln_completion_find_callers (merger->completion);
   return merger->damaged;
+}
+
+void
+kiln_merger_set_stacks (KilnMerger *merger)
+{
+  kiln_completion_set_stacks (merger->completion);
+  for (uint32_t i = 0; i < merger->waits->len; i++)
+    {
+      const Wait *wait = &g_array_index (merger->waits, Wait, i);
+
+      if (wait->leaving_sample)
+        get_sample (merger, wait->sample)->stack =
+            get_sample (merger, wait->leaving_sample - 1)->stack;
+    }
 }

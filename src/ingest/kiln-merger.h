@@ -6,10 +6,13 @@
 
 typedef struct _KilnMerger KilnMerger;
 
-KilnMerger *kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects);
+/* Without @repair, the frames that a pack marks as inferred are left out. */
+KilnMerger *kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects, bool repair);
 void kiln_merger_free (KilnMerger *merger);
 
 void kiln_merger_add (KilnMerger *merger, const KilnBatch *batch);
+/* Takes in the keys that @batch got after it was added. */
+void kiln_merger_learn (KilnMerger *merger, const KilnBatch *batch);
 
 /* Returns: whether a table reached its limit, so that batches were dropped. For any thread. */
 bool kiln_merger_is_full (const KilnMerger *merger);
@@ -20,6 +23,9 @@ void kiln_merger_end_run (KilnMerger *merger);
 /* Ends the last run, and adds a row for each event of @reader.
  * Returns: how many samples were too damaged to read. */
 uint64_t kiln_merger_finish (KilnMerger *merger, const PdReader *reader);
+/* Then gives their stacks to the samples that waited for the end. It touches only those two
+ * tables, so addresses can be named meanwhile. */
+void kiln_merger_set_stacks (KilnMerger *merger);
 
 /* Returns: (transfer none) (element-type KilnObject): the object behind each binary. */
 GPtrArray *kiln_merger_get_objects (KilnMerger *merger);

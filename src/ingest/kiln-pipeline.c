@@ -1,11 +1,12 @@
 #include "ingest/kiln-pipeline.h"
 
 #define MAX_BATCHES 64
+#define N_NEIGHBOURS 32
 
 struct _KilnPipeline
 {
   KilnMerger *merger;
-  bool always_libunwind;
+  const KilnLoadOptions *options;
   KilnUnwinder *own_unwinder;
   GPtrArray *threads;
   KilnBatch *filling;
@@ -20,6 +21,34 @@ struct _KilnPipeline
   bool stopping;
 };
 
+/* Keys cost time, so only batches with a cut stack have them. The samples just before and after
+ * such a batch are the likeliest to hold its missing callers, and get them here. */
+static void
+merge_oldest (KilnPipeline *pipeline, KilnUnwinder *unwinder)
+{
+  KilnBatch *batch = pipeline->batches[pipeline->n_merged % pipeline->n_batches];
+  KilnBatch *before = pipeline->n_merged
+                          ? pipeline->batches[(pipeline->n_merged - 1) % pipeline->n_batches]
+                          : batch;
+
+  if (batch->has_cut_stack && !before->has_cut_stack)
+    {
+      kiln_batch_add_keys (before, unwinder,
+                           before->n_entries - MIN (before->n_entries, N_NEIGHBOURS),
+                           before->n_entries);
+      kiln_merger_learn (pipeline->merger, before);
+    }
+  else if (before->has_cut_stack)
+    kiln_batch_add_keys (batch, unwinder, 0, MIN (batch->n_entries, N_NEIGHBOURS));
+  kiln_merger_add (pipeline->merger, batch);
+}
+
+static KilnUnwinder *
+new_unwinder (const KilnPipeline *pipeline)
+{
+  return kiln_unwinder_new (pipeline->options->unwinder == KILN_UNWINDER_LIBUNWIND);
+}
+
 /* Called with the lock held, which it drops while it works or waits. */
 static void
 work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
@@ -30,7 +59,7 @@ work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
     {
       pipeline->merging = true;
       g_mutex_unlock (&pipeline->lock);
-      kiln_merger_add (pipeline->merger, pipeline->batches[oldest]);
+      merge_oldest (pipeline, unwinder);
       g_mutex_lock (&pipeline->lock);
       pipeline->merging = pipeline->unwound[oldest] = false;
       pipeline->n_merged++;
@@ -40,7 +69,7 @@ work_or_wait (KilnPipeline *pipeline, KilnUnwinder *unwinder)
       size_t slot = pipeline->n_claimed++ % pipeline->n_batches;
 
       g_mutex_unlock (&pipeline->lock);
-      kiln_batch_unwind (pipeline->batches[slot], unwinder);
+      kiln_batch_unwind (pipeline->batches[slot], unwinder, !pipeline->options->no_repair);
       g_mutex_lock (&pipeline->lock);
       pipeline->unwound[slot] = true;
     }
@@ -56,7 +85,7 @@ static gpointer
 run_worker (gpointer data)
 {
   KilnPipeline *pipeline = data;
-  KilnUnwinder *unwinder = kiln_unwinder_new (pipeline->always_libunwind);
+  KilnUnwinder *unwinder = new_unwinder (pipeline);
 
   g_mutex_lock (&pipeline->lock);
   while (!pipeline->stopping)
@@ -67,14 +96,14 @@ run_worker (gpointer data)
 }
 
 KilnPipeline *
-kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, bool always_libunwind)
+kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, const KilnLoadOptions *options)
 {
   KilnPipeline *pipeline = g_new0 (KilnPipeline, 1);
 
   pipeline->merger = merger;
-  pipeline->n_batches = MIN (3 * n_threads, MAX_BATCHES);
-  pipeline->always_libunwind = always_libunwind;
-  pipeline->own_unwinder = kiln_unwinder_new (always_libunwind);
+  pipeline->n_batches = MIN (3 * n_threads + (n_threads > 1), MAX_BATCHES);
+  pipeline->options = options;
+  pipeline->own_unwinder = new_unwinder (pipeline);
   pipeline->threads = g_ptr_array_new ();
   g_mutex_init (&pipeline->lock);
   g_cond_init (&pipeline->changed);
@@ -128,8 +157,9 @@ kiln_pipeline_add (KilnPipeline *pipeline, const KilnBatchEntry *entry, const ch
         *slot = kiln_batch_new ();
       pipeline->filling = *slot;
     }
+  /* The batch that was merged last is kept as well. */
   if (kiln_batch_add (pipeline->filling, entry, arch_name))
-    submit (pipeline, pipeline->threads->len > 0 ? pipeline->n_batches - 1 : 0);
+    submit (pipeline, pipeline->threads->len > 0 ? pipeline->n_batches - 2 : 0);
 }
 
 void

@@ -4,11 +4,14 @@
  */
 #pragma once
 
+#include "ingest/kiln-load.h"
 #include "ingest/kiln-merger.h"
 
 typedef struct _KilnPipeline KilnPipeline;
 
-KilnPipeline *kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, bool always_libunwind);
+/* @options must outlive the pipeline. */
+KilnPipeline *
+kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, const KilnLoadOptions *options);
 /* Abandons what has not been merged. */
 void kiln_pipeline_free (KilnPipeline *pipeline);
 

@@ -3,7 +3,8 @@
 #define N_RECENT 64
 #define KNOWN_BITS 14
 
-/* A thread's last user stack, root first. The next one nearly always shares most of it. */
+/* A thread's last user stack, root first, up to any inferred frame. The next one nearly always
+ * shares most of it. */
 typedef struct
 {
   uint64_t version;
@@ -24,7 +25,7 @@ typedef struct
 struct _KilnStackInterner
 {
   KilnProfileBuilder *builder;
-  KilnObject *unknown, *truncated;
+  KilnObject *unknown, *truncated, *gap;
   GPtrArray *objects;
   Recent recent[N_RECENT];
   Known known[1 << KNOWN_BITS];
@@ -38,6 +39,7 @@ kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects)
   interner->builder = builder;
   interner->unknown = kiln_objects_get_special (objects, KILN_BINARY_UNKNOWN);
   interner->truncated = kiln_objects_get_special (objects, KILN_BINARY_TRUNCATED);
+  interner->gap = interner->truncated;
   interner->objects = g_ptr_array_new ();
   return interner;
 }
@@ -143,6 +145,55 @@ recall_address (KilnStackInterner *interner,
 }
 
 uint32_t
+kiln_stack_interner_add_user_address (KilnStackInterner *interner,
+                                      const KilnMemoryMap *memory,
+                                      uint64_t address,
+                                      uint64_t jit_time)
+{
+  return recall_address (interner, memory, address, false,
+                         kiln_memory_map_get_user_version (memory), jit_time);
+}
+
+/* Fills @path, which is outermost first, from @depth on. */
+static inline void
+add_path (KilnStackInterner *interner,
+          const KilnMemoryMap *memory,
+          const KilnCallChain *chain,
+          uint64_t jit_time,
+          uint32_t depth,
+          uint32_t *path)
+{
+  uint64_t user_version = kiln_memory_map_get_user_version (memory);
+  uint32_t last = chain->count - 1;
+
+  for (uint32_t i = chain->count - depth; i-- > 0;)
+    {
+      bool in_kernel = i < chain->n_kernel;
+      bool is_inferred = G_UNLIKELY (i < chain->inferred_end) && chain->inferred[i];
+
+      path[last - i] =
+          is_inferred && chain->addresses[i] == KILN_GAP_ADDRESS
+              ? add_place (interner, interner->gap, KILN_CUT_NONE)
+              : recall_address (interner, memory, chain->addresses[i], in_kernel,
+                                in_kernel ? kiln_address_space_get_serial (memory->kernel)
+                                          : user_version,
+                                jit_time);
+      if (is_inferred)
+        path[last - i] = kiln_profile_builder_intern_inferred (interner->builder, path[last - i]);
+    }
+}
+
+void
+kiln_stack_interner_add_addresses (KilnStackInterner *interner,
+                                   const KilnMemoryMap *memory,
+                                   const KilnCallChain *chain,
+                                   uint64_t jit_time,
+                                   uint32_t *path)
+{
+  add_path (interner, memory, chain, jit_time, 0, path);
+}
+
+uint32_t
 kiln_stack_interner_add_chain (KilnStackInterner *interner,
                                const KilnMemoryMap *memory,
                                const KilnCallChain *chain,
@@ -151,12 +202,12 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
 {
   Recent *recent = &interner->recent[thread % N_RECENT];
   uint32_t stack = kiln_stack_interner_add_cut (interner, chain->cut);
-  uint32_t n_user = chain->count - chain->n_kernel, depth = 0;
+  uint32_t n_plain = chain->count - MAX (chain->n_kernel, chain->inferred_end), depth = 0;
   const uint64_t *root = chain->addresses + chain->count - 1;
 
   uint64_t version = kiln_memory_map_get_user_version (memory);
   if (version != 0 && recent->version == version && recent->root == stack)
-    for (uint32_t limit = MIN (n_user, recent->count);
+    for (uint32_t limit = MIN (n_plain, recent->count);
          depth < limit && recent->addresses[depth] == *(root - depth);)
       depth++;
   if (recent->capacity < chain->count)
@@ -167,15 +218,11 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
     }
   recent->version = version;
   recent->root = stack;
-  recent->count = n_user;
+  recent->count = n_plain;
 
-  for (uint32_t i = depth; i < chain->count; i++)
-    {
-      recent->addresses[i] = *(root - i);
-      recent->stacks[i] = recall_address (
-          interner, memory, *(root - i), i >= n_user,
-          i < n_user ? version : kiln_address_space_get_serial (memory->kernel), jit_time);
-    }
+  for (uint32_t i = depth; i < recent->count; i++)
+    recent->addresses[i] = *(root - i);
+  add_path (interner, memory, chain, jit_time, depth, recent->stacks);
   kiln_stack_index_intern (interner->builder->stack_index,
                            depth > 0 ? recent->stacks[depth - 1] : stack, recent->stacks + depth,
                            chain->count - depth);

@@ -14,6 +14,17 @@ uint32_t kiln_stack_interner_add_address (KilnStackInterner *interner,
                                           uint64_t address,
                                           bool in_kernel,
                                           uint64_t jit_time);
+uint32_t kiln_stack_interner_add_user_address (KilnStackInterner *interner,
+                                               const KilnMemoryMap *memory,
+                                               uint64_t address,
+                                               uint64_t jit_time);
+/* Writes the row of each address of @chain to @path, outermost first. */
+void kiln_stack_interner_add_addresses (KilnStackInterner *interner,
+                                        const KilnMemoryMap *memory,
+                                        const KilnCallChain *chain,
+                                        uint64_t jit_time,
+                                        uint32_t *path);
+/* Returns: the row of the stack. */
 uint32_t kiln_stack_interner_add_chain (KilnStackInterner *interner,
                                         const KilnMemoryMap *memory,
                                         const KilnCallChain *chain,

@@ -5,6 +5,8 @@
 
 #define RULE_CACHE_BITS 14
 #define LINES_AHEAD_PER_FRAME 4
+/* The kernel saves all registers in it, and those of AMX alone take 8 KiB. */
+#define MAX_SIGNAL_FRAME_SIZE (16 * 1024)
 
 /* The result of a step is a KilnCut, or one of these. */
 #define OUTERMOST KILN_CUT_NONE
@@ -263,11 +265,40 @@ choose_arch (const KilnSnapshot *snapshot)
   return arch;
 }
 
+static inline uint64_t
+mix (uint64_t hash, uint64_t value)
+{
+  return ((hash << 27 | hash >> 37) + value) * UINT64_C (0x9e3779b97f4a7c15);
+}
+
+static inline uint64_t
+make_key (const KilnMachineState *state)
+{
+  const KilnArch *arch = state->arch;
+  uint64_t registers = state->known & arch->preserved;
+  uint64_t key = mix (mix (registers, state->values[arch->pc]), state->values[arch->sp]);
+
+  for (; registers; registers &= registers - 1)
+    key = mix (key, state->values[__builtin_ctzll (registers)]);
+  return key == KILN_NO_KEY ? key + 1 : key;
+}
+
+/* A signal handler on a stack of its own returns to frames that are nowhere near. */
+static bool
+has_left_signal_stack (const KilnMachineState *state, uint64_t handler_sp)
+{
+  uint64_t sp = state->values[state->arch->sp];
+
+  return sp - state->stack_start >= state->stack_size && sp - handler_sp > MAX_SIGNAL_FRAME_SIZE;
+}
+
+/* @keys is nullable. */
 static uint32_t
 walk_stack (KilnUnwinder *unwinder,
             const KilnSnapshot *snapshot,
             bool is_thorough,
             uint64_t *frames,
+            uint64_t *keys,
             KilnCut *cut)
 {
   const KilnArch *arch = choose_arch (snapshot);
@@ -283,7 +314,8 @@ walk_stack (KilnUnwinder *unwinder,
 
   uint64_t *values = walk.state.values, address = values[arch->pc];
   const KilnMapping *mapping = kiln_address_space_find (snapshot->space, address);
-  bool interrupted = true;
+  bool interrupted = true, left_signal_stack = false;
+  uint64_t lost_registers = 0;
   size_t fetched = 0;
   for (uint32_t count = 1;; count++)
     {
@@ -298,12 +330,20 @@ walk_stack (KilnUnwinder *unwinder,
 
       /* Nothing called the signal trampoline, so its "return address" is its own first byte. */
       frames[count - 1] = address + (is_signal_frame && !interrupted);
+      if (keys)
+        keys[count - 1] = count > 1 ? make_key (&walk.state) : KILN_NO_KEY;
+
+      uint64_t known = walk.state.known;
       *cut = count == KILN_MAX_UNWOUND_FRAMES ? KILN_CUT_DEPTH
                                               : step (unwinder, &walk, mapping, address, rule);
       if (*cut != STEPPED)
         {
           if (*cut != OUTERMOST && snapshot->stack_size == 0)
             *cut = KILN_CUT_NO_USER_STACK;
+          else if (*cut != OUTERMOST && left_signal_stack)
+            *cut = KILN_CUT_SIGNAL_STACK;
+          if (keys && lost_registers && *cut == KILN_CUT_STACK_SIZE)
+            keys[count - 1] = KILN_NO_KEY;
           return count;
         }
 
@@ -324,6 +364,8 @@ walk_stack (KilnUnwinder *unwinder,
           return count;
         }
       interrupted = is_signal_frame;
+      left_signal_stack |= is_signal_frame && has_left_signal_stack (&walk.state, sp);
+      lost_registers = known & ~walk.state.known & arch->preserved;
     }
 }
 
@@ -334,10 +376,20 @@ kiln_unwinder_unwind (KilnUnwinder *unwinder,
                       KilnCut *cut)
 {
   /* Few frames are based on another register. One that is stops the first walk. */
-  uint32_t count = walk_stack (unwinder, snapshot, false, frames, cut);
+  uint32_t count = walk_stack (unwinder, snapshot, false, frames, NULL, cut);
 
-  return *cut == KILN_CUT_NO_UNWIND_INFO ? walk_stack (unwinder, snapshot, true, frames, cut)
+  return *cut == KILN_CUT_NO_UNWIND_INFO ? walk_stack (unwinder, snapshot, true, frames, NULL, cut)
                                          : count;
+}
+
+uint32_t
+kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
+                                const KilnSnapshot *snapshot,
+                                uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
+                                uint64_t keys[KILN_MAX_UNWOUND_FRAMES],
+                                KilnCut *cut)
+{
+  return walk_stack (unwinder, snapshot, true, frames, keys, cut);
 }
 
 bool

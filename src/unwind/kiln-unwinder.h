@@ -6,6 +6,10 @@
 /* A copied stack is at most 64 KiB, and a frame takes a word of it. */
 #define KILN_MAX_UNWOUND_FRAMES 16384
 
+#define KILN_NO_KEY 0
+/* In place of an inferred address: a caller is missing here, and nothing tells who. */
+#define KILN_GAP_ADDRESS 0
+
 typedef struct _KilnUnwinder KilnUnwinder;
 
 /* The user-space state of a thread, as perf recorded it. */
@@ -32,6 +36,15 @@ uint32_t kiln_unwinder_unwind (KilnUnwinder *unwinder,
                                const KilnSnapshot *snapshot,
                                uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
                                KilnCut *cut);
+
+/* The same, and slower. For each frame it also writes a hash of its address, stack pointer and
+ * callee-saved registers to @keys. The innermost frame gets KILN_NO_KEY, and so does an outermost
+ * one whose registers lie beyond the copied stack. */
+uint32_t kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
+                                         const KilnSnapshot *snapshot,
+                                         uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
+                                         uint64_t keys[KILN_MAX_UNWOUND_FRAMES],
+                                         KilnCut *cut);
 
 /* Returns: whether the code at @pc has its return address only in the link register, so that a
  * chain of frame pointers passes over its caller. Sets @mask to what clears a signature from it. */

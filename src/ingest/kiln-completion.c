@@ -1,0 +1,341 @@
+#include "ingest/kiln-completion.h"
+
+/* Values of Frame.callers, besides rows of stacks and KILN_NONE. */
+#define NOT_SOUGHT (KILN_NONE - 1)
+#define BEING_SOUGHT (KILN_NONE - 2)
+
+/* An item in a frame's list of the callers that it was seen with. */
+typedef struct
+{
+  uint32_t frame; /* KILN_NONE in an empty list */
+  uint32_t next;  /* in other_callers, or KILN_NONE */
+} Caller;
+
+/* One call that was under way in some samples. The first KILN_N_CUTS stand for the ways in which a
+ * stack ends, and are the callers of outermost frames. */
+typedef struct
+{
+  uint32_t address;
+  uint32_t callers; /* the stack of those that all samples agree on */
+  Caller caller;
+} Frame;
+
+typedef struct
+{
+  uint32_t sample;
+  uint32_t frame;   /* the outermost one that has a key */
+  uint32_t callers; /* the stack that the path continues */
+  KilnSpan path;    /* in paths: the addresses that were recorded, outermost first */
+  bool has_keyless; /* the path starts with the caller of that frame */
+} CutStack;
+
+struct _KilnCompletion
+{
+  KilnProfileBuilder *builder;
+  KilnStackInterner *interner;
+  KilnIdMap frame_ids; /* by key and thread */
+  GArray *frames;
+  KilnIdMap other_caller_ids; /* by frame and caller */
+  GArray *other_callers;
+  GArray *cut_stacks;
+  KilnIdMap path_starts; /* by hash and length */
+  GArray *paths;         /* uint32_t */
+};
+
+KilnCompletion *
+kiln_completion_new (KilnProfileBuilder *builder, KilnStackInterner *interner)
+{
+  KilnCompletion *completion = g_new0 (KilnCompletion, 1);
+
+  completion->builder = builder;
+  completion->interner = interner;
+  completion->frames = g_array_new (FALSE, TRUE, sizeof (Frame));
+  g_array_set_size (completion->frames, KILN_N_CUTS);
+  completion->other_callers = g_array_new (FALSE, FALSE, sizeof (Caller));
+  completion->cut_stacks = g_array_new (FALSE, FALSE, sizeof (CutStack));
+  completion->paths = g_array_new (FALSE, FALSE, sizeof (uint32_t));
+  return completion;
+}
+
+static void
+drop_frames (KilnCompletion *completion)
+{
+  kiln_id_map_clear (&completion->frame_ids);
+  kiln_id_map_clear (&completion->other_caller_ids);
+  kiln_id_map_clear (&completion->path_starts);
+  g_clear_pointer (&completion->frames, g_array_unref);
+  g_clear_pointer (&completion->other_callers, g_array_unref);
+}
+
+void
+kiln_completion_free (KilnCompletion *completion)
+{
+  drop_frames (completion);
+  g_array_unref (completion->cut_stacks);
+  g_clear_pointer (&completion->paths, g_array_unref);
+  g_free (completion);
+}
+
+static inline Frame *
+get_frame (const KilnCompletion *completion, uint32_t id)
+{
+  return &g_array_index (completion->frames, Frame, id);
+}
+
+static inline void
+add_caller (KilnCompletion *completion, uint32_t callee, uint32_t caller)
+{
+  Caller *first = &get_frame (completion, callee)->caller;
+  uint32_t next = completion->other_callers->len;
+
+  if (G_LIKELY (first->frame == caller || first->frame == KILN_NONE))
+    first->frame = caller;
+  else if (kiln_id_map_intern (&completion->other_caller_ids, callee, caller, next) == next)
+    {
+      g_array_append_vals (completion->other_callers, &(Caller){ caller, first->next }, 1);
+      first->next = next;
+    }
+}
+
+void
+kiln_completion_learn (KilnCompletion *completion,
+                       const KilnBatch *batch,
+                       const KilnBatchEntry *entry)
+{
+  const uint64_t *keys = batch->keys + entry->frames.first;
+  uint32_t callee = KILN_NONE;
+
+  for (uint32_t i = 0; i < entry->frames.count; i++)
+    {
+      uint32_t next = completion->frames->len;
+      uint32_t id = keys[i] == KILN_NO_KEY
+                        ? KILN_NONE
+                        : kiln_id_map_intern (&completion->frame_ids, keys[i], entry->thread, next);
+
+      if (id == next)
+        {
+          Frame frame = { kiln_stack_interner_add_user_address (
+                              completion->interner, &entry->memory,
+                              batch->frames[entry->frames.first + i], entry->jit_time),
+                          NOT_SOUGHT,
+                          { KILN_NONE, KILN_NONE } };
+
+          g_array_append_val (completion->frames, frame);
+        }
+      if (callee != KILN_NONE && id != KILN_NONE)
+        add_caller (completion, callee, id);
+      callee = id;
+    }
+  if (callee != KILN_NONE && entry->cut != KILN_CUT_STACK_SIZE)
+    add_caller (completion, callee, entry->cut);
+}
+
+/* Returns: the path of @chain, which is stored only once. */
+static KilnSpan
+add_path (KilnCompletion *completion, const KilnBatchEntry *entry, const KilnCallChain *chain)
+{
+  GArray *paths = completion->paths;
+  KilnSpan span = { paths->len, chain->count };
+  uint64_t hash = 0;
+
+  g_array_set_size (paths, span.first + span.count);
+
+  uint32_t *path = &g_array_index (paths, uint32_t, span.first);
+  kiln_stack_interner_add_addresses (completion->interner, &entry->memory, chain, entry->jit_time,
+                                     path);
+  for (uint32_t i = 0; i < span.count; i++)
+    hash = (hash + path[i]) * UINT64_C (0x9e3779b97f4a7c15) + (hash >> 32);
+
+  uint32_t first = kiln_id_map_intern (&completion->path_starts, hash, span.count, span.first);
+  if (first != span.first
+      && memcmp (path, &g_array_index (paths, uint32_t, first), span.count * sizeof *path) == 0)
+    {
+      g_array_set_size (paths, span.first);
+      span.first = first;
+    }
+  return span;
+}
+
+bool
+kiln_completion_put_off (KilnCompletion *completion,
+                         const KilnBatch *batch,
+                         const KilnBatchEntry *entry,
+                         const KilnCallChain *chain,
+                         uint32_t sample)
+{
+  if (entry->cut != KILN_CUT_STACK_SIZE || entry->frames.count < 2
+      || completion->paths->len > G_MAXINT32)
+    return false;
+
+  const uint64_t *outermost = batch->keys + entry->frames.first + entry->frames.count - 1;
+  CutStack cut = { .sample = sample, .has_keyless = *outermost == KILN_NO_KEY };
+  cut.frame =
+      kiln_id_map_lookup (&completion->frame_ids, *(outermost - cut.has_keyless), entry->thread);
+  if (cut.frame == KILN_NONE)
+    return false;
+  cut.path = add_path (completion, entry, chain);
+  g_array_append_val (completion->cut_stacks, cut);
+  return true;
+}
+
+static const KilnStack *
+get_stack (const KilnCompletion *completion, uint32_t stack)
+{
+  return &g_array_index (completion->builder->stacks, KilnStack, stack);
+}
+
+static bool
+is_inferred (const KilnCompletion *completion, uint32_t stack)
+{
+  return stack != KILN_NONE
+         && g_array_index (completion->builder->addresses, KilnAddress,
+                           get_stack (completion, stack)->address)
+                .inferred;
+}
+
+/* Finding the callers of frames. */
+typedef struct
+{
+  KilnCompletion *completion;
+  uint32_t cut_root;
+  GArray *pending; /* uint32_t: frames whose callers are being sought */
+  GArray *common;  /* uint32_t: addresses */
+} Search;
+
+/* Returns: the cut stack of the innermost addresses that the stacks @a and @b have in common. */
+static uint32_t
+keep_common (Search *search, uint32_t a, uint32_t b)
+{
+  const KilnCompletion *completion = search->completion;
+  uint32_t stack = search->cut_root;
+
+  if (a == b)
+    return a;
+  g_array_set_size (search->common, 0);
+  for (; is_inferred (completion, a) && is_inferred (completion, b)
+         && get_stack (completion, a)->address == get_stack (completion, b)->address;
+       a = get_stack (completion, a)->parent, b = get_stack (completion, b)->parent)
+    g_array_append_val (search->common, get_stack (completion, a)->address);
+  for (uint32_t i = search->common->len; i-- > 0;)
+    stack = kiln_profile_builder_intern_stack (completion->builder, stack,
+                                               g_array_index (search->common, uint32_t, i));
+  return stack;
+}
+
+/* Returns: the stack that ends in the frame @id, whose callers have been sought. */
+static uint32_t
+add_inferred_frame (Search *search, uint32_t id)
+{
+  KilnProfileBuilder *builder = search->completion->builder;
+  const Frame *frame = get_frame (search->completion, id);
+
+  if (id < KILN_N_CUTS)
+    return kiln_stack_interner_add_cut (search->completion->interner, id);
+  /* Only a damaged recording makes a frame its own caller. */
+  if (frame->callers == BEING_SOUGHT)
+    return search->cut_root;
+  return kiln_profile_builder_intern_stack (
+      builder, frame->callers, kiln_profile_builder_intern_inferred (builder, frame->address));
+}
+
+static const Caller *
+get_next_caller (const KilnCompletion *completion, const Caller *caller)
+{
+  return caller->next == KILN_NONE
+             ? NULL
+             : &g_array_index (completion->other_callers, Caller, caller->next);
+}
+
+/* Callers may differ in their registers alone, so it is their addresses that must agree. */
+static uint32_t
+join_callers (Search *search, const Frame *frame)
+{
+  if (frame->caller.frame == KILN_NONE)
+    return search->cut_root;
+
+  uint32_t stack = add_inferred_frame (search, frame->caller.frame);
+  for (const Caller *other = &frame->caller;
+       stack != search->cut_root && (other = get_next_caller (search->completion, other));)
+    stack = keep_common (search, stack, add_inferred_frame (search, other->frame));
+  return stack;
+}
+
+/* Returns: the stack of the callers of the frame @id. */
+static uint32_t
+seek_callers (Search *search, uint32_t id)
+{
+  const KilnCompletion *completion = search->completion;
+  GArray *pending = search->pending;
+
+  for (g_array_append_val (pending, id); pending->len > 0;)
+    {
+      Frame *frame = get_frame (completion, g_array_index (pending, uint32_t, pending->len - 1));
+
+      if (frame->callers != NOT_SOUGHT)
+        {
+          if (frame->callers == BEING_SOUGHT)
+            frame->callers = join_callers (search, frame);
+          g_array_set_size (pending, pending->len - 1);
+          continue;
+        }
+      frame->callers = BEING_SOUGHT;
+      for (const Caller *caller = &frame->caller; caller && caller->frame != KILN_NONE;
+           caller = get_next_caller (completion, caller))
+        if (get_frame (completion, caller->frame)->callers == NOT_SOUGHT)
+          g_array_append_val (pending, caller->frame);
+    }
+  return get_frame (completion, id)->callers;
+}
+
+void
+kiln_completion_find_callers (KilnCompletion *completion)
+{
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (uint32_t));
+  g_autoptr (GArray) common = g_array_new (FALSE, FALSE, sizeof (uint32_t));
+  Search search = { completion, KILN_NONE, pending, common };
+
+  if (completion->cut_stacks->len > 0)
+    search.cut_root = kiln_stack_interner_add_cut (completion->interner, KILN_CUT_STACK_SIZE);
+  for (uint32_t i = 0; i < completion->cut_stacks->len; i++)
+    {
+      CutStack *cut = &g_array_index (completion->cut_stacks, CutStack, i);
+
+      cut->callers = seek_callers (&search, cut->frame);
+      if (!cut->has_keyless)
+        continue;
+
+      uint32_t recorded = kiln_profile_builder_intern_inferred (
+          completion->builder, g_array_index (completion->paths, uint32_t, cut->path.first));
+      cut->callers =
+          cut->callers != KILN_NONE && get_stack (completion, cut->callers)->address == recorded
+              ? get_stack (completion, cut->callers)->parent
+              : search.cut_root;
+    }
+  drop_frames (completion);
+}
+
+void
+kiln_completion_set_stacks (KilnCompletion *completion)
+{
+  KilnProfileBuilder *builder = completion->builder;
+  const uint32_t *paths = (const uint32_t *) completion->paths->data;
+  g_autofree uint32_t *stacks = g_new (uint32_t, KILN_MAX_CHAIN);
+  const CutStack *last = &(CutStack){ 0 };
+
+  for (uint32_t i = 0; i < completion->cut_stacks->len; i++)
+    {
+      const CutStack *cut = &g_array_index (completion->cut_stacks, CutStack, i);
+      const uint32_t *path = paths + cut->path.first;
+      uint32_t limit = cut->callers == last->callers ? MIN (cut->path.count, last->path.count) : 0;
+      uint32_t shared = 0;
+
+      while (shared < limit && path[shared] == paths[last->path.first + shared])
+        shared++;
+      memcpy (stacks + shared, path + shared, (cut->path.count - shared) * sizeof *path);
+      kiln_stack_index_intern (builder->stack_index, shared ? stacks[shared - 1] : cut->callers,
+                               stacks + shared, cut->path.count - shared);
+      g_array_index (builder->samples, KilnSample, cut->sample).stack = stacks[cut->path.count - 1];
+      last = cut;
+    }
+  g_clear_pointer (&completion->paths, g_array_unref);
+}
