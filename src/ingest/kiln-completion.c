@@ -1,6 +1,6 @@
 #include "ingest/kiln-completion.h"
 
-/* Values of Frame.callers, besides rows of stacks and KILN_NONE. */
+/* Values of Callers.stack, besides rows of stacks and KILN_NONE. */
 #define NOT_SOUGHT (KILN_NONE - 1)
 #define BEING_SOUGHT (KILN_NONE - 2)
 
@@ -11,12 +11,19 @@ typedef struct
   uint32_t next;  /* in other_callers, or KILN_NONE */
 } Caller;
 
+/* The callers of a frame, as far as all samples agree on them. */
+typedef struct
+{
+  uint32_t stack;
+  bool disputed; /* it is cut because samples disagree, and not because none tells more */
+} Callers;
+
 /* One call that was under way in some samples. The first KILN_N_CUTS stand for the ways in which a
  * stack ends, and are the callers of outermost frames. */
 typedef struct
 {
   uint32_t address;
-  uint32_t callers; /* the stack of those that all samples agree on */
+  Callers callers;
   Caller caller;
 } Frame;
 
@@ -117,7 +124,7 @@ kiln_completion_learn (KilnCompletion *completion,
           Frame frame = { kiln_stack_interner_add_user_address (
                               completion->interner, &entry->memory,
                               batch->frames[entry->frames.first + i], entry->jit_time),
-                          NOT_SOUGHT,
+                          { NOT_SOUGHT },
                           { KILN_NONE, KILN_NONE } };
 
           g_array_append_val (completion->frames, frame);
@@ -202,40 +209,46 @@ typedef struct
   GArray *common;  /* uint32_t: addresses */
 } Search;
 
-/* Returns: the cut stack of the innermost addresses that the stacks @a and @b have in common. */
-static uint32_t
-keep_common (Search *search, uint32_t a, uint32_t b)
+/* Returns: what both @a and @b allow. One that just ends earlier contradicts nothing. */
+static Callers
+reconcile (Search *search, Callers a, Callers b)
 {
   const KilnCompletion *completion = search->completion;
-  uint32_t stack = search->cut_root;
+  uint32_t left = a.stack, right = b.stack, stack = search->cut_root;
 
-  if (a == b)
-    return a;
+  if (left == right)
+    return (Callers){ left, a.disputed || b.disputed };
   g_array_set_size (search->common, 0);
-  for (; is_inferred (completion, a) && is_inferred (completion, b)
-         && get_stack (completion, a)->address == get_stack (completion, b)->address;
-       a = get_stack (completion, a)->parent, b = get_stack (completion, b)->parent)
-    g_array_append_val (search->common, get_stack (completion, a)->address);
+  for (; is_inferred (completion, left) && is_inferred (completion, right)
+         && get_stack (completion, left)->address == get_stack (completion, right)->address;
+       left = get_stack (completion, left)->parent, right = get_stack (completion, right)->parent)
+    g_array_append_val (search->common, get_stack (completion, left)->address);
+  if (left == search->cut_root)
+    return a.disputed ? a : b;
+  if (right == search->cut_root)
+    return b.disputed ? b : a;
   for (uint32_t i = search->common->len; i-- > 0;)
     stack = kiln_profile_builder_intern_stack (completion->builder, stack,
                                                g_array_index (search->common, uint32_t, i));
-  return stack;
+  return (Callers){ stack, true };
 }
 
-/* Returns: the stack that ends in the frame @id, whose callers have been sought. */
-static uint32_t
+/* Returns: the frame @id and its callers, which have been sought. */
+static Callers
 add_inferred_frame (Search *search, uint32_t id)
 {
   KilnProfileBuilder *builder = search->completion->builder;
   const Frame *frame = get_frame (search->completion, id);
 
   if (id < KILN_N_CUTS)
-    return kiln_stack_interner_add_cut (search->completion->interner, id);
+    return (Callers){ kiln_stack_interner_add_cut (search->completion->interner, id), false };
   /* Only a damaged recording makes a frame its own caller. */
-  if (frame->callers == BEING_SOUGHT)
-    return search->cut_root;
-  return kiln_profile_builder_intern_stack (
-      builder, frame->callers, kiln_profile_builder_intern_inferred (builder, frame->address));
+  if (frame->callers.stack == BEING_SOUGHT)
+    return (Callers){ search->cut_root, true };
+
+  uint32_t address = kiln_profile_builder_intern_inferred (builder, frame->address);
+  return (Callers){ kiln_profile_builder_intern_stack (builder, frame->callers.stack, address),
+                    frame->callers.disputed };
 }
 
 static const Caller *
@@ -247,17 +260,15 @@ get_next_caller (const KilnCompletion *completion, const Caller *caller)
 }
 
 /* Callers may differ in their registers alone, so it is their addresses that must agree. */
-static uint32_t
+static Callers
 join_callers (Search *search, const Frame *frame)
 {
-  if (frame->caller.frame == KILN_NONE)
-    return search->cut_root;
+  Callers callers = { search->cut_root, false };
 
-  uint32_t stack = add_inferred_frame (search, frame->caller.frame);
-  for (const Caller *other = &frame->caller;
-       stack != search->cut_root && (other = get_next_caller (search->completion, other));)
-    stack = keep_common (search, stack, add_inferred_frame (search, other->frame));
-  return stack;
+  for (const Caller *caller = &frame->caller; caller && caller->frame != KILN_NONE;
+       caller = get_next_caller (search->completion, caller))
+    callers = reconcile (search, callers, add_inferred_frame (search, caller->frame));
+  return callers;
 }
 
 /* Returns: the stack of the callers of the frame @id. */
@@ -271,20 +282,20 @@ seek_callers (Search *search, uint32_t id)
     {
       Frame *frame = get_frame (completion, g_array_index (pending, uint32_t, pending->len - 1));
 
-      if (frame->callers != NOT_SOUGHT)
+      if (frame->callers.stack != NOT_SOUGHT)
         {
-          if (frame->callers == BEING_SOUGHT)
+          if (frame->callers.stack == BEING_SOUGHT)
             frame->callers = join_callers (search, frame);
           g_array_set_size (pending, pending->len - 1);
           continue;
         }
-      frame->callers = BEING_SOUGHT;
+      frame->callers.stack = BEING_SOUGHT;
       for (const Caller *caller = &frame->caller; caller && caller->frame != KILN_NONE;
            caller = get_next_caller (completion, caller))
-        if (get_frame (completion, caller->frame)->callers == NOT_SOUGHT)
+        if (get_frame (completion, caller->frame)->callers.stack == NOT_SOUGHT)
           g_array_append_val (pending, caller->frame);
     }
-  return get_frame (completion, id)->callers;
+  return get_frame (completion, id)->callers.stack;
 }
 
 void

@@ -60,8 +60,13 @@ assert_same_tables (const KilnProfile *a, const KilnProfile *b)
                    b->n_samples * sizeof *b->samples);
   g_assert_cmpmem (a->stacks, a->n_stacks * sizeof *a->stacks, b->stacks,
                    b->n_stacks * sizeof *b->stacks);
-  g_assert_cmpmem (a->addresses, a->n_addresses * sizeof *a->addresses, b->addresses,
-                   b->n_addresses * sizeof *b->addresses);
+  g_assert_cmpuint (a->n_addresses, ==, b->n_addresses);
+  for (uint32_t i = 0; i < a->n_addresses; i++)
+    {
+      size_t size = offsetof (KilnAddress, inferred) + sizeof (bool);
+
+      g_assert_cmpmem (&a->addresses[i], size, &b->addresses[i], size);
+    }
   g_assert_cmpmem (a->frames, a->n_frames * sizeof *a->frames, b->frames,
                    b->n_frames * sizeof *b->frames);
   for (uint32_t i = 0; i < a->n_functions; i++)

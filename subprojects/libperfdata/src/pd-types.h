@@ -284,7 +284,6 @@ typedef struct
 typedef struct
 {
   uint32_t pid, tid;
-  uint64_t time; /* of the record; 0 if absent. The writer takes it from the origin. */
   uint64_t start, length, offset;
   uint64_t inode; /* 0 if absent */
   uint64_t inode_generation;
@@ -292,6 +291,7 @@ typedef struct
   PdBuildId build_id;
   bool executable;
   const char *path;
+  uint64_t time; /* of the record; 0 if absent. The writer takes it from the origin. */
 } PdMmap;
 
 typedef struct
