@@ -150,13 +150,12 @@ list_refusals (const KilnProfile *profile)
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "binary", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "path", _ ("Refused file"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "reason", _ ("Reason"));
-  for (const KilnBinary *binary = profile->binaries;
-       binary < profile->binaries + profile->n_binaries; binary++)
-    for (uint32_t i = 0; i < binary->n_refusals; i++)
+  for (uint32_t i = 0; i < profile->n_binaries; i++)
+    for (uint32_t j = 0; j < profile->binaries[i].n_refusals; j++)
       {
-        kiln_table_put_text (table, binary->path);
-        kiln_table_put_text (table, binary->refusals[i].path);
-        kiln_table_put_text (table, binary->refusals[i].reason);
+        kiln_table_put_text (table, profile->binaries[i].path);
+        kiln_table_put_text (table, profile->binaries[i].refusals[j].path);
+        kiln_table_put_text (table, profile->binaries[i].refusals[j].reason);
       }
   return table;
 }

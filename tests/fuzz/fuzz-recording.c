@@ -2,6 +2,14 @@
 #include "cli/kiln-cli.h"
 #include "test-fuzz.h"
 
+/* Fontconfig keeps its configuration until exit, where LeakSanitizer cannot follow it. */
+const char *__lsan_default_suppressions (void); /* NOLINT: the sanitizer chose the name */
+const char *
+__lsan_default_suppressions (void) /* NOLINT */
+{
+  return "leak:libfontconfig.so";
+}
+
 /* FILE is the recording, and NAME a function in it. */
 static const char *const commands[] = {
   "info FILE",
@@ -48,17 +56,16 @@ run_command (const char *command, const char *path, const char *name)
   g_assert_cmpint (kiln_cli_run ((int) g_strv_length (arguments), arguments), <=, 1);
 }
 
+/* Each command loads the file again, so an input gets two, chosen by the @hash of its bytes. */
 static void
-run_commands (const KilnProfile *profile, const char *path)
+run_commands (const KilnProfile *profile, const char *path, size_t hash)
 {
-  static size_t turn;
   const KilnStack *stack = profile->n_samples ? &profile->stacks[profile->samples[0].stack] : NULL;
   const char *name =
       stack ? profile->functions[profile->addresses[stack->address].symbol].name : "main";
 
-  turn = (turn + 1) % G_N_ELEMENTS (commands);
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
-    if (!test_fuzz_in_rotation || i == turn)
+    if (test_fuzz_is_thorough || (hash + i) % (G_N_ELEMENTS (commands) / 2) == 0)
       run_command (commands[i], path, name);
 }
 
@@ -88,6 +95,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
                                     .jobs = 1 };
   int fd;
   g_autofree char *path = test_fuzz_make_file (data, size, &fd);
+  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
   g_autoptr (GError) error = NULL;
   g_autoptr (KilnProfile) profile = kiln_load (path, &options, NULL, NULL, NULL, &error);
 
@@ -95,7 +103,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   if (profile)
     {
       check_tables (profile);
-      run_commands (profile, path);
+      run_commands (profile, path, g_bytes_hash (bytes));
     }
   close (fd);
   return 0;

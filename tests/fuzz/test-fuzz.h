@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Set while a test runs many near copies of one input. A target may then do a part of its work on
- * each. */
-__attribute__ ((weak)) bool test_fuzz_in_rotation;
+/* Set for a seed or a found input. For the many near copies of one, a target may do only a part of
+ * its work on each. */
+__attribute__ ((weak)) bool test_fuzz_is_thorough;
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 

@@ -18,9 +18,9 @@ run_folder (const char *path, unsigned n_damaged_copies)
 
       g_test_message ("%s", file);
       g_assert_true (g_file_get_contents (file, &data, &size, NULL));
-      test_fuzz_in_rotation = false;
+      test_fuzz_is_thorough = true;
       LLVMFuzzerTestOneInput ((const uint8_t *) data, size);
-      test_fuzz_in_rotation = true;
+      test_fuzz_is_thorough = false;
       for (unsigned i = 0; i < n_damaged_copies && size > 0; i++)
         {
           size_t at = g_rand_int_range (rand, 0, size);

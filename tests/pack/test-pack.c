@@ -239,6 +239,42 @@ test_long_symbol (void)
   test_assert_stacks (packed, "vast\nvast");
 }
 
+/* Packs store inferred frames and gaps in this form, so it must read back, also from a second pack.
+ */
+static void
+test_inferred_frames (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  const PdEvent event = { .name = "cpu-clock",
+                          .type = PD_TYPE_SOFTWARE,
+                          .sample_period = 10,
+                          .sample_type = PD_SAMPLE_CALLCHAIN,
+                          .sample_max_stack = 7000 };
+  const uint64_t user = PD_CONTEXT_USER;
+  TestSynthetic file;
+
+  test_synthetic_begin (&file, workspace, &event, 0);
+  test_synthetic_map_letters (&file);
+  test_synthetic_map (&file, PD_MISC_USER, 0x100000, 0x1000, 0, KILN_GAP_NAME);
+  test_synthetic_sample (
+      &file, 0, PD_MISC_USER,
+      (PdSample){ .ip = 0x4000,
+                  .callchain = TEST_WORDS (user, 0x4000, user, user, 0x100000, 0x3001, user, user,
+                                           0x2000, 0x1001) });
+
+  g_autoptr (KilnProfile) original = test_synthetic_load (&file, NULL);
+  g_autoptr (TestWorkspace) away = pack_and_remove (workspace, original, NULL);
+  g_autoptr (KilnProfile) packed = test_load (away, "pack.tar.zst", NULL);
+  bool is_inferred = false;
+
+  test_assert_stacks (packed, "a;b;c;" KILN_GAP_NAME ";d");
+  for (uint32_t at = packed->samples[0].stack; at != KILN_NONE;
+       at = packed->stacks[at].parent, is_inferred = !is_inferred)
+    g_assert_true (packed->addresses[packed->stacks[at].address].inferred == is_inferred);
+  if (test_workspace_require (away, "perf and zstd", "perf --version && zstd --version"))
+    assert_output (away, "tar xf pack.tar.zst && perf script -F ip | grep -c .", "5");
+}
+
 /* Two processes had one pid in turn, and only the first was seen to end. */
 static void
 test_reused_pid (void)
@@ -427,6 +463,7 @@ main (int argc, char **argv)
   g_test_add_func ("/output/replacing", test_replacing);
   g_test_add_func ("/output/nameless", test_nameless);
   g_test_add_func ("/pack/first-version", test_first_version);
+  g_test_add_func ("/pack/inferred-frames", test_inferred_frames);
   g_test_add_func ("/pack/live", test_live);
   return g_test_run ();
 }

@@ -6,6 +6,7 @@
 #include "test-profile.h"
 #include "test-window.h"
 #include "test-workspace.h"
+#include "ui/annotate/kiln-listing.h"
 #include "ui/annotate/kiln-source-actions.h"
 #include "ui/common/kiln-settings.h"
 
@@ -141,12 +142,12 @@ write_workers (Fixture *fixture)
                        &(PdEvent){ "cpu-clock", .type = PD_TYPE_SOFTWARE, .sample_period = 1000000,
                                    .sample_type = PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME,
                                    .flags = PD_ATTR_SAMPLE_ID_ALL });
-  pd_writer_write_sideband (writer,
-                            &(PdSideband){ PD_RECORD_MMAP2,
-                                           PD_MISC_USER,
-                                           { 1, PID, PID },
-                                           .mmap = { PID, PID, start & ~0xfffU, 0x1000, 0x1000,
-                                                     .executable = true, .path = program } });
+  pd_writer_write_sideband (
+      writer, &(PdSideband){ PD_RECORD_MMAP2,
+                             PD_MISC_USER,
+                             { 1, PID, PID },
+                             .mmap = { PID, PID, .start = start & ~0xfffU, .length = 0x80000,
+                                       .offset = 0x1000, .executable = true, .path = program } });
   for (uint32_t i = 0; i < 2; i++)
     pd_writer_write_sideband (
         writer, &(PdSideband){ PD_RECORD_COMM,
@@ -184,6 +185,29 @@ test_keyboard_alone (Fixture *fixture)
   g_assert_cmpstr (gtk_label_get_text (GTK_LABEL (gtk_tree_view_column_get_widget (
                        gtk_tree_view_get_column (find_rows (fixture, "Source"), 0)))),
                    ==, "Self\nof 800 samples");
+}
+
+/* Its rows come some at a time, and the cursor waits for the hottest, which is near the end. */
+static void
+test_long_function (Fixture *fixture)
+{
+  test_workspace_run (
+      fixture->workspace,
+      "{ echo '.globl _start; .type _start, @function; _start:'; yes nop | head -n 25000;"
+      "echo '.size _start, . - _start + 21'; } >src/long.S;"
+      "printf '.set leaf, .\\n.set nested, .\\ncld\\n.fill 20, 1, 0x90\\n' >>src/long.S;"
+      "cc -g -static -nostdlib src/long.S -o branchy");
+  write_workers (fixture);
+  load (fixture, "workers.data");
+  select_function (fixture, "_start");
+  test_window_type (fixture->window, "4");
+
+  GtkTreeModel *model = gtk_tree_view_get_model (find_rows (fixture, "Assembly"));
+  test_wait_until (kiln_listing_get_cursor (KILN_LISTING (find_rows (fixture, "Assembly")))
+                   == 25000);
+  assert_cursor (fixture, "Source", "*|25005|cld|");
+  assert_cursor (fixture, "Assembly", "*|cld|");
+  test_wait_until (gtk_tree_model_iter_n_children (model, NULL) == 25022);
 }
 
 static void
@@ -269,6 +293,7 @@ main (int argc, char **argv)
     void (*test) (Fixture *);
   } tests[] = {
     { "/code-views/keyboard-alone", test_keyboard_alone },
+    { "/code-views/long-function", test_long_function },
     { "/code-views/following", test_following },
     { "/code-views/source-problems", test_source_problems },
     { "/code-views/branches", test_branches },

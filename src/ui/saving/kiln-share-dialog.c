@@ -129,7 +129,6 @@ list_files (Sharing *self)
   uint64_t total = 0;
   uint32_t count = 0, n_sources = 0;
 
-  
   for (uint32_t i = 0; i < items->len; i++)
     {
       const KilnPackItem *item = &g_array_index (items, KilnPackItem, i);
@@ -173,7 +172,7 @@ add_fact (Sharing *self, const char *title, const char *text)
   g_object_set (kiln_pack (line, kiln_label_new (title, "dim-label"), false), "width-chars", 14,
                 NULL);
   g_object_set (kiln_pack (line, kiln_label_new (cut, NULL), true), "tooltip-text", cut,
-                "max-width-chars", 30, NULL);
+                "max-width-chars", 30, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
 
 static void
@@ -209,7 +208,9 @@ update (Sharing *self)
 {
   self->task->flags =
       (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->source)) ? KILN_PACK_WITH_SOURCE : 0)
-      | (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->arguments)) ? KILN_PACK_WITH_ARGUMENTS : 0);
+      | (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->arguments))
+             ? KILN_PACK_WITH_ARGUMENTS
+             : 0);
   list_facts (self);
   list_files (self);
 }
@@ -217,7 +218,8 @@ update (Sharing *self)
 static GtkWidget *
 add_choice (Sharing *self, GtkWidget *box, const char *label)
 {
-  GtkWidget *choice = kiln_pack (box, kiln_styled (gtk_check_button_new_with_mnemonic (label), NULL), false);
+  GtkWidget *choice =
+      kiln_pack (box, kiln_styled (gtk_check_button_new_with_mnemonic (label), NULL), false);
 
   gtk_widget_set_sensitive (choice, FALSE);
   g_signal_connect_swapped (choice, "toggled", G_CALLBACK (update), self);
@@ -231,9 +233,9 @@ on_planned (gpointer owner, gpointer task)
 
   task_release (task);
   if (self->task->pack)
- {
- update (self);
- gtk_widget_set_sensitive (self->arguments, TRUE);
+    {
+      update (self);
+      gtk_widget_set_sensitive (self->arguments, TRUE);
       gtk_widget_set_sensitive (self->source, TRUE);
     }
   else
@@ -250,8 +252,8 @@ new_file_list (void)
 {
   /* Typing searches the list, and GTK needs a model for that even before there are files. */
   g_autoptr (GtkListStore) store = new_file_store ();
-  GtkTreeView *list = g_object_new (GTK_TYPE_TREE_VIEW, "model", store, "headers-visible", FALSE, "search-column",
-                                    COLUMN_PATH, "visible", TRUE, NULL);
+  GtkTreeView *list = g_object_new (GTK_TYPE_TREE_VIEW, "model", store, "headers-visible", FALSE,
+                                    "search-column", COLUMN_PATH, "visible", TRUE, NULL);
 
   for (int i = 0; i < N_COLUMNS; i++)
     gtk_tree_view_insert_column_with_attributes (
@@ -302,7 +304,7 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
   self->source = add_choice (self, box, _ ("_Include source code"));
   self->arguments = add_choice (self, box, _ ("Include the program’s _arguments"));
   gtk_dialog_set_response_sensitive (GTK_DIALOG (self->dialog), GTK_RESPONSE_ACCEPT, FALSE);
-  
+
   g_signal_connect_swapped (self->dialog, "destroy", G_CALLBACK (stop_planning), self);
 
   self->job = kiln_job_new (&(KilnJobFuncs){ task_plan, on_planned, task_release }, self);
