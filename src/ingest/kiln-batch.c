@@ -1,6 +1,8 @@
 #include "ingest/kiln-batch.h"
 
 #define MAX_BATCH_BYTES (1024 * 1024)
+/* Keys cost time, so only a cut stack and this many entries on either side get them. */
+#define N_NEIGHBOURS 16u
 #define REGISTERS_ABI_32 1
 #define AARCH64_LINK_BIT 30
 
@@ -31,8 +33,8 @@ kiln_batch_reset (KilnBatch *batch)
   g_ptr_array_set_size (batch->spaces, 0);
   batch->n_entries = 0;
   batch->n_bytes = 0;
-  batch->n_frames = 0;
-  batch->needs_unwinding = batch->has_cut_stack = false;
+  batch->n_frames = batch->keys_wanted_before = batch->keys_end = 0;
+  batch->needs_unwinding = false;
 }
 
 static bool
@@ -162,12 +164,16 @@ unwind_entry (KilnBatch *batch, KilnBatchEntry *entry, KilnUnwinder *unwinder, b
   batch->n_frames += entry->frames.count;
 }
 
-void
-kiln_batch_add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end)
+/* Unwinds the entries from @first up to @end again. Returns: whether any had no keys. */
+static bool
+add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end)
 {
+  uint32_t n_frames = batch->n_frames;
+
   for (uint32_t i = first; i < end; i++)
     if (batch->entries[i].unwound && !batch->entries[i].has_keys)
       unwind_entry (batch, &batch->entries[i], unwinder, true);
+  return batch->n_frames > n_frames;
 }
 
 void
@@ -176,11 +182,22 @@ kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair)
   for (uint32_t i = 0; i < batch->n_entries && batch->needs_unwinding; i++)
     {
       kiln_batch_prefetch (batch, i);
-      unwind_entry (batch, &batch->entries[i], unwinder, batch->has_cut_stack);
-      if (repair && !batch->has_cut_stack && batch->entries[i].cut == KILN_CUT_STACK_SIZE)
-        {
-          batch->has_cut_stack = true;
-          kiln_batch_add_keys (batch, unwinder, 0, i + 1);
-        }
+      unwind_entry (batch, &batch->entries[i], unwinder, i < batch->keys_end);
+      if (!repair || batch->entries[i].cut != KILN_CUT_STACK_SIZE)
+        continue;
+      add_keys (batch, unwinder, MAX (i - MIN (i, N_NEIGHBOURS), MIN (batch->keys_end, i)), i + 1);
+      if (batch->keys_end == 0)
+        batch->keys_wanted_before = N_NEIGHBOURS - MIN (i, N_NEIGHBOURS);
+      batch->keys_end = i + 1 + N_NEIGHBOURS;
     }
+}
+
+bool
+kiln_batch_add_keys_across (KilnBatch *before, KilnBatch *batch, KilnUnwinder *unwinder)
+{
+  uint32_t wanted_after = before->keys_end - MIN (before->keys_end, before->n_entries);
+  uint32_t first = before->n_entries - MIN (before->n_entries, batch->keys_wanted_before);
+
+  add_keys (batch, unwinder, 0, MIN (wanted_after, batch->n_entries));
+  return add_keys (before, unwinder, first, before->n_entries);
 }

@@ -58,12 +58,13 @@ typedef struct
   KilnBatchEntry entries[KILN_BATCH_ENTRIES];
   uint32_t n_entries;
   uint64_t *frames;
-  uint64_t *keys;     /* one for each of the frames of an entry that has_keys */
-  bool has_cut_stack; /* one that the end of the stack copy cut short; false without repair */
+  uint64_t *keys; /* one for each of the frames of an entry that has_keys */
 
   /*< private >*/
   size_t n_bytes;
   size_t n_frames, frames_capacity;
+  uint32_t keys_wanted_before; /* for this many entries of the batch before */
+  uint32_t keys_end;           /* of the neighbours of the last cut stack; may be past the end */
   bool needs_unwinding;
   const char *arch_name;
   GPtrArray *blocks;
@@ -90,7 +91,8 @@ void kiln_batch_free (KilnBatch *batch);
 bool kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_name);
 void kiln_batch_reset (KilnBatch *batch);
 
-/* With @repair, all stacks get keys if any is cut short. */
+/* With @repair, stacks that are cut short get keys, and so do their neighbours. */
 void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair);
-/* Unwinds the entries from @first up to @end again, with keys. */
-void kiln_batch_add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end);
+/* Gives keys to the neighbours that are in the other of two successive batches.
+ * Returns: whether @before got any. */
+bool kiln_batch_add_keys_across (KilnBatch *before, KilnBatch *batch, KilnUnwinder *unwinder);

@@ -1,5 +1,7 @@
 #include "ingest/kiln-completion.h"
 
+#define RECENT_CALL_BITS 12
+
 /* Values of Callers.stack, besides rows of stacks and KILN_NONE. */
 #define NOT_SOUGHT (KILN_NONE - 1)
 #define BEING_SOUGHT (KILN_NONE - 2)
@@ -45,8 +47,9 @@ struct _KilnCompletion
   KilnIdMap other_caller_ids; /* by frame and caller */
   GArray *other_callers;
   GArray *cut_stacks;
-  KilnIdMap path_starts; /* by hash and length */
-  GArray *paths;         /* uint32_t */
+  KilnIdMap path_starts;                        /* by hash and length */
+  GArray *paths;                                /* uint32_t */
+  uint64_t recent_calls[1 << RECENT_CALL_BITS]; /* hashes of pairs of keys that have been learnt */
 };
 
 KilnCompletion *
@@ -104,37 +107,76 @@ add_caller (KilnCompletion *completion, uint32_t callee, uint32_t caller)
     }
 }
 
+static inline uint32_t
+intern_frame (KilnCompletion *completion,
+              const KilnBatch *batch,
+              const KilnBatchEntry *entry,
+              uint32_t index)
+{
+  uint32_t next = completion->frames->len;
+  uint32_t id = kiln_id_map_intern (&completion->frame_ids,
+                                    batch->keys[entry->frames.first + index], entry->thread, next);
+
+  if (id == next)
+    {
+      Frame frame = {
+        .address = kiln_stack_interner_add_user_address (completion->interner, &entry->memory,
+                                                         batch->frames[entry->frames.first + index],
+                                                         entry->jit_time),
+        .callers = { NOT_SOUGHT },
+        .caller = { KILN_NONE, KILN_NONE },
+      };
+
+      g_array_append_val (completion->frames, frame);
+    }
+  return id;
+}
+
+/* Most calls were in the sample before, and spare the large table. */
+static inline bool
+is_recent_call (KilnCompletion *completion, uint32_t thread, uint64_t callee, uint64_t caller)
+{
+  uint64_t hash =
+      (callee + 3 * (caller << 32 | caller >> 32) + thread) * UINT64_C (0x9e3779b97f4a7c15);
+  uint64_t *slot = &completion->recent_calls[hash >> (64 - RECENT_CALL_BITS)];
+  bool is_recent = *slot == hash;
+
+  *slot = hash;
+  return is_recent;
+}
+
 void
 kiln_completion_learn (KilnCompletion *completion,
                        const KilnBatch *batch,
                        const KilnBatchEntry *entry)
 {
   const uint64_t *keys = batch->keys + entry->frames.first;
-  uint32_t callee = KILN_NONE;
+  uint32_t count = entry->frames.count, n_new = 0;
+  uint16_t new_callees[KILN_MAX_UNWOUND_FRAMES];
 
-  for (uint32_t i = 0; i < entry->frames.count; i++)
+  count -= count > 0 && keys[count - 1] == KILN_NO_KEY;
+  if (count < 2)
+    return;
+  for (uint32_t i = 1; i + 1 < count; i++)
+    if (!is_recent_call (completion, entry->thread, keys[i], keys[i + 1]))
+      {
+        kiln_id_map_prefetch (&completion->frame_ids, keys[i], entry->thread);
+        new_callees[n_new++] = i;
+      }
+
+  uint32_t outermost = intern_frame (completion, batch, entry, count - 1);
+  if (entry->cut != KILN_CUT_STACK_SIZE)
+    add_caller (completion, outermost, entry->cut);
+  for (uint32_t index = count - 1, id = outermost; n_new-- > 0;)
     {
-      uint32_t next = completion->frames->len;
-      uint32_t id = keys[i] == KILN_NO_KEY
-                        ? KILN_NONE
-                        : kiln_id_map_intern (&completion->frame_ids, keys[i], entry->thread, next);
+      uint32_t caller = new_callees[n_new] + 1u == index
+                            ? id
+                            : intern_frame (completion, batch, entry, new_callees[n_new] + 1);
 
-      if (id == next)
-        {
-          Frame frame = { kiln_stack_interner_add_user_address (
-                              completion->interner, &entry->memory,
-                              batch->frames[entry->frames.first + i], entry->jit_time),
-                          { NOT_SOUGHT },
-                          { KILN_NONE, KILN_NONE } };
-
-          g_array_append_val (completion->frames, frame);
-        }
-      if (callee != KILN_NONE && id != KILN_NONE)
-        add_caller (completion, callee, id);
-      callee = id;
+      index = new_callees[n_new];
+      id = intern_frame (completion, batch, entry, index);
+      add_caller (completion, id, caller);
     }
-  if (callee != KILN_NONE && entry->cut != KILN_CUT_STACK_SIZE)
-    add_caller (completion, callee, entry->cut);
 }
 
 /* Returns: the path of @chain, which is stored only once. */

@@ -1,7 +1,6 @@
 #include "ingest/kiln-pipeline.h"
 
 #define MAX_BATCHES 64
-#define N_NEIGHBOURS 32
 
 struct _KilnPipeline
 {
@@ -21,25 +20,15 @@ struct _KilnPipeline
   bool stopping;
 };
 
-/* Keys cost time, so only batches with a cut stack have them. The samples just before and after
- * such a batch are the likeliest to hold its missing callers, and get them here. */
 static void
 merge_oldest (KilnPipeline *pipeline, KilnUnwinder *unwinder)
 {
   KilnBatch *batch = pipeline->batches[pipeline->n_merged % pipeline->n_batches];
-  KilnBatch *before = pipeline->n_merged
-                          ? pipeline->batches[(pipeline->n_merged - 1) % pipeline->n_batches]
-                          : batch;
+  KilnBatch *before =
+      pipeline->n_merged ? pipeline->batches[(pipeline->n_merged - 1) % pipeline->n_batches] : NULL;
 
-  if (batch->has_cut_stack && !before->has_cut_stack)
-    {
-      kiln_batch_add_keys (before, unwinder,
-                           before->n_entries - MIN (before->n_entries, N_NEIGHBOURS),
-                           before->n_entries);
-      kiln_merger_learn (pipeline->merger, before);
-    }
-  else if (before->has_cut_stack)
-    kiln_batch_add_keys (batch, unwinder, 0, MIN (batch->n_entries, N_NEIGHBOURS));
+  if (before && kiln_batch_add_keys_across (before, batch, unwinder))
+    kiln_merger_learn (pipeline->merger, before);
   kiln_merger_add (pipeline->merger, batch);
 }
 

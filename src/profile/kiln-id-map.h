@@ -23,13 +23,27 @@ typedef struct
 void kiln_id_map_clear (KilnIdMap *map);
 void kiln_id_map_grow (KilnIdMap *map);
 
-static inline KilnIdSlot *
-kiln_id_map_probe (const KilnIdMap *map, uint64_t key, uint32_t tag)
+static inline size_t
+kiln_id_map_hash (uint64_t key, uint32_t tag)
 {
   uint64_t hash =
       (key ^ (key >> 29) ^ (tag * UINT64_C (0xc2b2ae3d27d4eb4f))) * UINT64_C (0x9e3779b97f4a7c15);
 
-  for (size_t i = hash >> 32;; i++)
+  return hash >> 32;
+}
+
+/* Has the CPU fetch the pair's slot, for a look-up that comes soon. */
+static inline void
+kiln_id_map_prefetch (const KilnIdMap *map, uint64_t key, uint32_t tag)
+{
+  if (map->capacity)
+    __builtin_prefetch (&map->slots[kiln_id_map_hash (key, tag) & (map->capacity - 1)]);
+}
+
+static inline KilnIdSlot *
+kiln_id_map_probe (const KilnIdMap *map, uint64_t key, uint32_t tag)
+{
+  for (size_t i = kiln_id_map_hash (key, tag);; i++)
     {
       KilnIdSlot *slot = &map->slots[i & (map->capacity - 1)];
       if (slot->id == KILN_NONE || (slot->key == key && slot->tag == tag))

@@ -9,7 +9,7 @@ new_rule (KilnRuleKind kind,
           const KilnRecipe *recipes,
           size_t count)
 {
-  KilnUnwindRule *rule = g_malloc (sizeof *rule + count * sizeof *recipes);
+  KilnUnwindRule *rule = g_malloc0 (sizeof *rule + count * sizeof *recipes);
 
   rule->kind = kind;
   rule->is_signal_frame = is_signal_frame;
@@ -142,6 +142,26 @@ put_basic_recipes_first (const KilnArch *arch, KilnUnwindRule *rule)
     }
 }
 
+static void
+note_saved_registers (const KilnArch *arch, KilnUnwindRule *rule)
+{
+  uint64_t registers = 0;
+  int64_t lowest = 0;
+
+  for (uint8_t i = 0; i < rule->n_recipes; i++)
+    {
+      const KilnRecipe *recipe = &rule->recipes[i];
+
+      if (arch->word_size != 8 || rule->cfa.load || recipe->base != KILN_BASE_CFA || !recipe->load
+          || recipe->offset > -8)
+        return;
+      registers |= UINT64_C (1) << recipe->target;
+      lowest = MIN (lowest, recipe->offset);
+    }
+  rule->saved_size = -lowest;
+  rule->saved_registers = registers;
+}
+
 KilnUnwindRule *
 kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame)
 {
@@ -183,6 +203,9 @@ kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame)
 
   KilnUnwindRule *rule = new_rule (KILN_RULE_RECIPES, is_signal, cfa, recipes, n_recipes);
   if (!is_signal)
-    put_basic_recipes_first (arch, rule);
+    {
+      put_basic_recipes_first (arch, rule);
+      note_saved_registers (arch, rule);
+    }
   return rule;
 }

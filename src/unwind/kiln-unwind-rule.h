@@ -35,6 +35,10 @@ typedef struct
   bool is_signal_frame;
   uint8_t n_recipes;
   uint8_t n_basic; /* the first ones: all but those of registers that unwinding seldom needs */
+  /* Nearly every rule only loads 64-bit registers from just under a frame address that needs no
+   * load. Then these are the registers, and how far down the lowest is; else both are 0. */
+  uint32_t saved_size;
+  uint64_t saved_registers;
   KilnRecipe cfa;
   KilnRecipe recipes[]; /* the first is for the caller's pc */
 } KilnUnwindRule;

@@ -23,6 +23,7 @@ struct _KilnUnwinder
 {
   bool always_libunwind;
   KilnLibunwind *libunwind;
+  uint64_t factors[KILN_N_REGISTERS];
   CachedRule cache[1 << RULE_CACHE_BITS]; /* spares the tables' lock */
 };
 
@@ -41,6 +42,9 @@ kiln_unwinder_new (bool always_libunwind)
   KilnUnwinder *unwinder = kiln_rows_new0 (KilnUnwinder, 1);
 
   unwinder->always_libunwind = always_libunwind;
+  for (uint64_t i = 0, factor = 1; i < KILN_N_REGISTERS; i++)
+    unwinder->factors[i] = factor =
+        ((factor ^ factor >> 31) + i) * UINT64_C (0xbf58476d1ce4e5b9) | 1;
   return unwinder;
 }
 
@@ -121,7 +125,28 @@ recover_sp (Walk *walk, const KilnUnwindRule *rule)
   return rule->cfa.base != arch->sp;
 }
 
-static inline KilnCut
+/* Returns: whether @rule only loads saved registers, all are in the copy, and the step is done. */
+static inline bool
+step_quickly (Walk *walk, const KilnUnwindRule *rule)
+{
+  KilnMachineState *state = &walk->state;
+  uint64_t cfa = state->values[rule->cfa.base] + rule->cfa.offset, end = cfa - state->stack_start;
+  uint8_t sp = state->arch->sp;
+
+  if (!rule->saved_size || end > state->stack_size || end < rule->saved_size || walk->sp_is_bound
+      || state->swap || !kiln_machine_state_knows (state, rule->cfa.base))
+    return false;
+
+  const uint8_t *saved = state->stack + end;
+  state->values[sp] = cfa;
+  for (size_t i = 0, count = walk->is_thorough ? rule->n_recipes : rule->n_basic; i < count; i++)
+    memcpy (&state->values[rule->recipes[i].target], saved + rule->recipes[i].offset, 8);
+  state->known = ((state->known | rule->saved_registers) & walk->followed)
+                 | UINT64_C (1) << state->arch->pc | UINT64_C (1) << sp;
+  return true;
+}
+
+static KilnCut
 step_by_recipes (Walk *walk, const KilnUnwindRule *rule)
 {
   KilnMachineState *state = &walk->state;
@@ -206,7 +231,7 @@ step (KilnUnwinder *unwinder,
   KilnRuleKind kind = rule ? rule->kind : KILN_RULE_NONE;
 
   if (G_LIKELY (kind == KILN_RULE_RECIPES && !unwinder->always_libunwind))
-    return step_by_recipes (walk, rule);
+    return G_LIKELY (step_quickly (walk, rule)) ? STEPPED : step_by_recipes (walk, rule);
   if (kind == KILN_RULE_CHAINED && is_at_end_of_chain (&walk->state))
     return OUTERMOST;
   if (kind == KILN_RULE_NONE || kind == KILN_RULE_CHAINED)
@@ -265,21 +290,18 @@ choose_arch (const KilnSnapshot *snapshot)
   return arch;
 }
 
+/* Each register has a factor of its own, so that the CPU can multiply them all at once. */
 static inline uint64_t
-mix (uint64_t hash, uint64_t value)
-{
-  return ((hash << 27 | hash >> 37) + value) * UINT64_C (0x9e3779b97f4a7c15);
-}
-
-static inline uint64_t
-make_key (const KilnMachineState *state)
+make_key (const KilnUnwinder *unwinder, const KilnMachineState *state)
 {
   const KilnArch *arch = state->arch;
   uint64_t registers = state->known & arch->preserved;
-  uint64_t key = mix (mix (registers, state->values[arch->pc]), state->values[arch->sp]);
+  uint64_t key = registers + state->values[arch->pc] * unwinder->factors[arch->pc]
+                 + state->values[arch->sp] * unwinder->factors[arch->sp];
 
   for (; registers; registers &= registers - 1)
-    key = mix (key, state->values[__builtin_ctzll (registers)]);
+    key +=
+        state->values[__builtin_ctzll (registers)] * unwinder->factors[__builtin_ctzll (registers)];
   return key == KILN_NO_KEY ? key + 1 : key;
 }
 
@@ -331,7 +353,7 @@ walk_stack (KilnUnwinder *unwinder,
       /* Nothing called the signal trampoline, so its "return address" is its own first byte. */
       frames[count - 1] = address + (is_signal_frame && !interrupted);
       if (keys)
-        keys[count - 1] = count > 1 ? make_key (&walk.state) : KILN_NO_KEY;
+        keys[count - 1] = count > 1 ? make_key (unwinder, &walk.state) : KILN_NO_KEY;
 
       uint64_t known = walk.state.known;
       *cut = count == KILN_MAX_UNWOUND_FRAMES ? KILN_CUT_DEPTH
