@@ -68,9 +68,10 @@ kiln_command_pack (KilnCli *cli, GError **error)
       kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
   KilnPackFlags flags =
       (with_source ? KILN_PACK_WITH_SOURCE : 0) | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0);
-  if (pack)
-    cli->output = kiln_output_open_as (cli->output_path, KILN_OUTPUT_PACK,
-                                       (const char *const *) cli->loaded_paths->pdata, error);
+  if (!pack)
+    return false;
+  cli->output = kiln_output_open_as (cli->output_path, KILN_OUTPUT_PACK,
+                                     (const char *const *) cli->loaded_paths->pdata, error);
   if (!cli->output)
     return false;
   if (with_source)

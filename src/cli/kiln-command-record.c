@@ -37,12 +37,11 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
       N_ ("Also record the branches taken") },
     { "stack-size", 0, 0, G_OPTION_ARG_INT, &plan->stack_size,
       N_ ("Copy this much stack with each sample; 0 follows frame pointers"), N_ ("BYTES") },
-    { "freq", 'F', 0, G_OPTION_ARG_INT, &frequency, N_ ("Take this many samples a second"),
-      "N" },
+    { "freq", 'F', 0, G_OPTION_ARG_INT, &frequency, N_ ("Take this many samples a second"), "N" },
     { "count", 'c', 0, G_OPTION_ARG_INT64, &period,
       N_ ("Take a sample every so many events instead"), "N" },
-    { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &plan->events, N_ ("Sample this event of “perf list”; may be repeated"),
-      N_ ("NAME") },
+    { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &plan->events,
+      N_ ("Sample this event of “perf list”; may be repeated"), N_ ("NAME") },
     { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run, N_ ("Only print the “perf record” command") },
     { NULL },
   };
@@ -58,7 +57,9 @@ parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
   if (period == 0 || seconds == 0)
     return kiln_cli_misused (error, _ ("A duration or period cannot be zero."));
   if (*dry_run && (plan->counted || seconds != -G_MAXDOUBLE))
-    fprintf (stderr, "%s\n", _ ("kiln-cli: warning: This command alone adds no probes and has no time limit. Kiln does those itself."));
+    fprintf (stderr, "%s\n",
+             _ ("kiln-cli: warning: This command alone adds no probes and has no time limit. Kiln "
+                "does those itself."));
   plan->frequency = frequency == G_MININT ? plan->frequency : frequency;
   plan->period = period == G_MININT64 ? 0 : period;
   plan->seconds = seconds == -G_MAXDOUBLE ? 0 : seconds;

@@ -6,9 +6,11 @@
 #define COMM_LENGTH 15
 
 /* The options of perf record whose value may be the next word. */
-#define TAKES_VALUE \
-  "^(-[abdgBfinNPqRsTvW]*[ceCDFGjkmoprtu]|--(affinity|branch-filter|call-graph|cgroup|clockid|control|count|cpu|" \
-  "delay|event|filter|freq|max-size|mmap-flush|mmap-pages|num-thread-synthesize|off-cpu-thresh|output|pid|" \
+#define TAKES_VALUE                                                                                \
+  "^(-[abdgBfinNPqRsTvW]*[ceCDFGjkmoprtu]|--(affinity|branch-filter|call-graph|cgroup|clockid|"    \
+  "control|count|cpu|"                                                                             \
+  "delay|event|filter|freq|max-size|mmap-flush|mmap-pages|num-thread-synthesize|off-cpu-thresh|"   \
+  "output|pid|"                                                                                    \
   "proc-map-timeout|realtime|switch-max-files|switch-output-event|synth|tid|uid|vmlinux))$"
 
 static void
@@ -20,11 +22,13 @@ append_word (GString *line, const char *word, bool is_first)
     {
       g_string_append (line, "$'");
       for (const char *c = word; *c; c++)
-        g_string_append_printf (line, g_ascii_isprint (*c) && !strchr ("'\\", *c) ? "%c" : "\\%03o", (guchar) *c);
+        g_string_append_printf (line, g_ascii_isprint (*c) && !strchr ("'\\", *c) ? "%c" : "\\%03o",
+                                (guchar) *c);
       g_string_append_c (line, '\'');
     }
   /* As the first word, NAME=VALUE would set a variable. */
-  else if (g_regex_match_simple ("^[A-Za-z0-9_./,:=+@%-]+$", word, 0, 0) && !(is_first && strchr (word, '=')))
+  else if (g_regex_match_simple ("^[A-Za-z0-9_./,:=+@%-]+$", word, 0, 0)
+           && !(is_first && strchr (word, '=')))
     g_string_append (line, word);
   else
     {

@@ -44,7 +44,8 @@ find_hottest (const KilnAnalysis *analysis, bool own)
 
   for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
     if (analysis->functions[i].self.period > greatest
-        && (!own || (is_own (analysis->profile, i) && !analysis->profile->functions[i].is_catch_all)))
+        && (!own
+            || (is_own (analysis->profile, i) && !analysis->profile->functions[i].is_catch_all)))
       {
         hottest = i;
         greatest = analysis->functions[i].self.period;
@@ -121,14 +122,18 @@ say_hottest (KilnWriter *writer,
 static void
 say_exit (KilnWriter *writer, const KilnAnalysis *analysis, const char *format, Exit call)
 {
-  kiln_writer_say (writer, format, kiln_writer_link (writer, call.caller), kiln_writer_link (writer, call.callee),
+  kiln_writer_say (writer, format, kiln_writer_link (writer, call.caller),
+                   kiln_writer_link (writer, call.callee),
                    kiln_writer_share (writer, call.cost, analysis->total));
   say_gain (writer, analysis, call.cost);
 }
 
 /* For events that any code can cause. @any has the greatest self cost. */
 static void
-add_hot_spots (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, GPtrArray *paragraphs)
+add_hot_spots (KilnWriter *writer,
+               const KilnAnalysis *analysis,
+               uint32_t any,
+               GPtrArray *paragraphs)
 {
   const KilnFunction *functions = analysis->profile->functions;
   bool is_work = kiln_event_get_meaning (analysis->measure->event) == KILN_COST_IS_WORK;
@@ -137,18 +142,23 @@ add_hot_spots (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, G
   KilnCost top = analysis->functions[any].self;
 
   if (own != KILN_NONE
-      && (own == any || kiln_cost_percent (analysis->functions[own].self, analysis->total) >= MIN_PERCENT))
+      && (own == any
+          || kiln_cost_percent (analysis->functions[own].self, analysis->total) >= MIN_PERCENT))
     say_hottest (writer, analysis,
-                 is_work ? _ ("Your hottest code is %s: its own lines take %s of the total.")
-                         : _ ("In your code, the most events are in the lines of %s: %s of the total."), own);
+                 is_work
+                     ? _ ("Your hottest code is %s: its own lines take %s of the total.")
+                     : _ ("In your code, the most events are in the lines of %s: %s of the total."),
+                 own);
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (kiln_cost_percent (call.cost, analysis->total) >= MIN_PERCENT)
     say_exit (writer, analysis,
-              !is_work ? _ ("Outside your code, the most events come from %s, through %s: %s of the total.")
+              !is_work ? _ (
+                  "Outside your code, the most events come from %s, through %s: %s of the total.")
               : functions[call.callee].kind == KILN_CODE_KERNEL
-              ? _ ("The most kernel work is set off by %s, through %s: %s of the total.")
-              : _ ("The most library work is pulled in where %s calls %s: %s of the total."), call);
+                  ? _ ("The most kernel work is set off by %s, through %s: %s of the total.")
+                  : _ ("The most library work is pulled in where %s calls %s: %s of the total."),
+              call);
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (functions[any].is_catch_all && top.period > call.cost.period)
@@ -158,7 +168,8 @@ add_hot_spots (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, G
   else if (any != own && top.period > call.cost.period)
     say_hottest (writer, analysis,
                  is_work ? _ ("The hottest code of all is %s: its own lines take %s of the total.")
-                         : _ ("The most events of all are in %s: %s of the total."), any);
+                         : _ ("The most events of all are in %s: %s of the total."),
+                 any);
   kiln_writer_end_paragraph (writer, paragraphs);
 
   if (kiln_cost_percent (top, analysis->total) < FLAT_PERCENT)
@@ -167,7 +178,8 @@ add_hot_spots (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, G
   kiln_writer_end_paragraph (writer, paragraphs);
 }
 
-/* For events whose stacks all end in one place, such as the scheduler: what counts is who led there. */
+/* For events whose stacks all end in one place, such as the scheduler: what counts is who led
+ * there. */
 static void
 add_origins (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, GPtrArray *paragraphs)
 {
@@ -182,11 +194,13 @@ add_origins (KilnWriter *writer, const KilnAnalysis *analysis, uint32_t any, GPt
   if (is_in_user_space (analysis->profile, any) && top.period > call.cost.period)
     say_hottest (writer, analysis,
                  is_waiting ? _ ("The most waiting is in %s: %s of the total.")
-                            : _ ("The most events of all are in %s: %s of the total."), any);
+                            : _ ("The most events of all are in %s: %s of the total."),
+                 any);
   else if (call.cost.period > 0)
     say_exit (writer, analysis,
               is_waiting ? _ ("The most waiting is done by %s, through %s: %s of the total.")
-                         : _ ("The most events are set off by %s, through %s: %s of the total."), call);
+                         : _ ("The most events are set off by %s, through %s: %s of the total."),
+              call);
   else
     kiln_writer_say (writer, _ ("These samples have no stacks that reach a program, so they do not "
                                 "say which code led to them. They do say which thread, and when."));
@@ -217,10 +231,12 @@ kiln_explain_overview (const KilnAnalysis *analysis)
   else
     add_origins (&writer, analysis, any, paragraphs);
   if (meaning == KILN_COST_IS_WAITING)
-    kiln_writer_say (&writer, _ ("The total adds up the waits of all threads, idle ones too. A wait slows "
-                                 "the program only if other work depends on it."));
+    kiln_writer_say (&writer,
+                     _ ("The total adds up the waits of all threads, idle ones too. A wait slows "
+                        "the program only if other work depends on it."));
   else if (meaning != KILN_COST_IS_WORK)
-    kiln_writer_say (&writer, _ ("These are counts, and do not say how much time the events took."));
+    kiln_writer_say (&writer,
+                     _ ("These are counts, and do not say how much time the events took."));
   kiln_writer_end_paragraph (&writer, paragraphs);
   return paragraphs;
 }

@@ -133,8 +133,7 @@ say_sampling (KilnWriter *writer, const KilnEvent *event)
     }
   if (event && event->n_samples > 0 && event->n_samples == event->period)
     {
-      kiln_writer_say (writer,
-                       _ ("Each sample is one event, so cost is a plain count."));
+      kiln_writer_say (writer, _ ("Each sample is one event, so cost is a plain count."));
       return;
     }
   kiln_writer_say (writer, "%s", kiln_explain_term (KILN_TERM_SAMPLES));
@@ -158,7 +157,8 @@ kiln_explain_event (const char *name, const KilnEvent *event)
   /* Waits that Kiln works out have no type of their own, and Kiln's probes and SDT markers have
    * other groups than perf's. */
   const char *key = event && event->kind == KILN_EVENT_WAIT ? "off-cpu"
-                    : g_str_has_prefix (name, "kiln_") || g_str_has_prefix (name, "sdt_") ? PROBES : generic;
+                    : g_str_has_prefix (name, "kiln_") || g_str_has_prefix (name, "sdt_") ? PROBES
+                                                                                          : generic;
 
   kiln_event_name_parse (name, &parts);
   while (i + 1 < G_N_ELEMENTS (events) && !g_pattern_match_simple (events[i].pattern, key))

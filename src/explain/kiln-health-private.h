@@ -30,3 +30,35 @@ const char *kiln_checkup_spell_record (KilnCheckup *checkup, const char *options
 
 /* Looks for faults in the stacks and names. */
 void kiln_checkup_check_stacks (KilnCheckup *checkup);
+
+typedef enum
+{
+  FAULT_MISSING,
+  FAULT_CHANGED,
+  FAULT_STRIPPED,
+  FAULT_NO_DEBUG_INFO,
+  FAULT_REFUSED,
+  FAULT_STRIPPED_SYSTEM,
+  FAULT_KERNEL,
+  FAULT_JIT,
+  FAULT_PROBES,
+  FAULT_FRAME_POINTERS,
+  FAULT_INFERRED,
+  FAULT_GAP,
+  FAULT_STOPS_IN_JAVA, /* these four are kinds of KILN_CUT_NO_UNWIND_INFO with their own remedy */
+  FAULT_STOPS_IN_JIT,
+  FAULT_STOPS_IN_GO,
+  FAULT_STOPS_WITHOUT_DEBUG_DATA,
+  FAULT_CUT, /* plus the KilnCut */
+  N_FAULTS = FAULT_CUT + KILN_N_CUTS
+} KilnFault;
+
+/* The samples that have one fault. */
+typedef struct
+{
+  KilnCost cost;
+  const KilnBinary *binary; /* the one most to blame, or NULL */
+  uint32_t depth;           /* of the deepest stack */
+} KilnFaultTally;
+
+void kiln_checkup_report_fault (KilnCheckup *checkup, KilnFault fault, const KilnFaultTally *tally);

@@ -55,12 +55,18 @@ kiln_checkup_spell_record (KilnCheckup *checkup, const char *options)
 {
   KilnWriter *writer = &checkup->writer;
   const KilnEvent *event = checkup->event;
-  bool is_usual = !event || event->kind == KILN_EVENT_PROBE || event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES;
+  bool is_usual = !event || event->kind == KILN_EVENT_PROBE || event->unit == KILN_UNIT_NANOSECONDS
+                  || event->unit == KILN_UNIT_CYCLES;
   bool waits = event && event->kind == KILN_EVENT_WAIT;
 
-  return kiln_writer_keep (writer, g_strdup_printf ("kiln-cli record %s%s%s%s%s-- %s",
-      waits ? "--waits " : is_usual ? "" : "-e ", is_usual ? "" : kiln_writer_argument (writer, event->name), is_usual ? "" : " ",
-      options, *options ? " " : "", kiln_writer_program (writer)));
+  return kiln_writer_keep (
+      writer, g_strdup_printf ("kiln-cli record %s%s%s%s%s-- %s",
+                               waits      ? "--waits "
+                               : is_usual ? ""
+                                          : "-e ",
+                               is_usual ? "" : kiln_writer_argument (writer, event->name),
+                               is_usual ? "" : " ", options, *options ? " " : "",
+                               kiln_writer_program (writer)));
 }
 
 static void
@@ -72,16 +78,21 @@ check_file (KilnCheckup *checkup)
 
   if (recording->lacks_thread_files)
     {
-      kiln_writer_say (writer, _ ("This is only the header of a recording made with --threads. The samples are "
-                                  "in the files data.0, data.1 and so on. Copy the whole folder, and open that."));
-      kiln_checkup_add (checkup, "missing-thread-files", _ ("The file is incomplete"), 0, 100, "kiln DIR");
+      kiln_writer_say (
+          writer,
+          _ ("This is only the header of a recording made with --threads. The samples are "
+             "in the files data.0, data.1 and so on. Copy the whole folder, and open that."));
+      kiln_checkup_add (checkup, "missing-thread-files", _ ("The file is incomplete"), 0, 100,
+                        "kiln DIR");
     }
   if (recording->has_hardware_trace)
     {
-      kiln_writer_say (writer, _ ("The recording holds a hardware trace, such as Intel PT, which Kiln does "
-                                  "not decode. perf can turn it into samples."));
+      kiln_writer_say (writer,
+                       _ ("The recording holds a hardware trace, such as Intel PT, which Kiln does "
+                          "not decode. perf can turn it into samples."));
       kiln_checkup_add (checkup, "hardware-trace", _ ("The hardware trace is not shown"), 0,
-                        checkup->total.samples ? 0 : 100, "perf inject --itrace=i100usg --strip -i %s -o samples.data",
+                        checkup->total.samples ? 0 : 100,
+                        "perf inject --itrace=i100usg --strip -i %s -o samples.data",
                         kiln_writer_argument (writer, recording->path));
     }
   if (!recording->damage)
@@ -95,8 +106,8 @@ check_file (KilnCheckup *checkup)
   /* How much is missing is rarely known, so this is never minor. */
   kiln_checkup_add (
       checkup, "truncated-file", _ ("The file is incomplete"), 0,
-      fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)),
-      "%s", kiln_checkup_spell_record (checkup, ""));
+      fmax (MINOR_PERCENT, 100.0 * (double) unread / (double) MAX (recording->file_bytes, 1)), "%s",
+      kiln_checkup_spell_record (checkup, ""));
 }
 
 /* Returns: a command that records the same way at a quarter of the rate. */
@@ -106,7 +117,8 @@ spell_slower (KilnCheckup *checkup)
   const KilnEvent *event = checkup->event;
   uint64_t rate = event && event->frequency >= 4 ? event->frequency / 4 : 999;
 
-  g_autofree char *options = g_strdup_printf ("-F %" PRIu64 "%s", rate,
+  g_autofree char *options = g_strdup_printf (
+      "-F %" PRIu64 "%s", rate,
       !event || event->call_stacks == KILN_CALL_STACKS_DWARF ? "" : " --stack-size 0");
 
   return kiln_checkup_spell_record (checkup, options);
@@ -161,14 +173,18 @@ check_sample_count (KilnCheckup *checkup)
   if (count >= FEW_SAMPLES || (count > 0 && !kiln_event_is_statistical (checkup->event)))
     return;
   /* These say why already. */
-  if (count == 0 && (recording->has_hardware_trace || recording->lacks_thread_files || recording->damage || recording->lost_samples))
+  if (count == 0
+      && (recording->has_hardware_trace || recording->lacks_thread_files || recording->damage
+          || recording->lost_samples))
     return;
   if (count == 0 && checkup->profile->n_events > 0
       && kiln_event_get_meaning (&checkup->profile->events[0]) != KILN_COST_IS_WORK)
     {
-      kiln_writer_say (writer, _ ("The recording has no samples: its event did not happen, or too rarely. "
-                                  "Record CPU time to see what the program did."));
-      kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), 0, margin, "%s", kiln_checkup_spell_record (checkup, ""));
+      kiln_writer_say (writer,
+                       _ ("The recording has no samples: its event did not happen, or too rarely. "
+                          "Record CPU time to see what the program did."));
+      kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), 0, margin, "%s",
+                        kiln_checkup_spell_record (checkup, ""));
       return;
     }
   if (count == 0)
@@ -182,8 +198,8 @@ check_sample_count (KilnCheckup *checkup)
                      "With only %s samples, a share can be off by %.0f percentage points.", count),
         kiln_writer_count (writer, count), margin);
   kiln_writer_say (writer, _ ("Give the program more to do, or sample more often."));
-  kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), count, margin,
-                    "%s", kiln_checkup_spell_record (checkup, "-F 10000"));
+  kiln_checkup_add (checkup, "few-samples", _ ("Too few samples"), count, margin, "%s",
+                    kiln_checkup_spell_record (checkup, "-F 10000"));
 }
 
 static void
@@ -228,7 +244,8 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
   running *= 1 + (double) recording->lost_samples / (double) checkup->total.samples;
 
   double busy = 100 * running / (double) MAX (length, 1);
-  if (event->kind != KILN_EVENT_SAMPLED || event->excludes_user || recording->n_recordings > 1 || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
+  if (event->kind != KILN_EVENT_SAMPLED || event->excludes_user || recording->n_recordings > 1
+      || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
     return;
   kiln_writer_say (writer, _ ("The samples cover about %s of running, in a recording of %s."),
                    kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
@@ -243,7 +260,8 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
                    waits ? _ ("The off-cpu event shows where they waited.")
                          : _ ("Record the waits as well."));
 
-  const char *title = event->excludes_kernel ? _ ("The program mostly waited or was in the kernel") : _ ("The program mostly waited");
+  const char *title = event->excludes_kernel ? _ ("The program mostly waited or was in the kernel")
+                                             : _ ("The program mostly waited");
   if (waits)
     kiln_checkup_add (checkup, "mostly-waiting", title, 0, 100 - busy,
                       "kiln-cli report --event off-cpu %s",

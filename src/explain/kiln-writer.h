@@ -13,10 +13,10 @@ typedef struct
 /* What an event's cost stands for. Sentences about hot code are true of work alone. */
 typedef enum
 {
-  KILN_COST_IS_WORK,    /* running time, cycles or instructions */
+  KILN_COST_IS_WORK, /* running time, cycles or instructions */
   KILN_COST_IS_WAITING,
-  KILN_COST_IS_COUNT,   /* of things that any instruction can cause, such as page faults */
-  KILN_COST_IS_VISITS,  /* to one fixed place: a tracepoint, a probe or the scheduler */
+  KILN_COST_IS_COUNT,  /* of things that any instruction can cause, such as page faults */
+  KILN_COST_IS_VISITS, /* to one fixed place: a tracepoint, a probe or the scheduler */
 } KilnCostMeaning;
 
 KilnCostMeaning kiln_event_get_meaning (const KilnEvent *event);

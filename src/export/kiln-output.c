@@ -76,7 +76,8 @@ identify (const char *path)
   archive_read_support_format_zip_streamable (archive);
   archive_read_support_format_raw (archive);
   if (archive_read_open_filename (archive, path, BLOCK_SIZE) == ARCHIVE_OK
-      && ((status = archive_read_next_header (archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN))
+      && ((status = archive_read_next_header (archive, &entry)) == ARCHIVE_OK
+          || status == ARCHIVE_WARN))
     {
       if (archive_format (archive) != ARCHIVE_FORMAT_RAW)
         contents = is_pack (archive, entry) ? CONTENTS_PACK : CONTENTS_ARCHIVE;
@@ -131,7 +132,8 @@ kiln_output_check (const char *path, KilnOutputKind kind, GError **error)
   if (g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, R_OK | W_OK) != 0)
     return fail (path, error);
   if (is_in_recording_folder (path))
-    return refuse (_ ("“%s” would be inside a recording, which is that whole folder."), path, error);
+    return refuse (_ ("“%s” would be inside a recording, which is that whole folder."), path,
+                   error);
   if (contents == CONTENTS_PROGRAM)
     return refuse (_ ("The output would overwrite the program “%s”."), path, error);
   if (contents == CONTENTS_ARCHIVE)

@@ -70,7 +70,10 @@ match_privacy (const KilnRecording *recording, FILE *stream)
 {
   g_autofree char *header = g_build_filename (recording->path, "data", NULL);
   const char *paths[] = { recording->path, header };
-  mode_t allowed = g_file_test (recording->path, G_FILE_TEST_IS_REGULAR) || g_file_test (header, G_FILE_TEST_IS_REGULAR) ? 0666 : 0600;
+  mode_t allowed = g_file_test (recording->path, G_FILE_TEST_IS_REGULAR)
+                           || g_file_test (header, G_FILE_TEST_IS_REGULAR)
+                       ? 0666
+                       : 0600;
   struct stat own, status;
 
   if (fstat (fileno (stream), &own) != 0 || !S_ISREG (own.st_mode))
@@ -189,15 +192,15 @@ get_wanted_item (const KilnPack *pack, uint32_t index, KilnPackFlags flags)
 bool
 kiln_pack_write (const KilnPack *pack,
                  KilnPackFlags flags,
- FILE *stream,
+                 FILE *stream,
                  KilnPackProgress progress,
                  gpointer user_data,
                  GCancellable *cancellable,
                  GError **error)
 {
-  Archiver archiver = { archive_write_new (), ZSTD_createCCtx (), stream, .progress = progress, .user_data = user_data,
-                        .cancellable = cancellable };
-  
+  Archiver archiver = { archive_write_new (), ZSTD_createCCtx (),     stream,
+                        .progress = progress, .user_data = user_data, .cancellable = cancellable };
+
   const KilnPackItem *item;
 
   for (uint32_t i = 0; i < pack->items->len; i++)
@@ -208,15 +211,17 @@ kiln_pack_write (const KilnPack *pack,
   match_privacy (&pack->profile->recording, stream);
   archive_write_set_bytes_in_last_block (archiver.archive, 1);
 
-  bool fine = check (&archiver, archive_write_open (archiver.archive, &archiver, NULL, on_block, NULL), error)
+  bool fine = check (&archiver,
+                     archive_write_open (archiver.archive, &archiver, NULL, on_block, NULL), error)
               && write_recording (&archiver, pack, flags, error);
   for (uint32_t i = 0; fine && i < pack->items->len; i++)
     fine = !(item = get_wanted_item (pack, i, flags)) || write_item (&archiver, item, error);
   for (uint32_t i = 0; fine && i < pack->links->len; i += 2)
     fine = begin_entry (&archiver, pack->links->pdata[i], 0, pack->links->pdata[i + 1], error);
   fine = fine && check (&archiver, archive_write_close (archiver.archive), error)
-    && check (&archiver, compress (&archiver, NULL, 0, ZSTD_e_end) ? ARCHIVE_OK : ARCHIVE_FATAL, error);
-  
+         && check (&archiver,
+                   compress (&archiver, NULL, 0, ZSTD_e_end) ? ARCHIVE_OK : ARCHIVE_FATAL, error);
+
   archive_write_free (archiver.archive);
   ZSTD_freeCCtx (archiver.compressor);
   return fine;

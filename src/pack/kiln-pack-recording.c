@@ -37,11 +37,11 @@ typedef struct
 {
   const KilnProfile *profile;
   PdWriter *writer;
-  Place *places;    /* per binary */
+  Place *places; /* per binary */
   ThreadState *threads;
-  uint32_t *users;  /* per address: the process that last used it, plus one */
-  uint32_t process; /* of the sample being written: a KilnThread.process */
-  KilnIdMap mapped; /* process with binary or JIT page */
+  uint32_t *users;    /* per address: the process that last used it, plus one */
+  uint32_t process;   /* of the sample being written: a KilnThread.process */
+  KilnIdMap mapped;   /* process with binary or JIT page */
   GHashTable *owners; /* pid to the process that has it now, plus one */
   PdOrigin origin;
   uint64_t chain[MAX_CHAIN_WORDS + 3];
@@ -198,7 +198,8 @@ write_generated_code (Writing *writing, const bool *used)
           || address->symbol_offset == KILN_NONE)
         continue;
 
-      PdKsymbol symbol = { writing->places[address->binary].base + address->offset - address->symbol_offset,
+      PdKsymbol symbol = { writing->places[address->binary].base + address->offset
+                               - address->symbol_offset,
                            0, false, profile->functions[address->symbol].name };
       uint32_t index = kiln_id_map_intern (&starts, symbol.address, 0, symbols->len);
       if (index == symbols->len)
@@ -209,7 +210,8 @@ write_generated_code (Writing *writing, const bool *used)
     }
   for (uint32_t i = 0; i < symbols->len; i++)
     pd_writer_write_sideband (writing->writer,
-      &(PdSideband){ .type = PD_RECORD_KSYMBOL, .ksymbol = g_array_index (symbols, PdKsymbol, i) });
+                              &(PdSideband){ .type = PD_RECORD_KSYMBOL,
+                                             .ksymbol = g_array_index (symbols, PdKsymbol, i) });
 }
 
 /* Returns: the address to write for the profile's address @row, having mapped it if need be. */
@@ -230,7 +232,8 @@ use_address (Writing *writing, uint32_t row)
         write_map (writing, PD_MISC_USER,
                    (PdMmap){ .start = page, .length = PAGE, .offset = page, .path = binary->path });
     }
-  else if (binary->kind != KILN_BINARY_UNKNOWN && binary->kind != KILN_BINARY_BPF && is_new (writing, (uint64_t) address->binary << 1,
+  else if (binary->kind != KILN_BINARY_UNKNOWN && binary->kind != KILN_BINARY_BPF
+           && is_new (writing, (uint64_t) address->binary << 1,
                       is_kernel_side (binary) ? 0 : writing->process))
     write_binary (writing, binary, place);
   /* A chain cannot hold 0. */
@@ -242,7 +245,9 @@ static uint64_t
 use_depth_cut (Writing *writing)
 {
   if (is_new (writing, UINT64_MAX - 1, writing->process))
-    write_map (writing, PD_MISC_USER, (PdMmap){ .start = SPARE_ADDRESSES - PAGE, .length = PAGE, .path = KILN_TRUNCATED_NAME });
+    write_map (
+        writing, PD_MISC_USER,
+        (PdMmap){ .start = SPARE_ADDRESSES - PAGE, .length = PAGE, .path = KILN_TRUNCATED_NAME });
   return SPARE_ADDRESSES - PAGE + KILN_CUT_DEPTH;
 }
 
@@ -252,8 +257,8 @@ get_binary (const KilnProfile *profile, uint32_t stack)
   return &profile->binaries[profile->addresses[profile->stacks[stack].address].binary];
 }
 
-/* An address is exact after a mark, and otherwise a return address. Two marks of user space in a row,
- * which the kernel never writes and perf passes over, say that the next frame is inferred.
+/* An address is exact after a mark, and otherwise a return address. Two marks of user space in a
+ * row, which the kernel never writes and perf passes over, say that the next frame is inferred.
  * Returns: the length of the chain. */
 static uint32_t
 make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
@@ -271,7 +276,8 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
     {
       bool starts_part = depth == 0 || depth == *n_kernel;
 
-      bool is_inferred = depth > 0 && depth >= *n_kernel && profile->addresses[profile->stacks[at].address].inferred;
+      bool is_inferred = depth > 0 && depth >= *n_kernel
+                         && profile->addresses[profile->stacks[at].address].inferred;
 
       if (depth == MAX_FRAMES)
         break;
@@ -285,7 +291,8 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
         writing->chain[length++] = depth < *n_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
       if (is_inferred)
         writing->chain[length++] = PD_CONTEXT_USER;
-      writing->chain[length++] = use_address (writing, profile->stacks[at].address) + !(starts_part || is_inferred);
+      writing->chain[length++] =
+          use_address (writing, profile->stacks[at].address) + !(starts_part || is_inferred);
     }
   return length;
 }
@@ -328,8 +335,9 @@ write_comm (Writing *writing, uint32_t pid, uint32_t tid, const char *name)
 static void
 write_task (Writing *writing, uint32_t type, uint32_t pid, uint32_t tid)
 {
-  pd_writer_write_sideband (writing->writer,
-    &(PdSideband){ .type = type, .origin = writing->origin, .task = { .pid = pid, .tid = tid } });
+  pd_writer_write_sideband (
+      writing->writer,
+      &(PdSideband){ .type = type, .origin = writing->origin, .task = { .pid = pid, .tid = tid } });
 }
 
 /* Writes the names that the threads of @process ended with, and which of them were seen to end. */
@@ -400,7 +408,9 @@ add_event (Writing *writing, const KilnEvent *row, bool has_cpus)
   bool has_branches = row->n_branch_entries > 0 && row->call_stacks != KILN_CALL_STACKS_LBR;
   PdEvent event = {
     .name = is_wait ? "offcpu-time" : (char *) row->name,
-    .type = is_wait ? PD_TYPE_SOFTWARE : row->type == PD_TYPE_TRACEPOINT ? PD_TYPE_BARE_TRACEPOINT : row->type,
+    .type = is_wait                           ? PD_TYPE_SOFTWARE
+            : row->type == PD_TYPE_TRACEPOINT ? PD_TYPE_BARE_TRACEPOINT
+                                              : row->type,
     .config = is_wait ? SOFTWARE_BPF_OUTPUT : row->config,
     .sample_period = row->frequency ? row->frequency : 1,
     .sample_type = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
@@ -443,7 +453,8 @@ write_header (Writing *writing)
              (PdMmap){ .start = PAGE, .length = 1, .path = "[kernel.kallsyms]" });
 }
 
-/* Closes the processes that are left, and keeps what Health says about lost samples and throttling. */
+/* Closes the processes that are left, and keeps what Health says about lost samples and throttling.
+ */
 static void
 write_closing (Writing *writing)
 {
@@ -452,10 +463,13 @@ write_closing (Writing *writing)
 
   writing->origin.time = MAX (writing->origin.time, profile->recording.last_time) + 1;
   for (uint32_t i = 0; i < profile->n_threads; i++)
-    if (GPOINTER_TO_UINT (g_hash_table_lookup (writing->owners, GUINT_TO_POINTER (profile->threads[i].pid))) == i + 1)
+    if (GPOINTER_TO_UINT (
+            g_hash_table_lookup (writing->owners, GUINT_TO_POINTER (profile->threads[i].pid)))
+        == i + 1)
       close_process (writing, i);
   for (uint64_t i = 0; i < profile->recording.throttles; i++)
-    pd_writer_write_sideband (writing->writer, &(PdSideband){ .type = PD_RECORD_THROTTLE, .origin = writing->origin });
+    pd_writer_write_sideband (
+        writing->writer, &(PdSideband){ .type = PD_RECORD_THROTTLE, .origin = writing->origin });
   for (uint32_t i = 0; i < profile->n_losses; i++)
     {
       const KilnLoss *loss = &profile->losses[i];
@@ -493,7 +507,8 @@ link_threads (const KilnProfile *profile)
 }
 
 bool
-kiln_pack_write_recording (const KilnPack *pack, KilnPackFlags flags, int fd, GCancellable *cancellable, GError **error)
+kiln_pack_write_recording (
+    const KilnPack *pack, KilnPackFlags flags, int fd, GCancellable *cancellable, GError **error)
 {
   const KilnProfile *profile = pack->profile;
   const KilnRecording *recording = &profile->recording;

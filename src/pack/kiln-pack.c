@@ -201,12 +201,14 @@ list_symbols (const Adding *adding, bool as_kallsyms, GString *text)
   g_array_sort (adding->addresses, compare_offsets);
   for (uint32_t i = 0; i < adding->addresses->len; i++)
     {
-      const KilnAddress *const *address = &g_array_index (adding->addresses, const KilnAddress *, i);
+      const KilnAddress *const *address =
+          &g_array_index (adding->addresses, const KilnAddress *, i);
       uint64_t start = address[0]->offset - address[0]->symbol_offset;
 
       /* The last address in a function says how far it must reach. */
       if (address[0]->symbol_offset == KILN_NONE
-          || (i + 1 < adding->addresses->len && address[1]->offset - address[1]->symbol_offset == start))
+          || (i + 1 < adding->addresses->len
+              && address[1]->offset - address[1]->symbol_offset == start))
         continue;
 
       g_autofree char *name =
@@ -258,13 +260,15 @@ add_binary (Adding *adding, const KilnSearchPaths *paths, GError **error)
 
   bool has_elf_alone = binary->kind == KILN_BINARY_USER && binary->debug_path
                        && !g_str_has_suffix (binary->debug_path, ".map");
-  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset && binary->kernel_symbol && !g_str_has_suffix (binary->debug_path, ".map");
+  bool has_kallsyms = binary->kind == KILN_BINARY_KERNEL && binary->debug_path && binary->map_offset
+                      && binary->kernel_symbol && !g_str_has_suffix (binary->debug_path, ".map");
   if (binary->build_id && (has_elf_alone || has_kallsyms))
     {
       adding->dir = add_cache_dir (adding->pack, binary->path, binary->build_id);
       if (has_kallsyms)
         add_kallsyms (adding);
- else add_debug_files (adding, "debug");
+      else
+        add_debug_files (adding, "debug");
     }
   else if (binary->found >= KILN_FOUND_SYMBOLS)
     add_own_list (adding);

@@ -96,7 +96,9 @@ is_resolver (const KilnElf *elf, uint64_t address)
   for (size_t i = 0; i < elf->n_sections; i++)
     {
       uint32_t type = elf->sections[i].header.sh_type;
-      Elf_Data *data = type == SHT_SYMTAB || type == SHT_DYNSYM ? elf_getdata (elf_getscn (elf->handle, i), NULL) : NULL;
+      Elf_Data *data = type == SHT_SYMTAB || type == SHT_DYNSYM
+                           ? elf_getdata (elf_getscn (elf->handle, i), NULL)
+                           : NULL;
 
       for (int j = 1; data && gelf_getsym (data, j, &symbol); j++)
         if (GELF_ST_TYPE (symbol.st_info) == STT_GNU_IFUNC && symbol.st_value == address)
@@ -110,7 +112,8 @@ static uint64_t
 read_got (const KilnElf *elf, uint64_t slot)
 {
   const KilnSection *section = kiln_elf_find_section (elf, ".rela.dyn");
-  Elf_Data *data = section ? elf_getdata (elf_getscn (elf->handle, section - elf->sections), NULL) : NULL;
+  Elf_Data *data =
+      section ? elf_getdata (elf_getscn (elf->handle, section - elf->sections), NULL) : NULL;
   GElf_Rela entry;
   GElf_Sym symbol;
 
@@ -124,13 +127,17 @@ read_got (const KilnElf *elf, uint64_t slot)
 
 /* Returns: the address that the x86-64 instruction at @address puts in a register, or 0. */
 static uint64_t
-get_loaded_address (const KilnElf *elf, uint64_t address, const ZydisDecodedInstruction *instruction,
+get_loaded_address (const KilnElf *elf,
+                    uint64_t address,
+                    const ZydisDecodedInstruction *instruction,
                     const ZydisDecodedOperand *source)
 {
   ZyanU64 place;
 
   if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return instruction->mnemonic == ZYDIS_MNEMONIC_MOV && elf->header.e_type == ET_EXEC ? source->imm.value.u : 0;
+    return instruction->mnemonic == ZYDIS_MNEMONIC_MOV && elf->header.e_type == ET_EXEC
+               ? source->imm.value.u
+               : 0;
   if (source->type != ZYDIS_OPERAND_TYPE_MEMORY || source->mem.base != ZYDIS_REGISTER_RIP
       || !ZYAN_SUCCESS (ZydisCalcAbsoluteAddress (instruction, source, address, &place)))
     return 0;
@@ -152,7 +159,8 @@ is_in_code_section (const KilnElf *elf, uint64_t address)
 static bool
 add_implementations (const KilnElf *elf, const KilnSymbol *resolver, GArray *offsets)
 {
-  KilnBytes code = kiln_bytes_slice (kiln_elf_read_address (elf, resolver->address), 0, resolver->size);
+  KilnBytes code =
+      kiln_bytes_slice (kiln_elf_read_address (elf, resolver->address), 0, resolver->size);
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
   ZydisDecodedInstruction instruction;
   ZydisDecoder decoder;
@@ -160,11 +168,14 @@ add_implementations (const KilnElf *elf, const KilnSymbol *resolver, GArray *off
 
   ZydisDecoderInit (&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   for (size_t at = 0; elf->header.e_machine == EM_X86_64 && at < code.size
-       && ZYAN_SUCCESS (ZydisDecoderDecodeFull (&decoder, code.data + at, code.size - at, &instruction, operands));
+                      && ZYAN_SUCCESS (ZydisDecoderDecodeFull (
+                          &decoder, code.data + at, code.size - at, &instruction, operands));
        at += instruction.length)
     {
-      uint64_t address = instruction.operand_count_visible == 2
-          ? get_loaded_address (elf, resolver->address + at, &instruction, &operands[1]) : 0;
+      uint64_t address =
+          instruction.operand_count_visible == 2
+              ? get_loaded_address (elf, resolver->address + at, &instruction, &operands[1])
+              : 0;
 
       if (!is_in_code_section (elf, address))
         continue;
@@ -194,9 +205,11 @@ search_file (const char *path, const char *name, GArray *offsets, GError **error
         add_entry (elf, symbol->address, offsets);
       else if (!add_implementations (elf, symbol, offsets))
         {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                       _ ("“%s” stands for one of several functions, chosen when the program starts. "
-                          "Count the one that a recording without --count-calls shows."), name);
+          g_set_error (
+              error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+              _ ("“%s” stands for one of several functions, chosen when the program starts. "
+                 "Count the one that a recording without --count-calls shows."),
+              name);
           return false;
         }
     }

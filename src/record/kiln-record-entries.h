@@ -7,8 +7,8 @@
 #define KILN_RECORD_MAX_PROBES 128
 
 /* Looks for @typed, NAME or NAME@BINARY, in the program and then in its shared libraries. Appends
- * to @offsets (uint64_t) the place in the file of each overload and clone, and of each implementation of an IFUNC.
- * Returns: (transfer full) (nullable): the path of that file. */
+ * to @offsets (uint64_t) the place in the file of each overload and clone, and of each
+ * implementation of an IFUNC. Returns: (transfer full) (nullable): the path of that file. */
 char *kiln_record_find_entries (const KilnRecordPlan *plan,
                                 const char *typed,
                                 GArray *offsets,

@@ -78,7 +78,8 @@ lacks_linux_tools (char *perf)
   if (size < 2 || memcmp (text, "#!", 2) != 0 || !g_strstr_len (text, (gssize) size, "linux-tools"))
     return false;
   g_spawn_sync (NULL, (char *[]){ perf, "--version", NULL }, NULL,
-                G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, NULL);
+                G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+                &status, NULL);
   return status != 0;
 }
 
@@ -115,7 +116,7 @@ find_install_command (const KilnRecordHost *host)
   g_autofree char *like = g_get_os_info ("ID_LIKE");
 
   if (host->lacks_linux_tools)
- return commands[0][1];
+    return commands[0][1];
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_strcmp0 (id, commands[i][0]) == 0 || (like && strstr (like, commands[i][0])))
       return commands[i][1];
@@ -180,7 +181,8 @@ kiln_record_host_list_processes (void)
       g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, NULL, TRUE);
       for (char *word = text; word < text + length; word += strlen (word) + 1)
         g_ptr_array_add (words, word);
-      KilnRunningProcess process = { pid, kiln_command_line_quote ((const char *const *) words->pdata) };
+      KilnRunningProcess process = { pid,
+                                     kiln_command_line_quote ((const char *const *) words->pdata) };
       g_array_append_val (processes, process);
     }
   g_array_sort (processes, compare_processes);

@@ -8,7 +8,8 @@
 typedef struct
 {
   bool has_perf;
-  bool lacks_linux_tools; /* the perf on the PATH is only Ubuntu's script, which found no real one */
+  bool
+      lacks_linux_tools; /* the perf on the PATH is only Ubuntu's script, which found no real one */
   /* A perf with capabilities of its own may do more than these two say. */
   bool may_sample;
   bool may_sample_kernel;
@@ -31,5 +32,6 @@ typedef struct
   char *command; /* printable */
 } KilnRunningProcess;
 
-/* Returns: (transfer full) (element-type KilnRunningProcess): the user's other processes, newest first. */
+/* Returns: (transfer full) (element-type KilnRunningProcess): the user's other processes, newest
+ * first. */
 GArray *kiln_record_host_list_processes (void);

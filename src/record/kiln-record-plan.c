@@ -60,8 +60,10 @@ expand_escapes (const GMatchInfo *match, GString *line, gpointer unused)
 bool
 kiln_record_plan_parse_command (KilnRecordPlan *plan, const char *typed_line, GError **error)
 {
-  g_autoptr (GRegex) quoted = g_regex_new ("\\\\.|\\$'(\\\\.|[^'\\\\])*'|'[^']*'|\"(\\\\.|[^\"\\\\])*\"", G_REGEX_RAW, 0, NULL);
-  g_autofree char *line = g_regex_replace_eval (quoted, typed_line, -1, 0, 0, expand_escapes, NULL, NULL);
+  g_autoptr (GRegex) quoted = g_regex_new (
+      "\\\\.|\\$'(\\\\.|[^'\\\\])*'|'[^']*'|\"(\\\\.|[^\"\\\\])*\"", G_REGEX_RAW, 0, NULL);
+  g_autofree char *line =
+      g_regex_replace_eval (quoted, typed_line, -1, 0, 0, expand_escapes, NULL, NULL);
   g_autofree char *bare = g_regex_replace_literal (quoted, typed_line, -1, 0, "", 0, NULL);
 
   g_clear_pointer (&plan->command, g_strfreev);

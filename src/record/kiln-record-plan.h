@@ -18,7 +18,7 @@ typedef struct
   char *folder;  /* to run in; NULL for the current one */
   char *output;
   gboolean overwrite;
-  GStrv events;   /* NULL for the best there is */
+  GStrv events; /* NULL for the best there is */
   int frequency;
   gint64 period;  /* unless 0, it replaces the frequency */
   int stack_size; /* 0 follows frame pointers instead */

@@ -211,7 +211,8 @@ explain_failure (KilnRecorder *self, int fd)
   int code = fd >= 0 ? try_to_grow (fd) : 0;
 
   if (code != 0)
-    return g_strdup_printf (_ ("“%s” cannot be written: %s"), self->plan->output, g_strerror (code));
+    return g_strdup_printf (_ ("“%s” cannot be written: %s"), self->plan->output,
+                            g_strerror (code));
   if (self->perf_signal != 0 && self->perf_signal != SIGTERM && self->perf_signal != SIGINT)
     return g_strdup_printf (_ ("perf was ended by a signal before it had finished: %s"),
                             g_strsignal (self->perf_signal));
@@ -238,7 +239,8 @@ static bool
 record_new_file (KilnRecorder *self, const KilnRecordPlan *plan, bool replaces, GError **error)
 {
   g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
-  /* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one. */
+  /* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one.
+   */
   int fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
   if (fd < 0)
@@ -250,9 +252,10 @@ record_new_file (KilnRecorder *self, const KilnRecordPlan *plan, bool replaces, 
   if (ran && !finished)
     {
       g_autofree char *cause = explain_failure (self, fd);
-      const char *outcome = replaces   ? _ ("The earlier file is unchanged.")
-                            : salvages ? _ ("What was recorded until then is kept, and can be opened.")
-                                       : NULL;
+      const char *outcome = replaces ? _ ("The earlier file is unchanged.")
+                            : salvages
+                                ? _ ("What was recorded until then is kept, and can be opened.")
+                                : NULL;
 
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s%s%s", cause, outcome ? "\n" : "",
                    outcome ? outcome : "");
@@ -267,7 +270,8 @@ static void
 record (KilnRecorder *self, GError **error)
 {
   g_autofree char *path = kiln_record_plan_resolve (self->plan, self->plan->output);
-  g_autofree char *spare = g_strdup_printf ("%s.new-%06x", self->plan->output, g_random_int () >> 8);
+  g_autofree char *spare =
+      g_strdup_printf ("%s.new-%06x", self->plan->output, g_random_int () >> 8);
   g_autofree char *spare_path = kiln_record_plan_resolve (self->plan, spare);
   KilnRecordPlan plan = *self->plan;
 
@@ -285,7 +289,8 @@ record (KilnRecorder *self, GError **error)
   bool replaces = plan.overwrite && g_file_test (path, G_FILE_TEST_EXISTS);
   if (replaces)
     plan.output = spare;
-  if (record_new_file (self, &plan, replaces, error) && replaces && g_rename (spare_path, path) != 0)
+  if (record_new_file (self, &plan, replaces, error) && replaces
+      && g_rename (spare_path, path) != 0)
     fail_to_write (path, *error ? NULL : error);
 }
 

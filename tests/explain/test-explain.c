@@ -96,7 +96,7 @@ test_events (void)
     { "cycles:Pu", "kernel is left out" },  { "cpu_atom/cycles/ppk", "efficient cores" },
     { "cpu_atom/cycles/ppk", "“pp”" },      { "task-clock/period=5/u", "with a timer" },
     { "sched:sched_wakeup", "tracepoint" }, { "r01c2", "no description" },
-    { "cycles:hGHISDeWbRX", "“X”" }, { "kiln_1:calls1_0", "is a probe" },
+    { "cycles:hGHISDeWbRX", "“X”" },        { "kiln_1:calls1_0", "is a probe" },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -106,14 +106,16 @@ test_events (void)
     }
 }
 
-/* Returns: (transfer full): all that is said about the only event of @stacks and about @function. */
+/* Returns: (transfer full): all that is said about the only event of @stacks and about @function.
+ */
 static char *
 explain_all (const char *stacks, const char *function)
 {
   g_autoptr (KilnProfile) profile = test_profile_new (stacks);
   g_autoptr (KilnQuery) query = kiln_query_new ();
   g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
-  g_autoptr (KilnNeighbours) neighbours = kiln_neighbours_new (analysis, test_profile_function (profile, function));
+  g_autoptr (KilnNeighbours) neighbours =
+      kiln_neighbours_new (analysis, test_profile_function (profile, function));
   g_autoptr (GPtrArray) paragraphs = kiln_explain_overview (analysis);
   g_autofree char *event = kiln_explain_event (analysis->measure->name, analysis->measure->event);
   GString *text = g_string_new (event);
@@ -128,11 +130,15 @@ static void
 test_other_events (void)
 {
   static const char *const cases[][3] = {
-    { "main;nap;usleep@libc;schedule@kernel 10 event=off-cpu", "schedule", "threads did not run.*most waiting is done by nap, through usleep.*stopped running" },
-    { "poll@libc;do_poll@kernel;schedule@kernel 10 event=off-cpu", "poll", "most waiting is done by poll" },
+    { "main;nap;usleep@libc;schedule@kernel 10 event=off-cpu", "schedule",
+      "threads did not run.*most waiting is done by nap, through usleep.*stopped running" },
+    { "poll@libc;do_poll@kernel;schedule@kernel 10 event=off-cpu", "poll",
+      "most waiting is done by poll" },
     { "schedule@kernel 10 event=off-cpu", "schedule", "do not say which code" },
-    { "main;fill 10 event=page-faults period=1", "fill", "most events are in the lines of fill.*not say how much time.*events happen here" },
-    { "main;ask;write@libc;trace@kernel 10 event=sched:sched_wakeup period=1", "trace", "tracepoint.*set off by ask, through write.*event is recorded" },
+    { "main;fill 10 event=page-faults period=1", "fill",
+      "most events are in the lines of fill.*not say how much time.*events happen here" },
+    { "main;ask;write@libc;trace@kernel 10 event=sched:sched_wakeup period=1", "trace",
+      "tracepoint.*set off by ask, through write.*event is recorded" },
     { "main;hit 10 event=probe_app:hit period=1", "hit", "is a probe.*events of all are in hit" },
   };
 
@@ -141,7 +147,8 @@ test_other_events (void)
       g_autofree char *text = explain_all (cases[i][0], cases[i][1]);
 
       if (!g_regex_match_simple (cases[i][2], text, G_REGEX_DOTALL, 0)
-          || g_regex_match_simple ("hottest|work is done|not counted|could save|as fast|too few", text, 0, 0))
+          || g_regex_match_simple ("hottest|work is done|not counted|could save|as fast|too few",
+                                   text, 0, 0))
         g_error ("%s: %s", cases[i][0], text);
     }
 }
@@ -151,7 +158,8 @@ test_hidden_arguments (void)
 {
   static const char *const cases[][2] = {
     { "perf record -g -- app secret", "perf record -g -- app …" },
-    { "perf record -F 99 -go out --call-graph dwarf app secret -- more", "perf record -F 99 -go out --call-graph dwarf app …" },
+    { "perf record -F 99 -go out --call-graph dwarf app secret -- more",
+      "perf record -F 99 -go out --call-graph dwarf app …" },
     { "perf sched record app record secret", "perf sched record app …" },
     { "perf record --novel value app secret", "perf record --novel value …" },
     { "perf record env KEY=secret app", "perf record env …" },

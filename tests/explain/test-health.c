@@ -73,7 +73,9 @@ check (const Case *change)
       KilnAddress *address = &g_array_index (builder->addresses, KilnAddress, i);
 
       address->inferred = change->inferred && address->binary == OTHER;
-      if (change->cut && g_array_index (builder->binaries, KilnBinary, address->binary).kind == KILN_BINARY_TRUNCATED)
+      if (change->cut
+          && g_array_index (builder->binaries, KilnBinary, address->binary).kind
+                 == KILN_BINARY_TRUNCATED)
         address->offset = change->cut;
     }
 
@@ -131,17 +133,35 @@ test_advice (void)
     Case change;
     const char *message, *fix;
   } advice[] = {
-    { { NULL, SOUND "[truncated];handler 900", .cut = KILN_CUT_SIGNAL_STACK }, "sigaltstack", "--stack-size 0" },
+    { { NULL, SOUND "[truncated];handler 900", .cut = KILN_CUT_SIGNAL_STACK },
+      "sigaltstack",
+      "--stack-size 0" },
     { { NULL, SOUND JVM "[truncated];work 900", STOPS }, "with unwind tables", "-fasynchronous" },
-    { { NULL, SOUND "main;f@jit 1\n" JVM "[truncated];?@jit 900", .binary = OTHER, .lacks = KILN_FOUND_SYMBOLS, STOPS }, "Java", "PreserveFramePointer" },
+    { { NULL, SOUND "main;f@jit 1\n" JVM "[truncated];?@jit 900", .binary = OTHER,
+        .lacks = KILN_FOUND_SYMBOLS, STOPS },
+      "Java",
+      "PreserveFramePointer" },
     { { NULL, SOUND "[truncated];f@jit 900", STOPS }, "generated code", "--stack-size 0" },
     { { NULL, SOUND "[truncated];runtime.mallocgc 900", STOPS }, "Go code", "--stack-size 0" },
-    { { NULL, SOUND "main;f@other 1\n[truncated];f@other 900", .binary = OTHER, .lacks = KILN_FOUND_STRIPPED, STOPS }, "do not strip", "--debug-dir" },
-    { { NULL, SOUND "[truncated];work 900", .cut = KILN_CUT_DEPTH }, "recursion", "--collapse-recursion" },
-    { { NULL, SOUND "[truncated];main;work 900", .cut = KILN_CUT_DEPTH, .frame_pointers = true }, "kernel’s limit", "max_stack=1024" },
+    { { NULL, SOUND "main;f@other 1\n[truncated];f@other 900", .binary = OTHER,
+        .lacks = KILN_FOUND_STRIPPED, STOPS },
+      "do not strip",
+      "--debug-dir" },
+    { { NULL, SOUND "[truncated];work 900", .cut = KILN_CUT_DEPTH },
+      "recursion",
+      "--collapse-recursion" },
+    { { NULL, SOUND "[truncated];main;work 900", .cut = KILN_CUT_DEPTH, .frame_pointers = true },
+      "kernel’s limit",
+      "max_stack=1024" },
     { { NULL, SOUND "?@libc 1000" }, "50.0% of the cost is self cost", "--debug-dir" },
-    { { NULL, SOUND "main;?@other 900", .binary = OTHER, .lacks = KILN_FOUND_NOTHING, .refused = true }, "not an ELF file", "--symfs" },
-    { { NULL, SOUND "main;f@other;work 1000", .binary = OTHER, .lacks = KILN_FOUND_DEBUG_INFO, .inferred = true }, "50.0% of the samples have callers that Kiln inferred", "--no-repair" },
+    { { NULL, SOUND "main;?@other 900", .binary = OTHER, .lacks = KILN_FOUND_NOTHING,
+        .refused = true },
+      "not an ELF file",
+      "--symfs" },
+    { { NULL, SOUND "main;f@other;work 1000", .binary = OTHER, .lacks = KILN_FOUND_DEBUG_INFO,
+        .inferred = true },
+      "50.0% of the samples have callers that Kiln inferred",
+      "--no-repair" },
     { { NULL, "main;?@libc 20 event=page-faults period=9" }, "off by", "-e page-faults -F" },
     { { NULL, SOUND, { .lacks_thread_files = true } }, "data.0", "kiln DIR" },
     { { NULL, SOUND, { .has_hardware_trace = true } }, "hardware trace", "perf inject --itrace" },
@@ -152,7 +172,8 @@ test_advice (void)
       g_autoptr (GPtrArray) diagnostics = check (&advice[i].change);
       const KilnDiagnostic *first = diagnostics->len ? diagnostics->pdata[0] : NULL;
 
-      if (!first || !strstr (first->message, advice[i].message) || !strstr (first->fix, advice[i].fix))
+      if (!first || !strstr (first->message, advice[i].message)
+          || !strstr (first->fix, advice[i].fix))
         g_error ("“%s” is not in: %s", advice[i].message, first ? first->message : "");
     }
 }

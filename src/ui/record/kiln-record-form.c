@@ -40,7 +40,6 @@ read_fields (KilnRecordForm *self, GError **error)
   KilnRecordPlan *plan = kiln_record_plan_new_like (self->defaults);
   g_autofree char *counted = g_strstrip (g_strdup (gtk_entry_get_text (GTK_ENTRY (self->counted))));
 
-  
   plan->folder = gtk_file_chooser_get_filename (GTK_FILE_CHOOSER (self->folder));
   /* The chooser takes a moment to learn its first folder. */
   if (!plan->folder)

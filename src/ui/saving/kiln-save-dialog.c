@@ -48,8 +48,8 @@ static void
 request_run (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
-  g_autoptr (KilnOutput) output =
-      kiln_output_open_as (request->path, request->funcs->kind, (const char *const *) request->inputs, &request->error);
+  g_autoptr (KilnOutput) output = kiln_output_open_as (
+      request->path, request->funcs->kind, (const char *const *) request->inputs, &request->error);
 
   if (output
       && request->funcs->write (request->task, output->stream, &request->fraction, cancellable,
