@@ -120,31 +120,56 @@ strip_name (const char *name, bool keep_templates)
 char *
 kiln_name_shorten (const char *name)
 {
-  const char *path = strstr (name, " /");
-
-  /* JIT compilers put the script's path after the name; its folders say little. */
-  if (path || (path = strstr (name, " file://")))
-    return g_strdup_printf ("%.*s %s", (int) (path - name), name, strrchr (path, '/') + 1);
   return strpbrk (name, "(<") && name[0] != '[' ? strip_name (name, false) : g_strdup (name);
 }
 
-bool
-kiln_name_matches (const char *name, const char *typed)
+/* Turns "<a::Type as b::Trait>::f", "<a::Type>::f" and "m::<impl b::Trait for a::Type>::f", all
+ * without type arguments, into "a::Type::f". */
+static void
+drop_trait (GString *name)
 {
-  if (g_str_equal (name, typed))
-    return true;
+  const char *open = name->str[0] == '<' ? name->str : strstr (name->str, "<impl ");
+  const char *end = open ? skip_brackets (open) : NULL;
 
-  /* Stripping is slow, and only removes: every word of @typed must be there already. */
-  const char *colon = strrchr (typed, ':'), *word = colon ? colon + 1 : typed;
-  size_t length = 0;
-  while (is_word (word[length]))
-    length++;
-  if (!memmem (name, strlen (name), word, length))
-    return false;
+  if (!end || !g_str_has_prefix (end, "::"))
+    return;
 
-  g_autofree char *brief = kiln_name_shorten (name);
-  g_autofree char *perf = strip_name (name, true);
-  return g_str_equal (brief, typed) || g_str_equal (perf, typed);
+  const char *type = open + (open == name->str ? 1 : strlen ("<impl "));
+  const char *as = g_strrstr_len (type, end - type, " as "),
+             *is_for = g_strstr_len (type, end - type, " for ");
+  const char *type_end = as ? as : end - 1;
+
+  type = is_for && !as ? is_for + strlen (" for ") : type;
+  /* A bare parameter such as T says less than the trait does. */
+  if (as && as - type <= 2 && g_ascii_isupper (as[-1]))
+    {
+      type = as + strlen (" as ");
+      type_end = end - 1;
+    }
+
+  g_autofree char *plain = g_strdup_printf ("%.*s%s", (int) (type_end - type), type, end);
+  g_string_assign (name, plain);
+}
+
+char *
+kiln_function_shorten (const KilnFunction *function)
+{
+  if (function->language == KILN_LANGUAGE_JAVA)
+    return g_strndup (function->name, strcspn (function->name, "("));
+  if (function->language != KILN_LANGUAGE_NATIVE || function->unnamed)
+    return g_strdup (function->name);
+
+  g_autofree char *brief = kiln_name_shorten (function->name);
+  GString *label = g_string_new (brief);
+  const char *closure;
+
+  drop_trait (label);
+  closure = strrchr (label->str, ':');
+  if (function->line && closure
+      && (g_str_has_prefix (closure, ":{closure#") || g_str_equal (closure, ":{{closure}}")))
+    g_string_append_printf (g_string_truncate (label, closure + 1 - label->str), "{closure:%u}",
+                            function->line);
+  return g_string_free (label, FALSE);
 }
 
 /* Returns: the length of the build-specific part that starts at @p, or 0. */
@@ -167,21 +192,64 @@ measure_unstable (const char *p)
     return strchr (p, ']') + 1 - p;
   if (*p == ':' && g_str_has_prefix (p, "::h") && strspn (p + 3, hex) == 16 && !is_word (p[19]))
     return 19;
+  if (*p == ':' && (length = strspn (p, ":0123456789")) > 1 && g_ascii_isdigit (p[1]) && p[length]
+      && strchr ("})", p[length]))
+    return length;
   if (*p == '[' && (length = strspn (p + 1, hex)) >= 12 && p[length + 1] == ']')
     return length + 2;
   return 0;
 }
 
+/* Returns: (nullable): what follows the first "::", "." or "/" between the words of @label. */
+static const char *
+skip_scope (const char *label)
+{
+  for (const char *p = label; p && *p && *p != ' ';)
+    if (g_str_has_prefix (p, "::") || (p > label && (*p == '.' || *p == '/') && !strstr (p, "::")))
+      return p + 1 + (*p == ':');
+    else
+      p = *p == '<' || *p == '(' ? skip_brackets (p) : p + 1;
+  return NULL;
+}
+
+bool
+kiln_label_drop_scope (char *label)
+{
+  const char *rest = skip_scope (label), *after = rest ? skip_scope (rest) : NULL;
+
+  /* A closure is known by its function; a file name or a clone's suffix has no scopes. */
+  if (!after || !*after || rest[0] == '{' || rest[0] == '<' || label[0] == '['
+      || strstr (label, "+0x") || strstr (label, ".so") || measure_unstable (rest - 1))
+    return false;
+  memmove (label, rest, strlen (rest) + 1);
+  return true;
+}
+
+bool
+kiln_name_matches (const char *name, const char *typed)
+{
+  if (g_str_equal (name, typed))
+    return true;
+
+  /* Stripping is slow, and only removes: every word of @typed must be there already. */
+  const char *colon = strrchr (typed, ':'), *word = colon ? colon + 1 : typed;
+  size_t length = 0;
+  while (is_word (word[length]))
+    length++;
+  if (!memmem (name, strlen (name), word, length))
+    return false;
+
+  g_autofree char *brief = kiln_name_shorten (name);
+  g_autofree char *perf = strip_name (name, true);
+  g_autofree char *label = kiln_function_shorten (&(KilnFunction){ name });
+  return g_str_equal (brief, typed) || g_str_equal (perf, typed) || g_str_equal (label, typed);
+}
+
 char *
 kiln_name_stabilize (const char *name)
 {
-  static const char *const scripts[] = { "JS:", "LazyCompile:", "Function:", NULL };
-  size_t prefix = match_any (name, scripts);
-  g_autofree char *script = prefix ? kiln_name_shorten (name) : NULL;
-  GString *out = g_string_new_len (name, prefix);
+  GString *out = g_string_new (NULL);
 
-  if (script)
-    name = script + prefix + strspn (script + prefix, "*~^+");
   for (const char *p = name; *p;)
     {
       size_t unstable = p > name ? measure_unstable (p) : 0;

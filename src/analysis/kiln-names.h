@@ -7,8 +7,17 @@
  * namespaces. */
 char *kiln_name_shorten (const char *name);
 
+/* Returns: (transfer full): the label of @function. It is the same, but a runtime's names stay as
+ * they are, a Rust method is "Type::method" whichever trait it is of, and a closure has its line.
+ */
+char *kiln_function_shorten (const KilnFunction *function);
+
+/* Takes the outermost scope off @label, but leaves the last where the rest would say too little, as
+ * in "PassManager::run". Returns: whether it did. */
+bool kiln_label_drop_scope (char *label);
+
 /* Returns: (transfer full): @name without what changes between builds: clone suffixes, Rust
- * hashes and the tier marks of JIT code. */
+ * hashes, and the places of lambdas and anonymous functions. */
 char *kiln_name_stabilize (const char *name);
 
 /* Returns: whether @typed is the function's full name, its short name, or the name as perf

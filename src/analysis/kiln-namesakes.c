@@ -70,7 +70,7 @@ describe (const KilnProfile *profile, const GArray *group, uint32_t index)
   const uint32_t *ids = (const uint32_t *) group->data;
   const KilnFunction *own = &profile->functions[ids[index]];
   const char *file = kiln_path_get_file_name (own->file);
-  bool place_tells = file && own->line > 0;
+  bool place_tells = file && (own->line > 0 || own->language == KILN_LANGUAGE_PYTHON);
   size_t shared = 0;
 
   for (uint32_t i = 0; i < group->len && place_tells; i++)
@@ -78,7 +78,7 @@ describe (const KilnProfile *profile, const GArray *group, uint32_t index)
         i == index || profile->functions[ids[i]].line != own->line
         || g_strcmp0 (kiln_path_get_file_name (profile->functions[ids[i]].file), file) != 0;
   if (place_tells)
-    return g_strdup_printf ("%s:%u", file, own->line);
+    return own->line ? g_strdup_printf ("%s:%u", file, own->line) : g_strdup (file);
 
   if (index > 0)
     shared = measure_shared_start (own->name, profile->functions[ids[index - 1]].name);
@@ -103,8 +103,11 @@ kiln_namesakes_new (const KilnProfile *profile,
   for (uint32_t i = 0; i < MIN (count, MOST_ROWS); i++)
     {
       uint32_t function = G_STRUCT_MEMBER (uint32_t, functions, i * stride);
-      g_autofree char *brief = kiln_name_shorten (profile->functions[function].name);
-      g_autofree char *key = g_strdup_printf ("%u %s", profile->functions[function].binary, brief);
+      g_autofree char *brief = kiln_function_shorten (&profile->functions[function]);
+      g_autofree char *key = g_strdup_printf (
+          "%u %s",
+          profile->functions[function].language ? KILN_NONE : profile->functions[function].binary,
+          brief);
 
       if (!(group = g_hash_table_lookup (groups, key)))
         g_hash_table_insert (groups, g_steal_pointer (&key),

@@ -78,17 +78,17 @@ add_arrows (KilnAnnotation *self)
 }
 
 /* A run goes from one entry's target to the next newer entry's source. One that starts or ends
- * outside a stretch of the listing is left out, as its length is not known. */
+ * outside one heading of the listing is left out, as its length is not known. */
 static void
 add_branch_stacks (KilnAnnotation *self, const uint32_t *rows)
 {
   const KilnAnalysis *analysis = self->analysis;
   const KilnProfile *profile = analysis->profile;
-  g_autofree uint32_t *stretch_starts = g_new0 (uint32_t, self->n_instructions);
+  g_autofree uint32_t *section_starts = g_new0 (uint32_t, self->n_instructions);
   g_autofree int64_t *changes = g_new0 (int64_t, self->n_instructions + 1);
 
   for (uint32_t i = 1; i < self->n_instructions; i++)
-    stretch_starts[i] = self->instructions[i].heading ? i : stretch_starts[i - 1];
+    section_starts[i] = self->instructions[i].heading ? i : section_starts[i - 1];
   for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
     {
       KilnSpan span = kiln_analysis_get_branches (analysis, i);
@@ -105,7 +105,7 @@ add_branch_stacks (KilnAnnotation *self, const uint32_t *rows)
           if (j + 1 == span.first + span.count || !analysis->measure->event->records_all_branches)
             continue;
           uint32_t start = rows[profile->branches[profile->branch_entries[j + 1]].to];
-          if (start > end || start < stretch_starts[end])
+          if (start > end || start < section_starts[end])
             continue;
           changes[start]++;
           changes[end + 1]--;

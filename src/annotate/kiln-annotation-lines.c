@@ -14,14 +14,11 @@ typedef struct
 static KilnSource *
 get_source (KilnLineBuilder *self, const char *path)
 {
-  const KilnProfile *profile = self->codebase->profile;
   KilnSource *source = g_hash_table_lookup (self->sources, path);
 
   if (!source)
     {
-      source = kiln_source_open (
-          self->codebase, &profile->binaries[profile->functions[self->annotation->function].binary],
-          path, self->more_maps);
+      source = kiln_source_new (self->codebase, self->binary, self->address, path, self->more_maps);
       g_hash_table_insert (self->sources, source->path, source);
       g_ptr_array_add (self->annotation->sources, source);
     }
@@ -47,20 +44,24 @@ intern (
 
   if (id == self->lines->len)
     g_array_append_vals (self->lines, &(Draft){ { source, name, number, parent }, group, id }, 1);
-  if (source->contents && number > kiln_source_count_lines (source))
-    source->state = KILN_SOURCE_CHANGED;
   return id;
 }
 
 void
 kiln_line_builder_init (KilnLineBuilder *self,
                         KilnAnnotation *annotation,
-                        const KilnCodebase *codebase,
+                        KilnCodebase *codebase,
+                        uint32_t binary,
+                        uint64_t address,
                         const char *const *more_maps)
 {
   const KilnFunction *function = &codebase->profile->functions[annotation->function];
 
-  *self = (KilnLineBuilder){ annotation, codebase, more_maps,
+  *self = (KilnLineBuilder){ annotation,
+                             codebase,
+                             binary,
+                             address,
+                             more_maps,
                              g_hash_table_new (g_str_hash, g_str_equal),
                              g_array_new (FALSE, FALSE, sizeof (Draft)) };
   intern (self, KILN_NONE, NULL, function->file, function->line);
@@ -68,7 +69,7 @@ kiln_line_builder_init (KilnLineBuilder *self,
 
 uint32_t
 kiln_line_builder_add (KilnLineBuilder *self,
-                       KilnModule *module,
+                       KilnSymbolizer *symbolizer,
                        uint64_t address,
                        const KilnScope *scopes,
                        uint32_t n_scopes)
@@ -76,15 +77,29 @@ kiln_line_builder_add (KilnLineBuilder *self,
   uint32_t line = KILN_NONE, number;
   const char *path;
 
+  self->address = address;
   for (uint32_t i = 1; i < n_scopes; i++)
     {
       line = intern (self, line, scopes[i - 1].name, scopes[i].call_file, scopes[i].call_line);
       if (self->annotation->analysis->query->no_inline)
         return line;
     }
-  return kiln_module_get_line (module, address, &path, &number)
+  return kiln_symbolizer_get_line (symbolizer, address, &path, &number)
              ? intern (self, line, scopes[n_scopes - 1].name, path, number)
              : line;
+}
+
+uint32_t
+kiln_line_builder_add_body (KilnLineBuilder *self)
+{
+  const KilnFunction *function = &self->codebase->profile->functions[self->annotation->function];
+  const KilnSource *source = get_source (self, function->file);
+  uint32_t first = function->line ? function->line : kiln_source_find_definition (source, function);
+  uint32_t last = kiln_source_find_block_end (source, first);
+
+  for (uint32_t number = first + 1; first > 0 && number <= last; number++)
+    intern (self, KILN_NONE, NULL, function->file, number);
+  return intern (self, KILN_NONE, NULL, function->file, first);
 }
 
 static int

@@ -34,7 +34,11 @@ KILN_DEFINE_RESULT (KilnAnnotation, kiln_annotation, annotation_clear)
 static bool
 is_scope_of (const KilnScope *scope, const KilnFunction *function)
 {
-  return scope->line == function->line && g_str_equal (scope->name, function->name);
+  size_t length = strlen (scope->name);
+
+  return scope->line == function->line && strncmp (scope->name, function->name, length) == 0
+         && (!function->name[length]
+             || g_strcmp0 (function->name + length, scope->type_arguments) == 0);
 }
 
 static int
@@ -42,7 +46,7 @@ compare_hosts (gconstpointer left, gconstpointer right)
 {
   const Host *a = left, *b = right;
 
-  return (a->symbol > b->symbol) - (a->symbol < b->symbol);
+  return (a->symbol->address > b->symbol->address) - (a->symbol->address < b->symbol->address);
 }
 
 static void
@@ -57,13 +61,13 @@ add_host (GArray *hosts, KilnIdMap *known, Host host)
 static void
 add_relatives (GArray *hosts,
                KilnIdMap *known,
-               KilnModule *module,
+               const KilnCode *code,
                const KilnSymbol *own,
                const KilnFunction *function)
 {
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
   size_t n_symbols, length = strcspn (own->name, ".");
-  const KilnSymbol *symbols = kiln_module_get_symbols (module, &n_symbols);
+  const KilnSymbol *symbols = kiln_dso_get_symbols (code->dso, &n_symbols);
 
   for (size_t i = 0; i < n_symbols; i++)
     {
@@ -73,7 +77,7 @@ add_relatives (GArray *hosts,
       if (strncmp (name, own->name, length) != 0 || (name[length] && name[length] != '.')
           || (!function->line && g_str_equal (name, own->name)))
         continue;
-      kiln_module_get_scopes (module, symbols[i].address, scopes);
+      kiln_symbolizer_get_scopes (code->symbolizer, symbols[i].address, scopes);
       if (scopes->len > 0 && is_scope_of ((KilnScope *) scopes->data, function))
         add_host (hosts, known, (Host){ &symbols[i], true });
     }
@@ -91,7 +95,7 @@ find_hosts (const KilnAnnotation *self, const KilnCode *code, const bool *marks)
     if (marks[i])
       {
         const KilnAddress *address = &profile->addresses[i];
-        Host host = { kiln_module_find_symbol (code->module, address->address),
+        Host host = { kiln_symbolizer_find_symbol (code->symbolizer, address->address),
                       address->symbol == self->function
                           || kiln_analysis_get_called_function (self->analysis, i)
                                  == self->function };
@@ -100,8 +104,8 @@ find_hosts (const KilnAnnotation *self, const KilnCode *code, const bool *marks)
         if (host.own && host.symbol)
           own = host.symbol;
       }
-  if (own && !self->analysis->query->no_inline && !code->is_dump)
-    add_relatives (hosts, &known, code->module, own, &profile->functions[self->function]);
+  if (own && own->name && !self->analysis->query->no_inline && !code->is_dump)
+    add_relatives (hosts, &known, code, own, &profile->functions[self->function]);
   g_array_sort (hosts, compare_hosts);
   return hosts;
 }
@@ -131,7 +135,8 @@ add_instructions (KilnAnnotation *self,
 
       if (!kiln_code_decode (code, address, syntax, &decoded, &target_name))
         return;
-      kiln_module_get_scopes (code->module, address, scopes);
+
+      const KilnSymbol *symbol = kiln_symbolizer_get_scopes (code->symbolizer, address, scopes);
       while (!host.own && level < scopes->len
              && !is_scope_of (&g_array_index (scopes, KilnScope, level), function))
         level++;
@@ -152,10 +157,11 @@ add_instructions (KilnAnnotation *self,
         .heading = continues ? NULL
                              : g_string_chunk_insert_const (
                                  self->strings,
-                                 kiln_module_get_symbol_name (code->module, host.symbol, false)),
+                                 kiln_symbolizer_get_symbol_name (
+                                     code->symbolizer, symbol ? symbol : host.symbol, false)),
         .callee = KILN_NONE,
         .line =
-            kiln_line_builder_add (lines, code->module, address,
+            kiln_line_builder_add (lines, code->symbolizer, address,
                                    &g_array_index (scopes, KilnScope, level), scopes->len - level),
       };
       g_array_append_val (rows, row);
@@ -163,34 +169,89 @@ add_instructions (KilnAnnotation *self,
     }
 }
 
+/* Each process or file of a runtime has code of its own for a function. Keeps the @marks of the
+ * binary that has most of them. Returns: one of those addresses. */
+static const KilnAddress *
+keep_one_binary (const KilnProfile *profile, bool *marks)
+{
+  g_autofree uint32_t *counts = g_new0 (uint32_t, profile->n_binaries);
+  const KilnAddress *best = NULL;
+
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    counts[profile->addresses[i].binary] += marks[i];
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    if (marks[i] && (!best || counts[profile->addresses[i].binary] > counts[best->binary]))
+      best = &profile->addresses[i];
+  if (!best || !profile->binaries[best->binary].code_path)
+    return best;
+  for (uint32_t i = 0; i < profile->n_addresses; i++)
+    {
+      const KilnBinary *own = &profile->binaries[best->binary],
+                       *other = &profile->binaries[profile->addresses[i].binary];
+
+      marks[i] = marks[i] && (own == other || g_str_equal (own->path, other->path));
+    }
+  return best;
+}
+
+static void
+finish_listing (KilnAnnotation *self, GArray *rows, KilnLineBuilder *lines)
+{
+  self->n_instructions = rows->len;
+  self->instructions = (KilnInstruction *) g_array_free (rows, FALSE);
+  kiln_line_builder_finish (lines);
+}
+
+static void
+list_source_alone (KilnAnnotation *self,
+                   KilnCodebase *codebase,
+                   uint32_t binary,
+                   const char *const *more_maps)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (KilnInstruction));
+  KilnInstruction row = { .size = 1,
+                          .text = _ ("# The runtime left no machine code."),
+                          .heading = codebase->profile->functions[self->function].name,
+                          .callee = KILN_NONE };
+  KilnLineBuilder lines;
+
+  kiln_line_builder_init (&lines, self, codebase, binary, 0, more_maps);
+  row.line = kiln_line_builder_add_body (&lines);
+  g_array_append_val (rows, row);
+  finish_listing (self, rows, &lines);
+}
+
 static bool
 disassemble (KilnAnnotation *self,
              KilnCodebase *codebase,
+             const KilnAddress *first,
              const bool *marks,
              KilnSyntax syntax,
              const char *const *more_maps,
              GError **error)
 {
-  g_autoptr (GMutexLocker) locker = kiln_codebase_lock (codebase);
-  const KilnCode *code =
-      kiln_codebase_open (codebase, codebase->profile->functions[self->function].binary, error);
+  g_autoptr (GRecMutexLocker) locker = kiln_codebase_lock (codebase);
+  const KilnCode *code = kiln_codebase_open (codebase, first->binary, error);
   KilnLineBuilder lines;
 
   if (!code)
     return false;
 
+  KilnDso *dso = code->dso;
   g_autoptr (GArray) hosts = find_hosts (self, code, marks);
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (KilnInstruction));
-  kiln_line_builder_init (&lines, self, codebase, more_maps);
+  kiln_line_builder_init (&lines, self, codebase, first->binary, first->address, more_maps);
   for (uint32_t i = 0; i < hosts->len; i++)
     add_instructions (self, code, g_array_index (hosts, Host, i), syntax, &lines, rows);
-  self->n_instructions = rows->len;
-  self->instructions = (KilnInstruction *) g_array_free (rows, FALSE);
-  kiln_line_builder_finish (&lines);
-  if (self->n_instructions == 0)
+  finish_listing (self, rows, &lines);
+  if (kiln_dso_has_changed (dso))
+    kiln_dso_set_changed_error (&codebase->profile->binaries[first->binary], error);
+  else if (self->n_instructions == 0)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                          _ ("The binary does not hold the instructions of this function."));
-  return self->n_instructions > 0;
+  else
+    return true;
+  return false;
 }
 
 static const char *
@@ -202,13 +263,13 @@ find_obstacle (const KilnProfile *profile, const KilnFunction *function)
     return _ ("This stands for addresses outside any known binary, so there is no code to show.");
   if (binary->kind == KILN_BINARY_KERNEL && !binary->code_path)
     return _ ("To see the kernel’s code, give its vmlinux file with --vmlinux.");
-  if (binary->kind == KILN_BINARY_JIT && !binary->code_path)
+  if (binary->kind == KILN_BINARY_JIT && !binary->code_path && !function->file)
     return _ ("The JIT compiler left names but no code. Have it write a jitdump, and record with "
               "“perf record -k 1”.");
   if (binary->found == KILN_FOUND_CHANGED)
     return _ ("The binary has been rebuilt since the recording. Record again, or give the old one "
               "with --debug-dir.");
-  if (function->unnamed && binary->code_path)
+  if (function->is_catch_all && binary->code_path)
     return _ ("This stands for all the code of a binary that has no names. Install its debug "
               "symbols to tell its functions apart.");
   return NULL;
@@ -237,13 +298,25 @@ kiln_annotation_new (KilnCodebase *codebase,
   self->function = function;
   self->sources = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_source_free);
   self->strings = g_string_chunk_new (16384);
-  if (!disassemble (self, codebase, marks, syntax, more_maps, error))
+
+  /* The code that Python generates for a function only calls the interpreter. */
+  const KilnFunction *row = &profile->functions[function];
+  const KilnAddress *first =
+      row->language == KILN_LANGUAGE_PYTHON ? NULL : keep_one_binary (profile, marks);
+  const KilnAddress fallback = { .binary = row->binary };
+  first = first ? first : &fallback;
+  self->lacks_code = row->language == KILN_LANGUAGE_PYTHON
+                     || (row->language != KILN_LANGUAGE_NATIVE && row->file
+                         && !profile->binaries[first->binary].code_path);
+  if (self->lacks_code)
+    list_source_alone (self, codebase, first->binary, more_maps);
+  else if (!disassemble (self, codebase, first, marks, syntax, more_maps, error))
     return NULL;
 
   g_autofree uint32_t *rows = kiln_ids_new (profile->n_addresses);
   for (uint32_t i = 0; i < profile->n_addresses; i++)
     if (marks[i])
-      rows[i] = kiln_annotation_find (self, profile->addresses[i].address);
+      rows[i] = self->lacks_code ? 0 : kiln_annotation_find (self, profile->addresses[i].address);
   kiln_annotation_add_costs (self, rows);
   kiln_annotation_add_jumps (self, rows);
   return g_steal_pointer (&self);
@@ -272,6 +345,9 @@ kiln_annotation_get_skid_hint (const KilnAnnotation *self)
 {
   const KilnEvent *event = self->analysis->measure->event;
 
+  if (self->lacks_code)
+    return _ ("The runtime does not tell which line ran, so the function’s whole cost stands at "
+              "its first.");
   if (event->kind != KILN_EVENT_SAMPLED
       || (event->type == TYPE_SOFTWARE ? event->config > LAST_CLOCK : event->precise_ip >= 2))
     return NULL;

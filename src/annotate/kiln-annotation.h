@@ -1,7 +1,8 @@
 /* The instructions and source lines of one function, with their costs.
  *
  * It holds the function's own code, its cold parts and clones, and its copies in every host that
- * the recording saw. It never changes, and may be shared between threads.
+ * the recording saw. A runtime's function whose machine code is not known has one instruction that
+ * says so and bears its whole cost. It never changes, and may be shared between threads.
  */
 #pragma once
 
@@ -33,7 +34,8 @@ typedef struct
   uint8_t up, down; /* lines to the rows before and after */
   uint8_t turns;    /* lines to the text */
   bool is_target;
-} KilnLanes;
+} KilnJumpLanes;
+typedef KilnJumpLanes KilnLanes;
 
 typedef struct
 {
@@ -41,13 +43,13 @@ typedef struct
   uint64_t target; /* of a direct jump or call, else 0 */
   const char *text;
   const char *target_name; /* (nullable): where it leads, if to another function */
-  const char *heading;     /* (nullable): the symbol, if a stretch of code starts here */
+  const char *heading;     /* (nullable): the symbol, if a contiguous run of code starts here */
   uint32_t size;
   KilnFlow flow;
   uint32_t target_row; /* the instruction it jumps to; this and the next two may be KILN_NONE */
   uint32_t callee;     /* the function that samples under it mostly went to */
   uint32_t line;       /* the innermost row of lines */
-  KilnLanes lanes;
+  KilnJumpLanes lanes;
   KilnCodeCost cost;
 } KilnInstruction;
 
@@ -74,6 +76,7 @@ typedef struct
   KilnJumpStats *jumps; /* per instruction; NULL without branch stacks */
   KilnLine *lines;
   uint32_t n_instructions, n_lines, n_lanes;
+  bool lacks_code;
   GPtrArray *sources; /* KilnSource; the function's own file is the first */
   GStringChunk *strings;
 } KilnAnnotation;
@@ -81,7 +84,7 @@ typedef struct
 /* Returns: the function with the most self cost, preferring those with code; or KILN_NONE. */
 uint32_t kiln_annotation_choose_function (const KilnAnalysis *analysis);
 
-/* @more_maps: (nullable): as for kiln_source_open().
+/* @more_maps: (nullable): as for kiln_source_new().
  * Returns: (transfer full) (nullable): NULL with a message if there is no code to show. */
 KilnAnnotation *kiln_annotation_new (KilnCodebase *codebase,
                                      const KilnAnalysis *analysis,
@@ -109,7 +112,7 @@ KilnCost kiln_annotation_get_line_heat (const KilnAnnotation *self, const KilnLi
  * instructions, that have a cost; hottest first. */
 GArray *kiln_annotation_rank (const KilnAnnotation *self, bool lines);
 
-/* Returns: (nullable): a hint, if the event may blame an instruction for the one before. */
+/* Returns: (nullable): a hint, if costs may stand beside other code than caused them. */
 const char *kiln_annotation_get_skid_hint (const KilnAnnotation *self);
 
 typedef enum

@@ -15,8 +15,9 @@ typedef struct
 typedef struct
 {
   KilnCodebase public;
-  GMutex lock;
-  Slot *slots; /* per binary */
+  GRecMutex lock;
+  Slot *slots;         /* per binary */
+  GPtrArray *outdated; /* KilnDso whose files have changed, and whose paths may still be in use */
 } Codebase;
 
 static void
@@ -26,12 +27,13 @@ codebase_clear (gpointer data)
 
   for (uint32_t i = 0; i < self->public.profile->n_binaries; i++)
     {
-      g_clear_pointer (&self->slots[i].code.module, kiln_module_free);
+      g_clear_pointer (&self->slots[i].code.dso, kiln_dso_free);
       g_clear_pointer (&self->slots[i].code.disassembler, kiln_disassembler_free);
       g_clear_error (&self->slots[i].error);
     }
   g_free (self->slots);
-  g_mutex_clear (&self->lock);
+  g_ptr_array_unref (self->outdated);
+  g_rec_mutex_clear (&self->lock);
   kiln_search_paths_clear (&self->public.paths);
   kiln_profile_unref ((KilnProfile *) self->public.profile);
 }
@@ -45,15 +47,16 @@ kiln_codebase_new (const KilnProfile *profile, const KilnSearchPaths *paths)
 
   self->public.profile = kiln_profile_ref (profile);
   kiln_search_paths_copy (paths, &self->public.paths);
-  g_mutex_init (&self->lock);
+  g_rec_mutex_init (&self->lock);
   self->slots = g_new0 (Slot, profile->n_binaries);
+  self->outdated = g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_dso_free);
   return &self->public;
 }
 
-GMutexLocker *
+GRecMutexLocker *
 kiln_codebase_lock (KilnCodebase *self)
 {
-  return g_mutex_locker_new (&((Codebase *) self)->lock);
+  return g_rec_mutex_locker_new (&((Codebase *) self)->lock);
 }
 
 const KilnCode *
@@ -61,11 +64,19 @@ kiln_codebase_open (KilnCodebase *self, uint32_t binary, GError **error)
 {
   Slot *slot = &((Codebase *) self)->slots[binary];
 
-  if (!slot->code.module && !slot->error
-      && (slot->code.module =
-              kiln_module_reopen (&self->profile->binaries[binary], &self->paths, &slot->error)))
-    slot->code.disassembler =
-        kiln_disassembler_new (kiln_module_get_machine (slot->code.module), &slot->error);
+  if (slot->code.dso && kiln_dso_has_changed (slot->code.dso))
+    {
+      g_ptr_array_add (((Codebase *) self)->outdated, g_steal_pointer (&slot->code.dso));
+      g_clear_pointer (&slot->code.disassembler, kiln_disassembler_free);
+    }
+  if (!slot->code.dso && !slot->error
+      && (slot->code.dso =
+              kiln_dso_reopen (&self->profile->binaries[binary], &self->paths, &slot->error)))
+    {
+      slot->code.symbolizer = kiln_dso_get_symbolizer (slot->code.dso);
+      slot->code.disassembler =
+          kiln_disassembler_new (kiln_dso_get_machine (slot->code.dso), &slot->error);
+    }
   slot->code.is_dump = self->profile->binaries[binary].kind == KILN_BINARY_JIT;
   if (!slot->error)
     return &slot->code;
@@ -74,17 +85,36 @@ kiln_codebase_open (KilnCodebase *self, uint32_t binary, GError **error)
   return NULL;
 }
 
+const KilnCode *
+kiln_codebase_get_current (KilnCodebase *self, uint32_t binary)
+{
+  const KilnCode *code = &((Codebase *) self)->slots[binary].code;
+
+  return code->dso ? code : kiln_codebase_open (self, binary, NULL);
+}
+
 const KilnSymbol *
 kiln_code_enter (const KilnCode *code, uint64_t address)
 {
-  const KilnSymbol *symbol = kiln_module_find_symbol (code->module, address);
+  const KilnSymbol *symbol = kiln_symbolizer_find_symbol (code->symbolizer, address);
   uint64_t start = symbol ? symbol->address : address;
   size_t size;
-  const uint8_t *bytes = kiln_module_get_code (code->module, start, &size);
+  const uint8_t *bytes = kiln_dso_get_code (code->dso, start, &size);
 
   kiln_disassembler_enter (code->disassembler, bytes, symbol ? MIN (size, symbol->size) : size,
                            start);
   return symbol;
+}
+
+static void
+name_data (const KilnCode *code, KilnDecoded *decoded)
+{
+  g_autofree char *name = kiln_symbolizer_name_data (code->symbolizer, decoded->data_address);
+  g_autofree char *text = name ? kiln_format_instruction ("# ", name) : NULL;
+  size_t length = strlen (decoded->text);
+
+  if (text && length + strlen (text) + 2 < sizeof decoded->text)
+    g_snprintf (decoded->text + length, sizeof decoded->text - length, "  %s", text);
 }
 
 bool
@@ -95,16 +125,18 @@ kiln_code_decode (const KilnCode *code,
                   char **target_name)
 {
   size_t size;
-  const uint8_t *bytes = kiln_module_get_code (code->module, address, &size);
+  const uint8_t *bytes = kiln_dso_get_code (code->dso, address, &size);
 
   if (!bytes || size == 0)
     return false;
   kiln_disassembler_decode (code->disassembler, bytes, size, address, syntax, decoded);
+  if (decoded->data_address)
+    name_data (code, decoded);
   if (!decoded->has_target)
     return true;
 
-  const KilnSymbol *target = kiln_module_find_symbol (code->module, decoded->target);
-  bool stays = target && target == kiln_module_find_symbol (code->module, address);
+  const KilnSymbol *target = kiln_symbolizer_find_symbol (code->symbolizer, decoded->target);
+  bool stays = target && target == kiln_symbolizer_find_symbol (code->symbolizer, address);
   if (!stays && code->is_dump)
     {
       int64_t distance = (int64_t) (decoded->target - address);
@@ -116,7 +148,7 @@ kiln_code_decode (const KilnCode *code,
     }
   else if (target && (!stays || decoded->flow == KILN_FLOW_CALL))
     {
-      const char *name = kiln_module_get_symbol_name (code->module, target, false);
+      const char *name = kiln_symbolizer_get_symbol_name (code->symbolizer, target, false);
 
       *target_name =
           decoded->target == target->address
@@ -135,9 +167,10 @@ kiln_codebase_find_line (KilnCodebase *self, uint32_t address, uint32_t *line)
   if (self->profile->binaries[row->binary].found != KILN_FOUND_DEBUG_INFO)
     return NULL;
 
-  g_autoptr (GMutexLocker) locker = kiln_codebase_lock (self);
+  g_autoptr (GRecMutexLocker) locker = kiln_codebase_lock (self);
   const KilnCode *code = kiln_codebase_open (self, row->binary, NULL);
-  return code && kiln_module_get_line (code->module, row->address, &file, line) ? file : NULL;
+  return code && kiln_symbolizer_get_line (code->symbolizer, row->address, &file, line) ? file
+                                                                                        : NULL;
 }
 
 char *

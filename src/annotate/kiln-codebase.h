@@ -3,7 +3,7 @@
 #pragma once
 
 #include "annotate/kiln-disassembler.h"
-#include "symbols/kiln-module.h"
+#include "symbols/kiln-symbolizer.h"
 
 typedef struct
 {
@@ -18,18 +18,23 @@ void kiln_codebase_unref (KilnCodebase *result);
 
 typedef struct
 {
-  KilnModule *module;
+  KilnDso *dso;
+  KilnSymbolizer *symbolizer;
   KilnDisassembler *disassembler;
   bool is_dump; /* of JIT code, whose functions do not lie as they did in memory */
 } KilnCode;
 
 /* Returns: (transfer full): the lock that must be held to open or use a KilnCode. */
-GMutexLocker *kiln_codebase_lock (KilnCodebase *self);
-/* Returns: (transfer none) (nullable): the code of @binary. */
+GRecMutexLocker *kiln_codebase_lock (KilnCodebase *self);
+/* A file that was written to is opened anew, if it is still the same build.
+ * Returns: (transfer none) (nullable): the code of @binary. */
 const KilnCode *kiln_codebase_open (KilnCodebase *self, uint32_t binary, GError **error);
+/* The same, but it leaves the code as it is for those who are using it. */
+const KilnCode *kiln_codebase_get_current (KilnCodebase *self, uint32_t binary);
 
 /* Decodes the instruction at @address, and sets @target_name (transfer full) to "function" or
- * "function+0x10" if it leads out of its own. Returns: whether there is code at @address. */
+ * "function+0x10" if it leads out of its own. Data that it addresses is named in a comment.
+ * Returns: whether there is code at @address. */
 bool kiln_code_decode (const KilnCode *code,
                        uint64_t address,
                        KilnSyntax syntax,

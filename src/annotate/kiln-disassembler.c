@@ -197,6 +197,10 @@ decode_x86 (KilnDisassembler *self,
                         && ZYAN_SUCCESS (ZydisCalcAbsoluteAddress (&instruction, operands, address,
                                                                    &decoded->target));
 
+  for (uint8_t i = 0; i < instruction.operand_count_visible; i++)
+    if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY && operands[i].mem.base == ZYDIS_REGISTER_RIP)
+      decoded->data_address = address + decoded->size + operands[i].mem.disp.value;
+
   char *last = strrchr (text, ' ');
   if (syntax == KILN_SYNTAX_ATT && last && !decoded->has_target && !strchr (text, '*')
       && (decoded->flow == KILN_FLOW_CALL || decoded->flow == KILN_FLOW_JUMP))
@@ -271,7 +275,7 @@ kiln_disassembler_decode (KilnDisassembler *self,
                           KilnDecoded *decoded)
 {
   decoded->has_target = false;
-  decoded->target = 0;
+  decoded->target = decoded->data_address = 0;
   if (self->handle ? decode_arm (self, code, size, address, decoded)
                    : decode_x86 (self, code, size, address, syntax, decoded))
     return;

@@ -27,6 +27,7 @@ typedef struct
   KilnFlow flow;
   bool has_target; /* a direct jump or call; the text then ends with the target */
   uint64_t target;
+  uint64_t data_address; /* of an operand that is relative to the instruction, or 0 */
   char text[200];
 } KilnDecoded;
 

@@ -1,7 +1,6 @@
 #include "annotate/kiln-source.h"
 
 #include <glib/gi18n-lib.h>
-#include <sys/stat.h>
 
 #include "analysis/kiln-format.h"
 #include "symbols/kiln-regular-file.h"
@@ -27,30 +26,29 @@ try_path (KilnSource *self, char *path)
 
 /* OLD stands for whole parts of the path; an empty one for the start of any path. */
 static void
-try_maps (KilnSource *self, const char *const *maps)
+try_maps (KilnSource *self, const char *path, const char *const *maps)
 {
   for (; maps && *maps; maps++)
     {
       size_t length = strcspn (*maps, "=");
 
-      if (!(*maps)[length] || strncmp (self->path, *maps, length) != 0)
+      if (!(*maps)[length] || strncmp (path, *maps, length) != 0)
         continue;
-      const char *rest = self->path + length;
+      const char *rest = path + length;
       if (length == 0 || *rest == '/' || *rest == '\0' || rest[-1] == '/')
         try_path (self, g_build_filename (*maps + length + 1, rest, NULL));
     }
 }
 
-static bool
-is_newer (const char *path, const KilnBinary *binary)
+/* A Java class tells its file only from the root of the sources. */
+static void
+try_beside_recording (KilnSource *self, const char *recording)
 {
-  struct stat source, code;
+  static const char *const roots[] = { "", "src", "src/main/java", "src/test/java" };
+  g_autofree char *dir = g_path_get_dirname (recording);
 
-  if (binary->code_time == 0 || stat (path, &source) != 0)
-    return false;
-  if (source.st_mtime != binary->code_time)
-    return source.st_mtime > binary->code_time;
-  return stat (binary->code_path, &code) == 0 && source.st_mtim.tv_nsec > code.st_mtim.tv_nsec;
+  for (size_t i = 0; i < (g_str_has_suffix (self->path, ".java") ? G_N_ELEMENTS (roots) : 1); i++)
+    try_path (self, g_build_filename (dir, roots[i], self->path, NULL));
 }
 
 /* Compilers end a line at LF, at CRLF and at a lone CR. */
@@ -68,10 +66,20 @@ index_lines (KilnSource *self)
 }
 
 KilnSource *
-kiln_source_open (const KilnCodebase *codebase,
+kiln_source_open (KilnCodebase *codebase,
                   const KilnBinary *binary,
                   const char *path,
                   const char *const *more_maps)
+{
+  return kiln_source_new (codebase, binary - codebase->profile->binaries, 0, path, more_maps);
+}
+
+KilnSource *
+kiln_source_new (KilnCodebase *codebase,
+                 uint32_t binary,
+                 uint64_t address,
+                 const char *path,
+                 const char *const *more_maps)
 {
   const char *unpacked = codebase->profile->recording.unpacked_dir;
   g_autofree char *rooted = g_canonicalize_filename (path, "/");
@@ -81,20 +89,25 @@ kiln_source_open (const KilnCodebase *codebase,
   self->starts = g_array_new (FALSE, FALSE, sizeof (uint32_t));
 
   bool packed = unpacked && try_path (self, g_build_filename (unpacked, "source", rooted, NULL));
-  try_maps (self, (const char *const *) codebase->paths.source_maps);
-  try_maps (self, more_maps);
+  /* A map may be written for the path as it is shown, or without its "." and ".." parts. */
+  const char *spellings[] = { path, rooted + !g_path_is_absolute (path) };
+  for (size_t i = 0; i < (g_str_has_prefix (path, "../") ? 1 : G_N_ELEMENTS (spellings)); i++)
+    {
+      try_maps (self, spellings[i], (const char *const *) codebase->paths.source_maps);
+      try_maps (self, spellings[i], more_maps);
+    }
   if (codebase->paths.symfs)
     try_path (self, g_build_filename (codebase->paths.symfs, rooted, NULL));
   try_path (self, g_strdup (path));
+  if (!g_path_is_absolute (path) && codebase->profile->recording.path)
+    try_beside_recording (self, codebase->profile->recording.path);
 
-  if (!self->contents)
-    self->state = KILN_SOURCE_MISSING;
-  else if (!unpacked && is_newer (self->found_path, binary))
-    self->state = KILN_SOURCE_CHANGED;
-  else if (unpacked && !packed)
-    self->state = KILN_SOURCE_UNVERIFIED;
+  self->state = KILN_SOURCE_MISSING;
   if (self->contents)
-    index_lines (self);
+    {
+      index_lines (self);
+      kiln_source_judge (self, codebase, binary, address, packed);
+    }
   return self;
 }
 
@@ -165,6 +178,10 @@ kiln_source_describe_problem (const KilnSource *self)
     case KILN_SOURCE_MISSING:
       return g_strdup_printf (_ ("The source file %s was not found."), path);
     case KILN_SOURCE_CHANGED:
+      if (self->is_only_newer)
+        return g_strdup_printf (_ ("%s is newer than the program. If it has changed, costs stand "
+                                   "beside the wrong lines."),
+                                path);
       return g_strdup_printf (_ ("%s has changed since the program was built, so costs may stand "
                                  "beside the wrong lines."),
                               path);

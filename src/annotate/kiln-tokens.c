@@ -29,6 +29,11 @@ read_assembly (const char *text, size_t offset, KilnToken *token)
   const char *start = text + offset;
   size_t length = strspn (start, IDENTIFIER "%$#."), first = strcspn (text, " ");
 
+  if (g_str_has_prefix (start, "# "))
+    {
+      *token = KILN_TOKEN_COMMENT;
+      return strlen (start);
+    }
   if (length == 0)
     return strcspn (start, IDENTIFIER "%$#.");
   if (offset == 0

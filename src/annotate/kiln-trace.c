@@ -70,7 +70,7 @@ add_block (
 KilnTrace *
 kiln_trace_new (KilnCodebase *codebase, uint32_t sample, uint32_t max_blocks, KilnSyntax syntax)
 {
-  g_autoptr (GMutexLocker) locker = kiln_codebase_lock (codebase);
+  g_autoptr (GRecMutexLocker) locker = kiln_codebase_lock (codebase);
   const KilnProfile *profile = codebase->profile;
   KilnSpan span = profile->sample_branches ? profile->sample_branches[sample] : (KilnSpan){ 0 };
   uint32_t sampled = profile->stacks[profile->samples[sample].stack].address;

@@ -3,6 +3,10 @@
 #include <string.h>
 
 #include "symbols/kiln-demangle.h"
+#include "symbols/kiln-locator.h"
+
+#define MAX_PACKAGED_PROGRAMS 64
+#define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 /* Where a package manager puts binaries. */
 static const char *const library_roots[] = { "/usr/lib",       "/lib/",       "/lib32/", "/lib64/",
@@ -11,9 +15,31 @@ static const char *const library_roots[] = { "/usr/lib",       "/lib/",       "/
 static const char *const library_folders[] = { "/site-packages/", "/dist-packages/",
                                                "/lib-dynload/",   "/node_modules/",
                                                "/.rustup/",       NULL };
-static const char *const runtime_names[] = { "libc.so", "libc-2",   "ld-linux",   "ld-2",
+static const char *const program_roots[] = {
+  "/usr/bin/", "/usr/sbin/", "/usr/libexec/", "/usr/local/bin/", "/bin/", "/sbin/", NULL
+};
+/* Folders that many packages share. */
+static const char *const shared_prefixes[] = { "",        "/usr",    "/usr/local", "/usr/lib",
+                                               "/system", "/vendor", NULL };
+/* The run-time libraries of compiled languages, wherever they are. */
+static const char *const support_names[] = { "libc.so", "libc-2",   "ld-linux",   "ld-2",
                                              "ld-musl", "libm.so",  "libpthread", "libstdc++",
-                                             "libc++",  "libgcc_s", NULL };
+                                             "libc++",  "libgcc_s", "libstd-",    "libgfortran",
+                                             "libgnat", "libgomp",  NULL };
+/* Interpreters and virtual machines, and what comes with them. */
+static const char *const runtime_names[] = { "python",  "libpython", "pypy",     "node",
+                                             "libnode", "deno",      "electron", "java",
+                                             "libjvm",  "libjava",   "libjli",   "libjimage",
+                                             "libnio",  "libnet",    "libzip",   NULL };
+static const char *const runtime_stubs[] = { "Builtin:", "BytecodeHandler:", "Handler:",    "Stub:",
+                                             "RegExp:",  "StubRoutines",     "Interpreter", NULL };
+static const char *const java_packages[] = { "java.",    "javax.",  "jdk.",   "sun.",
+                                             "com.sun.", "kotlin.", "scala.", NULL };
+/* Rust's standard library, and the crates that it is made of. */
+static const char *const rust_crates[] = {
+  "std::",        "core::",         "alloc::",   "hashbrown::", "compiler_builtins::",
+  "std_detect::", "panic_unwind::", "__rustc::", NULL
+};
 
 /* Where the source of what is compiled or linked into a program comes from. */
 static const char *const source_roots[] = { "/usr/include/",  "/usr/lib/", "/usr/local/include/",
@@ -33,9 +59,7 @@ static const char *const source_folders[] = { "/include/c++/",
                                               NULL };
 
 /* For functions without a source file. */
-static const char *const library_prefixes[] = {
-  "std::", "core::", "alloc::", "<std::", "<core::", "<alloc::", "__", "_dl_", "_IO_", "_int_", NULL
-};
+static const char *const library_prefixes[] = { "__", "_dl_", "_IO_", "_int_", NULL };
 static const char *const start_up_names[] = { "_start", "_init",  "_fini",       "start_thread",
                                               "clone",  "clone3", "frame_dummy", "malloc",
                                               "free",   NULL };
@@ -56,18 +80,43 @@ contains_any (const char *text, const char *const *parts)
   return *parts;
 }
 
-static bool
-is_library_name (const char *name)
+/* Returns: where the qualified name starts in @name. That of a C++ template follows its return
+ * type. Rust's "<TYPE as TRAIT>::method" is the code of whichever of the two is not the standard
+ * library's. */
+static const char *
+find_qualified_name (const char *name)
 {
-  /* A template's name starts with its return type. */
-  const char *after_type = strstr (name, " std::");
-  bool is_template = after_type && after_type < name + strcspn (name, "<(");
+  const char *start = name;
+  int depth = 0;
 
-  return is_template || starts_with_any (name, library_prefixes)
-         || g_strv_contains (start_up_names, name);
+  if (name[0] != '<')
+    {
+      for (const char *p = name;
+           *p && (depth > 0 || (*p != '(' && *p != '{' && !g_str_has_prefix (p, "operator"))); p++)
+        {
+          depth += (*p == '<') - (*p == '>');
+          start = depth == 0 && *p == ' ' && p[1] != '[' ? p + 1 : start;
+        }
+      return start;
+    }
+
+  start += strspn (start, "<&*([");
+  while (starts_with_any (start, (const char *[]){ "mut ", "const ", "dyn ", NULL }))
+    start = strchr (start, ' ') + 1;
+
+  bool has_path = g_str_has_prefix (start + strspn (start, WORD_CHARACTERS), "::");
+  if (has_path && !starts_with_any (start, rust_crates))
+    return start;
+  for (const char *p = name; *p && (p == name || depth > 0); p++)
+    {
+      depth += (*p == '<') - (*p == '>' && p[-1] != '-');
+      if (depth == 1 && g_str_has_prefix (p, " as "))
+        return has_path && starts_with_any (p + 4, rust_crates) ? start : p + 4;
+    }
+  return has_path ? start : "core::"; /* a method of a built-in type */
 }
 
-/* Go gives no file for a function that it can inline, but every name starts with its package. */
+/* Go may be installed anywhere, but every name starts with its package. */
 static bool
 is_in_go_library (const char *name)
 {
@@ -90,39 +139,254 @@ is_in_go_library (const char *name)
 }
 
 static bool
-is_library_binary (const KilnBinary *binary)
+is_library_function (const KilnFunction *function)
+{
+  const char *name = function->name, *file = function->file;
+
+  if (g_str_has_suffix (name, "@plt"))
+    return true;
+  if ((!file || g_str_has_suffix (file, ".go") || g_str_has_suffix (file, ".s")
+       || g_str_has_suffix (file, "<autogenerated>"))
+      && is_in_go_library (name))
+    return true;
+  if ((!file || g_str_has_suffix (file, ".rs"))
+      && starts_with_any (find_qualified_name (name), rust_crates))
+    return true;
+  if (!file)
+    return !function->unnamed
+           && (starts_with_any (name, library_prefixes)
+               || starts_with_any (find_qualified_name (name), library_prefixes)
+               || g_strv_contains (start_up_names, name));
+
+  /* A path that is relative is that of a distribution's build. */
+  const char *from_root = file + (g_str_has_prefix (file, "./") ? 2 : 0);
+  return starts_with_any (from_root, source_roots) || contains_any (file, source_folders);
+}
+
+/* Returns: (transfer full): the crate, namespace or Go package of library code in a program. */
+static char *
+name_linked_library (const KilnFunction *function)
+{
+  const char *name = find_qualified_name (function->name);
+  size_t length = strspn (name, WORD_CHARACTERS);
+
+  if (length > 0 && g_str_has_prefix (name + length, "::"))
+    return g_strndup (name, length);
+  if ((function->file && g_str_has_suffix (function->file, ".go")) || is_in_go_library (name))
+    {
+      const char *slash = g_strrstr_len (name, (gssize) strcspn (name, "(["), "/");
+      size_t folders = slash ? slash - name : 0;
+
+      return g_strndup (name, folders + strcspn (name + folders, "."));
+    }
+  return g_strdup ("libc");
+}
+
+/* Returns: (transfer full) (nullable): the package of a runtime's function, unless it is the
+ * user's. */
+static char *
+name_script_library (const KilnFunction *function)
+{
+  static const char *const folders[] = { "/site-packages/", "/dist-packages/", "/node_modules/" };
+  const char *file = function->file;
+
+  if (function->language == KILN_LANGUAGE_JAVA)
+    return starts_with_any (function->name, java_packages)
+               ? g_strndup (function->name, strcspn (function->name, "."))
+               : NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS (folders) && file; i++)
+    {
+      const char *package = g_strrstr (file, folders[i]);
+
+      if (!package)
+        continue;
+      package += strlen (folders[i]);
+
+      size_t length = strcspn (package, "/");
+      if (package[0] == '@' && package[length])
+        length += 1 + strcspn (package + length + 1, "/");
+      return g_strndup (package, length);
+    }
+  if (function->language == KILN_LANGUAGE_PYTHON)
+    return g_str_has_prefix (file, "<frozen") || strstr (file, "/lib/python3")
+                   || strstr (file, "/lib64/python3")
+               ? g_strdup ("python")
+               : NULL;
+  return !file
+                 || starts_with_any (
+                     file, (const char *[]){ "node:", "internal/", "/usr/share/nodejs/", NULL })
+             ? g_strdup ("node")
+             : NULL;
+}
+
+static bool
+is_generated (const KilnBinary *binary)
+{
+  return kiln_dso_id_is_generated (&(KilnDsoId){ .kind = binary->kind, .path = binary->path });
+}
+
+static bool
+is_program (const KilnBinary *binary)
+{
+  static const char *const endings[] = { ".so",   ".node", ".apk", ".oat",
+                                         ".odex", ".vdex", ".jar", NULL };
+
+  return binary->kind == KILN_BINARY_USER && binary->path[0] == '/'
+         && !contains_any (binary->name, endings);
+}
+
+static bool
+is_installed (const KilnBinary *binary)
 {
   return starts_with_any (binary->path, library_roots)
          || contains_any (binary->path, library_folders)
-         || starts_with_any (binary->name, runtime_names);
+         || starts_with_any (binary->name, support_names);
 }
 
-KilnCodeKind
-kiln_code_kind_classify (const KilnBinary *binary, const char *name, const char *file)
+static bool
+is_runtime (const KilnBinary *binary)
 {
-  switch (binary->kind)
+  for (const char *const *name = runtime_names; *name; name++)
+    if (g_str_has_prefix (binary->name, *name) && !g_ascii_isalpha (binary->name[strlen (*name)])
+        && binary->name[strlen (*name)] != '_')
+      return true;
+  return g_str_equal (binary->name, "nodejs");
+}
+
+/* Returns: whether @word, such as "llvm-14", and @library, such as "libLLVM-14.so.1", start alike.
+ */
+static bool
+shares_name (const char *word, const KilnBinary *library)
+{
+  size_t length = strspn (word, G_CSET_a_2_z G_CSET_A_2_Z);
+
+  return length > 2 && g_str_has_prefix (library->name, "lib")
+         && g_ascii_strncasecmp (library->name + 3, word, length) == 0
+         && !g_ascii_isalpha (library->name[3 + length]);
+}
+
+/* A package keeps its libraries in its own folder, or names them after that or after the program.
+ */
+static bool
+comes_with (const KilnBinary *library, const KilnBinary *program)
+{
+  g_autofree char *dir = g_path_get_dirname (program->path);
+  g_autofree char *prefix = g_strdup (dir);
+
+  if (g_str_has_suffix (dir, "/bin") || g_str_has_suffix (dir, "/sbin")
+      || g_str_has_suffix (dir, "/libexec"))
+    *strrchr (prefix, '/') = '\0';
+  if (starts_with_any (library->name, support_names))
+    return false;
+  if (shares_name (program->name, library))
+    return true;
+  return !g_strv_contains (shared_prefixes, prefix)
+         && !(g_str_has_prefix (prefix, "/usr/lib/") && !strchr (prefix + 9, '/')
+              && strstr (prefix, "-linux-"))
+         && (shares_name (kiln_path_get_file_name (prefix), library)
+             || (g_str_has_prefix (library->path, prefix)
+                 && library->path[strlen (prefix)] == '/'));
+}
+
+/* Returns: (transfer full): per binary, whether it is the user's. */
+static bool *
+find_own_binaries (const KilnBinary *binaries, uint32_t n_binaries, bool has_scripts)
+{
+  g_autoptr (GPtrArray) packaged = g_ptr_array_new ();
+  bool *own = g_new0 (bool, n_binaries + 1), has_own_program = has_scripts;
+
+  for (uint32_t i = 0; i < n_binaries; i++)
     {
-    case KILN_BINARY_KERNEL:
-    case KILN_BINARY_KERNEL_MODULE:
-    case KILN_BINARY_BPF:
-      return KILN_CODE_KERNEL;
-    case KILN_BINARY_JIT:
-      return KILN_CODE_JIT;
-    case KILN_BINARY_UNKNOWN:
-    case KILN_BINARY_TRUNCATED:
-      return KILN_CODE_UNKNOWN;
-    default:
-      break;
+      const KilnBinary *binary = &binaries[i];
+      bool is_packaged = is_installed (binary) || starts_with_any (binary->path, program_roots);
+
+      own[i] =
+          binary->kind == KILN_BINARY_USER && !is_packaged && !(has_scripts && is_runtime (binary));
+      has_own_program |= own[i] && is_program (binary);
+      if (is_packaged && is_program (binary) && packaged->len < MAX_PACKAGED_PROGRAMS)
+        g_ptr_array_add (packaged, (gpointer) binary);
     }
-  if (g_str_has_prefix (binary->name, "jitted-"))
-    return KILN_CODE_JIT;
-  if (is_library_binary (binary) || g_str_has_suffix (name, "@plt"))
-    return KILN_CODE_LIBRARY;
-  if ((!file || g_str_has_suffix (file, ".go") || g_str_has_suffix (file, "<autogenerated>"))
-      && is_in_go_library (name))
-    return KILN_CODE_LIBRARY;
-  if (file ? starts_with_any (file, source_roots) || contains_any (file, source_folders)
-           : is_library_name (name))
-    return KILN_CODE_LIBRARY;
-  return KILN_CODE_OWN;
+
+  /* A user who ran only installed programs is asking about those. */
+  for (uint32_t i = 0; i < n_binaries; i++)
+    {
+      if (binaries[i].kind != KILN_BINARY_USER || own[i])
+        continue;
+      if (!has_own_program)
+        own[i] = is_program (&binaries[i]);
+      for (uint32_t j = 0; j < packaged->len && !own[i] && !has_own_program; j++)
+        own[i] = comes_with (&binaries[i], packaged->pdata[j]);
+    }
+  return own;
+}
+
+static void
+set_library (KilnProfileBuilder *builder, KilnFunction *function, char *library)
+{
+  function->kind = KILN_CODE_LIBRARY;
+  function->library = kiln_profile_builder_add_path (builder, library);
+  g_free (library);
+}
+
+/* Returns: whether a runtime ran any function of the user's. */
+static bool
+classify_scripts (KilnProfileBuilder *builder, bool *has_runtime)
+{
+  bool has_own = false;
+
+  for (uint32_t i = 0; i < builder->functions->len; i++)
+    {
+      KilnFunction *function = &g_array_index (builder->functions, KilnFunction, i);
+
+      if (function->language == KILN_LANGUAGE_NATIVE)
+        continue;
+      *has_runtime = true;
+
+      char *library = name_script_library (function);
+      if (library)
+        set_library (builder, function, library);
+      else
+        {
+          function->kind = KILN_CODE_OWN;
+          function->library =
+              kiln_profile_builder_add_text (builder, kiln_path_get_file_name (function->file));
+          has_own = true;
+        }
+    }
+  return has_own;
+}
+
+void
+kiln_classify_functions (KilnProfileBuilder *builder)
+{
+  const KilnBinary *binaries = (const KilnBinary *) builder->binaries->data;
+  bool has_runtime = false, has_scripts = classify_scripts (builder, &has_runtime);
+  g_autofree bool *own = find_own_binaries (binaries, builder->binaries->len, has_scripts);
+
+  for (uint32_t i = 0; i < builder->functions->len; i++)
+    {
+      KilnFunction *function = &g_array_index (builder->functions, KilnFunction, i);
+      const KilnBinary *binary = &binaries[function->binary];
+
+      if (function->language != KILN_LANGUAGE_NATIVE)
+        continue;
+      function->library = binary->name;
+      if (binary->kind == KILN_BINARY_UNKNOWN || binary->kind == KILN_BINARY_TRUNCATED)
+        function->kind = KILN_CODE_UNKNOWN;
+      else if (is_generated (binary))
+        {
+          /* Beside a runtime's functions, what else is generated is its own machinery. */
+          function->kind = KILN_CODE_JIT;
+          if (has_runtime || starts_with_any (function->name, runtime_stubs))
+            set_library (builder, function, g_strdup ("[runtime]"));
+        }
+      else if (binary->kind != KILN_BINARY_USER && binary->kind != KILN_BINARY_VDSO)
+        function->kind = KILN_CODE_KERNEL;
+      else if (!own[function->binary])
+        function->kind = KILN_CODE_LIBRARY;
+      else if (is_library_function (function))
+        set_library (builder, function, name_linked_library (function));
+      else
+        function->kind = KILN_CODE_OWN;
+    }
 }

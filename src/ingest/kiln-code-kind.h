@@ -1,6 +1,7 @@
+/* Judges whose code each function is. */
 #pragma once
 
-#include "profile/kiln-profile.h"
+#include "profile/kiln-profile-builder.h"
 
-/* Judges whose code the function @name, defined in @file (nullable), is. */
-KilnCodeKind kiln_code_kind_classify (const KilnBinary *binary, const char *name, const char *file);
+/* Sets the kind and library of all functions. */
+void kiln_classify_functions (KilnProfileBuilder *builder);

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "profile/kiln-profile-builder.h"
-#include "symbols/kiln-module.h"
+#include "symbols/kiln-symbolizer.h"
 
-/* What a module said about one address. */
+/* What a symbolizer said about one address. */
 typedef struct
 {
   const KilnSymbol *symbol; /* or NULL */
   const char *symbol_name;
   const KilnScope *scopes;
   uint32_t n_scopes;
+  bool is_clone;     /* the symbol is a .cold part or a clone of its function */
+  bool is_generated; /* by a JIT compiler */
 } KilnNaming;
 
 typedef struct _KilnFunctions KilnFunctions;
@@ -22,5 +24,7 @@ void kiln_functions_free (KilnFunctions *functions);
 /* Sets the symbol and frame of @address. The strings of @naming must outlive @functions. */
 void
 kiln_functions_assign (KilnFunctions *functions, KilnAddress *address, const KilnNaming *naming);
+/* Call it after the last address: it judges whose code each function is. */
+void kiln_functions_finish (KilnFunctions *functions);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFunctions, kiln_functions_free)

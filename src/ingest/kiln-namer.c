@@ -5,13 +5,13 @@
 typedef struct
 {
   KilnProfileBuilder *builder;
-  GPtrArray *objects;
+  GPtrArray *dsos;
   KilnLoadProgress progress;
   gpointer user_data;
   GCancellable *cancellable;
 } Namer;
 
-/* The result of one stretch. */
+/* The result of one batch. */
 typedef struct
 {
   GArray *scopes;
@@ -25,37 +25,52 @@ free_names (gpointer names)
   g_free (names);
 }
 
-static KilnModule *
-get_module (uint32_t binary, gpointer namer)
+static KilnDso *
+get_dso (uint32_t binary, gpointer namer)
 {
-  return ((KilnObject *) ((Namer *) namer)->objects->pdata[binary])->module;
+  return ((Namer *) namer)->dsos->pdata[binary];
 }
 
 static KilnAddress *
-get_row (const Namer *namer, const KilnStretch *stretch, uint32_t index)
+get_row (const Namer *namer, const KilnAddressBatch *batch, uint32_t index)
 {
-  return &g_array_index (namer->builder->addresses, KilnAddress, stretch->addresses[index].value);
+  return &g_array_index (namer->builder->addresses, KilnAddress, batch->addresses[index].value);
+}
+
+static void
+name_symbol (const KilnAddressBatch *batch, KilnNaming *naming)
+{
+  const KilnSymbol *symbol = naming->symbol;
+  const char *whole = kiln_symbolizer_get_symbol_name (batch->symbolizer, symbol, true);
+
+  /* Only a symbol with a suffix reads differently in its two forms. */
+  naming->symbol_name = symbol->name && strchr (symbol->name, '.')
+                            ? kiln_symbolizer_get_symbol_name (batch->symbolizer, symbol, false)
+                            : whole;
+  naming->is_clone = !g_str_equal (naming->symbol_name, whole);
+  naming->is_generated = kiln_dso_id_is_generated (&batch->dso->id);
 }
 
 static gpointer
-name_stretch (const KilnStretch *stretch, gpointer data)
+name_batch (const KilnAddressBatch *batch, gpointer data)
 {
   const Namer *namer = data;
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
-  Names *names = g_malloc0 (sizeof *names + stretch->count * sizeof (KilnNaming));
-  KilnModule *module = stretch->module;
+  Names *names = g_malloc0 (sizeof *names + batch->count * sizeof (KilnNaming));
 
   names->scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
-  for (uint32_t i = 0; i < stretch->count && !g_cancellable_is_cancelled (namer->cancellable); i++)
+  for (uint32_t i = 0; i < batch->count && !g_cancellable_is_cancelled (namer->cancellable); i++)
     {
-      KilnAddress *row = get_row (namer, stretch, i);
+      KilnAddress *row = get_row (namer, batch, i);
       KilnNaming *naming = &names->namings[i];
 
-      if (!kiln_module_offset_to_address (module, row->offset, &row->address))
+      if (!kiln_dso_offset_to_address (batch->dso, row->offset, &row->address))
         continue;
-      if ((naming->symbol = kiln_module_find_symbol (module, row->address)))
-        naming->symbol_name = kiln_module_get_symbol_name (module, naming->symbol, false);
-      kiln_module_get_scopes (module, row->address, scopes);
+      naming->symbol = kiln_symbolizer_get_scopes (batch->symbolizer, row->address, scopes);
+      if (i > 0 && naming->symbol == naming[-1].symbol)
+        *naming = naming[-1];
+      else if (naming->symbol)
+        name_symbol (batch, naming);
       naming->n_scopes = scopes->len;
       g_array_append_vals (names->scopes, scopes->data, scopes->len);
     }
@@ -71,22 +86,22 @@ report_progress (double fraction, gpointer data)
 }
 
 static void
-add_binary (KilnProfileBuilder *builder, const KilnObject *object)
+add_binary (KilnProfileBuilder *builder, KilnDso *dso)
 {
-  const KilnIdentity *identity = &object->identity;
-  g_autofree char *name = g_path_get_basename (identity->path);
+  const KilnDsoId *id = &dso->id;
+  g_autofree char *name = kiln_dso_id_get_name (id);
   KilnBinary row = {
     .name = kiln_profile_builder_add_text (builder, name),
-    .path = identity->path,
-    .kind = identity->kind,
-    .pid = identity->pid,
-    .map_start = identity->map_start,
-    .map_offset = identity->map_offset,
-    .map_length = identity->map_length,
-    .kernel_symbol = kiln_profile_builder_add_text (builder, identity->kernel_symbol),
+    .path = id->path,
+    .kind = id->kind,
+    .pid = id->kind == KILN_BINARY_JIT ? id->pid : 0,
+    .map_start = id->map_start,
+    .map_offset = id->map_offset,
+    .map_length = id->map_length,
+    .kernel_symbol = kiln_profile_builder_add_text (builder, id->kernel_symbol),
   };
 
-  kiln_module_describe (object->module, &row);
+  kiln_dso_describe (dso, &row);
 
   const char **paths[] = { &row.path, &row.build_id, &row.code_path, &row.debug_path,
                            &row.shared_path };
@@ -94,7 +109,9 @@ add_binary (KilnProfileBuilder *builder, const KilnObject *object)
     *paths[i] = kiln_profile_builder_add_path (builder, *paths[i]);
 
   KilnRefusal *refusals =
-      kiln_profile_builder_keep (builder, g_new (KilnRefusal, row.n_refusals), g_free);
+      row.n_refusals
+          ? kiln_profile_builder_keep (builder, g_new (KilnRefusal, row.n_refusals), g_free)
+          : NULL;
   for (uint32_t i = 0; i < row.n_refusals; i++)
     {
       refusals[i].path = kiln_profile_builder_add_path (builder, row.refusals[i].path);
@@ -106,53 +123,57 @@ add_binary (KilnProfileBuilder *builder, const KilnObject *object)
 
 /* Goes by binary and offset, so that rows get the same numbers however the work was shared. */
 static void
-add_functions (const Namer *namer, const GPtrArray *stretches)
+add_functions (const Namer *namer, const GPtrArray *batches)
 {
   g_autoptr (KilnFunctions) functions = kiln_functions_new (namer->builder);
 
-  for (uint32_t i = 0; i < stretches->len; i++)
+  for (uint32_t i = 0; i < batches->len; i++)
     {
-      const KilnStretch *stretch = stretches->pdata[i];
-      Names *names = stretch->result;
+      const KilnAddressBatch *batch = batches->pdata[i];
+      Names *names = batch->result;
 
-      for (uint32_t j = 0, next_scope = 0; j < stretch->count; j++)
+      for (uint32_t j = 0, next_scope = 0; j < batch->count; j++)
         {
           KilnNaming *naming = &names->namings[j];
 
           naming->scopes =
               naming->n_scopes ? &g_array_index (names->scopes, KilnScope, next_scope) : NULL;
           next_scope += naming->n_scopes;
-          kiln_functions_assign (functions, get_row (namer, stretch, j), naming);
+          /* Its file may have been written to while it was read. */
+          if (batch->dso->found == KILN_FOUND_CHANGED)
+            *naming = (KilnNaming){ 0 };
+          kiln_functions_assign (functions, get_row (namer, batch, j), naming);
         }
     }
+  kiln_functions_finish (functions);
 }
 
-KilnStretches *
+KilnAddressBatches *
 kiln_name_addresses (KilnProfileBuilder *builder,
-                     GPtrArray *objects,
+                     GPtrArray *dsos,
                      uint32_t n_threads,
                      KilnLoadProgress progress,
                      gpointer user_data,
                      GCancellable *cancellable)
 {
-  Namer namer = { builder, objects, progress, user_data, cancellable };
-  KilnStretches *stretches = kiln_stretches_visit (&(KilnStretchWork){
+  Namer namer = { builder, dsos, progress, user_data, cancellable };
+  KilnAddressBatches *batches = kiln_address_batches_visit (&(KilnAddressBatchWork){
       .addresses = (const KilnAddress *) builder->addresses->data,
       .n_addresses = builder->addresses->len,
-      .n_binaries = objects->len,
+      .n_binaries = dsos->len,
       .n_threads = n_threads,
       .cancellable = cancellable,
-      .get_module = get_module,
-      .visit = name_stretch,
+      .get_dso = get_dso,
+      .visit = name_batch,
       .free_result = free_names,
       .progress = progress ? report_progress : NULL,
       .user_data = &namer,
   });
 
   if (g_cancellable_is_cancelled (cancellable))
-    return stretches;
-  for (uint32_t i = 0; i < objects->len; i++)
-    add_binary (builder, objects->pdata[i]);
-  add_functions (&namer, stretches->visited);
-  return stretches;
+    return batches;
+  for (uint32_t i = 0; i < dsos->len; i++)
+    add_binary (builder, dsos->pdata[i]);
+  add_functions (&namer, batches->visited);
+  return batches;
 }

@@ -1,36 +1,43 @@
-/* Everything that a recording maps as code, each with its lazily opened files. Only those that a
- * sample touches become binaries of the profile. */
+/* Everything that a recording maps as code. Only the DSOs that a sample touches become binaries of
+ * the profile. */
 #pragma once
 
 #include <pd-reader.h>
 
+#include "symbols/kiln-module-load.h"
 #include "unwind/kiln-unwind-tables.h"
 
-typedef struct
-{
-  KilnIdentity identity;
-  KilnModule *module;
-  KilnUnwindTables *tables; /* NULL unless it is a user-space file */
-  uint32_t binary;          /* its row, or KILN_NONE; belongs to whoever merges */
-} KilnObject;
+typedef struct _KilnDsos KilnDsos;
 
-typedef struct _KilnObjects KilnObjects;
-
-/* @reader and @site must outlive every call but the last, which frees the result and may come
+/* @reader and @locator must outlive every call but the last, which frees the result and may come
  * from any thread. The others are for the thread that reads. */
-KilnObjects *kiln_objects_new (PdReader *reader, KilnSite *site);
-void kiln_objects_free (KilnObjects *objects);
+KilnDsos *kiln_dsos_new (PdReader *reader, KilnLocator *locator);
+void kiln_dsos_free (KilnDsos *dsos);
+/* Goes on with the mappings of another recording. A DSO that both have stays one. */
+void kiln_dsos_set_recording (KilnDsos *dsos, PdReader *reader, KilnLocator *locator);
 
 /* For what has no mapping: @kind is KILN_BINARY_UNKNOWN, _TRUNCATED or _KERNEL. */
-KilnObject *kiln_objects_get_special (KilnObjects *objects, KilnBinaryKind kind);
+KilnDso *kiln_dsos_get_special (KilnDsos *dsos, KilnBinaryKind kind);
+/* Returns: what stands in a stack for a caller that cannot be known. */
+KilnDso *kiln_dsos_get_gap (KilnDsos *dsos);
 
-/* Each returns the object that @map maps, and sets @offset to the offset in it of the start. */
-KilnObject *kiln_objects_get_user (KilnObjects *objects, const PdMmap *map, uint64_t *offset);
-KilnObject *kiln_objects_get_kernel (KilnObjects *objects, const PdMmap *map, uint64_t *offset);
-KilnObject *
-kiln_objects_get_generated (KilnObjects *objects, const PdKsymbol *symbol, uint64_t *offset);
+/* Each returns the DSO that @map maps, and sets @offset to the offset in it of the start. */
+KilnDso *kiln_dsos_get_user (KilnDsos *dsos, const PdMmap *map, uint64_t *offset);
+KilnDso *kiln_dsos_get_kernel (KilnDsos *dsos, const PdMmap *map, uint64_t *offset);
+KilnDso *kiln_dsos_get_generated (KilnDsos *dsos, const PdKsymbol *symbol, uint64_t *offset);
 
-/* Call it after the last record, before asking the modules for names. */
-void kiln_objects_finish (KilnObjects *objects);
+/* Call it after the last record, before asking for names. */
+void kiln_dsos_finish (KilnDsos *dsos);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnObjects, kiln_objects_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnDsos, kiln_dsos_free)
+
+/* The former names. */
+typedef KilnDsos KilnObjects;
+#define kiln_objects_new kiln_dsos_new
+#define kiln_objects_free kiln_dsos_free
+#define kiln_objects_get_special kiln_dsos_get_special
+#define kiln_objects_get_user kiln_dsos_get_user
+#define kiln_objects_get_kernel kiln_dsos_get_kernel
+#define kiln_objects_get_generated kiln_dsos_get_generated
+#define kiln_objects_finish kiln_dsos_finish
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnObjects, kiln_dsos_free)

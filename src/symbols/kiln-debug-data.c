@@ -2,22 +2,38 @@
 
 #include "profile/kiln-id-map.h"
 
-/* Linkers move the functions that they discard to address 0 or 1. */
-#define FIRST_REAL_ADDRESS 2
+bool
+kiln_debug_data_is_live (const KilnDebugData *data, uint64_t address)
+{
+  return address >= data->code_start && address < data->code_end;
+}
 
-uint64_t
-kiln_range_index_add_die (KilnRangeIndex *index, Dwarf_Die *die, uint64_t bias, uint32_t value)
+bool
+kiln_debug_data_add_ranges (
+    const KilnDebugData *data, KilnRangeIndex *index, Dwarf_Die *die, uint64_t bias, uint32_t value)
 {
   Dwarf_Addr base, start, end;
-  uint64_t first = 0;
+  uint32_t count = index->count;
 
   for (ptrdiff_t at = 0; (at = dwarf_ranges (die, at, &base, &start, &end)) > 0;)
-    if (start + bias >= FIRST_REAL_ADDRESS)
-      {
-        kiln_range_index_add (index, start + bias, end + bias, value);
-        first = first ? first : start + bias;
-      }
-  return first;
+    if (kiln_debug_data_is_live (data, start + bias))
+      kiln_range_index_add (index, start + bias, end + bias, value);
+  return index->count > count;
+}
+
+static void
+measure_code (KilnDebugData *data, const KilnElf *elf)
+{
+  data->code_start = UINT64_MAX;
+  for (size_t i = 0; i < elf->n_sections; i++)
+    {
+      const GElf_Shdr *header = &elf->sections[i].header;
+
+      if (!(header->sh_flags & SHF_EXECINSTR))
+        continue;
+      data->code_start = MIN (data->code_start, header->sh_addr);
+      data->code_end = MAX (data->code_end, header->sh_addr + header->sh_size);
+    }
 }
 
 static void
@@ -35,7 +51,7 @@ index_listed_units (KilnDebugData *data, Dwarf *dwarf, KilnIdMap *listed)
       Dwarf_Off offset;
 
       if (dwarf_getarangeinfo (dwarf_onearange (ranges, i), &start, &length, &offset) != 0
-          || start < FIRST_REAL_ADDRESS)
+          || !kiln_debug_data_is_live (data, start))
         continue;
 
       uint32_t unit = kiln_id_map_intern (listed, offset, 0, data->unit_offsets->len);
@@ -58,7 +74,7 @@ index_other_units (KilnDebugData *data, Dwarf *dwarf, const KilnIdMap *listed)
       Dwarf_Off offset = at + header_size;
 
       if (kiln_id_map_lookup (listed, offset, 0) == KILN_NONE && dwarf_offdie (dwarf, offset, &die)
-          && kiln_range_index_add_die (&data->unit_index, &die, 0, data->unit_offsets->len))
+          && kiln_debug_data_add_ranges (data, &data->unit_index, &die, 0, data->unit_offsets->len))
         g_array_append_val (data->unit_offsets, offset);
     }
 }
@@ -78,6 +94,7 @@ kiln_debug_data_new (KilnElf *elf, KilnElf *shared)
   if (shared)
     data->shared = kiln_dwarf_sections_read (shared, false);
   data->unit_offsets = g_array_new (FALSE, FALSE, sizeof (Dwarf_Off));
+  measure_code (data, elf);
   index_listed_units (data, dwarf, &listed);
   index_other_units (data, dwarf, &listed);
   kiln_range_index_sort (&data->unit_index);

@@ -8,6 +8,7 @@ typedef struct
 {
   KilnDwarfSections sections;
   KilnDwarfSections shared; /* of the dwz file; empty without one */
+  uint64_t code_start, code_end;
   KilnRangeIndex unit_index;
   GArray *unit_offsets; /* Dwarf_Off of each unit's first DIE */
   GStrv split_dirs;     /* folders that may hold .dwo files */
@@ -19,6 +20,12 @@ typedef struct
 KilnDebugData *kiln_debug_data_new (KilnElf *elf, KilnElf *shared);
 void kiln_debug_data_free (KilnDebugData *data);
 
-/* Adds the code ranges of @die, moved by @bias, to @index. Returns: the first one's start, or 0. */
-uint64_t
-kiln_range_index_add_die (KilnRangeIndex *index, Dwarf_Die *die, uint64_t bias, uint32_t value);
+/* Returns: whether code starts at @address. What a linker discards, it moves to 0, 1 or -1. */
+bool kiln_debug_data_is_live (const KilnDebugData *data, uint64_t address);
+
+/* Adds the live ranges of @die, moved by @bias, to @index. Returns: whether there are any. */
+bool kiln_debug_data_add_ranges (const KilnDebugData *data,
+                                 KilnRangeIndex *index,
+                                 Dwarf_Die *die,
+                                 uint64_t bias,
+                                 uint32_t value);

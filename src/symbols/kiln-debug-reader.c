@@ -5,7 +5,6 @@
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-demangle.h"
 #include "symbols/kiln-die-name.h"
-#include "symbols/kiln-source-files.h"
 #include "symbols/kiln-split-dwarf.h"
 
 #define MAX_DIE_DEPTH 512
@@ -24,8 +23,9 @@ typedef enum
 typedef struct
 {
   Dwarf_Die die;
-  KilnRangeIndex guests; /* the instances that are inlined directly into it, once opened */
+  KilnRangeIndex inlined; /* the instances that are inlined directly into it, once opened */
   bool opened, described;
+  const char *symbol_name; /* that the scope of a function was made with */
   KilnScope scope;
 } Instance;
 
@@ -33,7 +33,8 @@ typedef struct
 {
   Dwarf_Die die;
   uint64_t start;
-  uint32_t instance; /* KILN_NONE until it is asked about */
+  uint32_t instance;        /* KILN_NONE until it is asked about */
+  const KilnSymbol *symbol; /* the one chosen among several, or NULL */
 } Function;
 
 typedef struct
@@ -41,6 +42,7 @@ typedef struct
   Dwarf_Die die;
   KilnSplitUnit split;
   Dwarf_Die root; /* die, or that of its split half */
+  int language;
   bool has_namespaces;
   Scan scan; /* the last that was made */
   GArray *functions;
@@ -67,25 +69,24 @@ struct _KilnDebugReader
 static void
 clear_instance (gpointer instance)
 {
-  kiln_range_index_clear (&((Instance *) instance)->guests);
+  kiln_range_index_clear (&((Instance *) instance)->inlined);
 }
 
 KilnDebugReader *
-kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols, bool with_lines)
+kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols)
 {
   KilnDebugReader *reader = g_new0 (KilnDebugReader, 1);
-  KilnDwarfSections sections = data->sections;
 
   reader->data = data;
   reader->symbols = symbols;
-  kiln_source_files_init (&reader->files, &sections, with_lines);
+  kiln_source_files_init (&reader->files, data);
   reader->units = g_new0 (Unit *, data->unit_offsets->len);
   reader->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
   g_array_set_clear_func (reader->instances, clear_instance);
   reader->children_cache = kiln_die_children_cache_new ();
   reader->demangled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   reader->names = g_string_chunk_new (16384);
-  reader->dwarf = kiln_dwarf_image_open (&sections);
+  reader->dwarf = kiln_dwarf_image_open (&data->sections);
   if (!reader->dwarf)
     {
       kiln_debug_reader_free (reader);
@@ -125,7 +126,7 @@ kiln_debug_reader_free (KilnDebugReader *reader)
 }
 
 static void
-add_function (Unit *unit, Dwarf_Die *die)
+add_function (const KilnDebugData *data, Unit *unit, Dwarf_Die *die)
 {
   uint32_t number = unit->functions->len;
 
@@ -133,9 +134,10 @@ add_function (Unit *unit, Dwarf_Die *die)
       || kiln_id_map_intern (&unit->known, (uintptr_t) die->addr, 0, number) != number)
     return;
 
-  Function function = { *die,
-                        kiln_range_index_add_die (&unit->index, die, unit->split.bias, number),
-                        KILN_NONE };
+  uint32_t first_range = unit->index.count;
+  Function function = { *die, 0, KILN_NONE };
+  if (kiln_debug_data_add_ranges (data, &unit->index, die, unit->split.bias, number))
+    function.start = unit->index.ranges[first_range].start;
   g_array_append_val (unit->functions, function);
   /* This decides names, which must not depend on which later scans have happened. */
   if (unit->has_namespaces && unit->scan == SCAN_TOP && function.start
@@ -145,7 +147,7 @@ add_function (Unit *unit, Dwarf_Die *die)
 }
 
 static void
-scan_functions (Unit *unit, Dwarf_Die *parent, int depth)
+scan_functions (const KilnDebugData *data, Unit *unit, Dwarf_Die *parent, int depth)
 {
   Dwarf_Die die;
 
@@ -155,11 +157,11 @@ scan_functions (Unit *unit, Dwarf_Die *parent, int depth)
       int tag = dwarf_tag (&die);
 
       if (tag == DW_TAG_subprogram)
-        add_function (unit, &die);
+        add_function (data, unit, &die);
       if ((unit->scan == SCAN_NAMESPACES && (tag == DW_TAG_namespace || tag == DW_TAG_module))
           || (unit->scan == SCAN_ALL && tag != DW_TAG_inlined_subroutine
               && dwarf_haschildren (&die)))
-        scan_functions (unit, &die, depth + 1);
+        scan_functions (data, unit, &die, depth + 1);
     }
 }
 
@@ -180,7 +182,7 @@ find_unit (KilnDebugReader *reader, uint64_t address)
   unit->die = die;
   unit->root = kiln_split_unit_open (&unit->split, reader->data, &die) ? unit->split.root : die;
 
-  int language = dwarf_srclang (&unit->root);
+  int language = unit->language = dwarf_srclang (&unit->root);
   unit->has_namespaces = language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99
                          && language != DW_LANG_C11 && language != DW_LANG_Go;
   unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
@@ -202,8 +204,11 @@ add_instance (KilnDebugReader *reader, const Dwarf_Die *die)
 }
 
 static void
-scan_guests (
-    KilnDebugReader *reader, const Unit *unit, Dwarf_Die *parent, KilnRangeIndex *guests, int depth)
+scan_inlined (KilnDebugReader *reader,
+              const Unit *unit,
+              Dwarf_Die *parent,
+              KilnRangeIndex *inlined,
+              int depth)
 {
   Dwarf_Die die;
 
@@ -213,39 +218,40 @@ scan_guests (
       int tag = dwarf_tag (&die);
 
       if (tag == DW_TAG_inlined_subroutine)
-        kiln_range_index_add_die (guests, &die, unit->split.bias, add_instance (reader, &die));
+        kiln_debug_data_add_ranges (reader->data, inlined, &die, unit->split.bias,
+                                    add_instance (reader, &die));
       else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-        scan_guests (reader, unit, &die, guests, depth + 1);
+        scan_inlined (reader, unit, &die, inlined, depth + 1);
     }
 }
 
 /* Most of a C++ function's inlines are never sampled, so each level waits until it is reached.
  * Returns: the instance inlined directly into @host that holds @address, or KILN_NONE. */
 static uint32_t
-find_guest (KilnDebugReader *reader, const Unit *unit, uint32_t host, uint64_t address)
+find_inlined (KilnDebugReader *reader, const Unit *unit, uint32_t host, uint64_t address)
 {
   if (!get_instance (reader, host)->opened)
     {
       Dwarf_Die die = get_instance (reader, host)->die;
-      KilnRangeIndex guests = { 0 };
+      KilnRangeIndex inlined = { 0 };
 
-      scan_guests (reader, unit, &die, &guests, 0);
-      kiln_range_index_sort (&guests);
-      get_instance (reader, host)->guests = guests;
+      scan_inlined (reader, unit, &die, &inlined, 0);
+      kiln_range_index_sort (&inlined);
+      get_instance (reader, host)->inlined = inlined;
       get_instance (reader, host)->opened = true;
     }
-  return kiln_range_index_find (&get_instance (reader, host)->guests, address);
+  return kiln_range_index_find (&get_instance (reader, host)->inlined, address);
 }
 
 static Function *
-find_function (Unit *unit, uint64_t address)
+find_function (const KilnDebugReader *reader, Unit *unit, uint64_t address)
 {
   uint32_t number = kiln_range_index_find (&unit->index, address);
 
   while (number == KILN_NONE && unit->scan < SCAN_ALL)
     {
       unit->scan++;
-      scan_functions (unit, &unit->root, 0);
+      scan_functions (reader->data, unit, &unit->root, 0);
       kiln_range_index_sort (&unit->index);
       number = kiln_range_index_find (&unit->index, address);
     }
@@ -282,43 +288,94 @@ demangle (KilnDebugReader *reader, const char *mangled)
   return name;
 }
 
+/* @name: (transfer full) (nullable). */
+static const char *
+keep_name (KilnDebugReader *reader, char *name)
+{
+  g_autofree char *owned = name;
+  g_autofree char *valid = name ? g_utf8_make_valid (name, -1) : NULL;
+
+  return valid ? g_string_chunk_insert_const (reader->names, valid) : NULL;
+}
+
+static bool
+is_fortran (int language)
+{
+  return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90
+         || language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03
+         || language == DW_LANG_Fortran08;
+}
+
 static const char *
 make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
 {
-  const char *mangled = kiln_die_get_mangled_name (die);
+  const char *mangled = kiln_die_get_mangled_name (die), *plain = dwarf_diename (die);
+  Dwarf_Die parent;
 
   if (mangled)
     return demangle (reader, mangled);
+  if (plain && (unit->language == DW_LANG_Ada83 || unit->language == DW_LANG_Ada95))
+    return keep_name (reader, kiln_demangle_in (plain, true, KILN_MANGLING_ADA));
 
-  g_autofree char *name = name_after_called_copy (reader, unit, die);
-
+  char *name = is_fortran (unit->language) ? NULL : name_after_called_copy (reader, unit, die);
   if (!name)
-    name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->children_cache)
-                                : g_strdup (dwarf_diename (die));
-  if (!name)
-    return NULL;
-
-  g_autofree char *valid = g_utf8_make_valid (name, -1);
-  return g_string_chunk_insert_const (reader->names, valid);
+    name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->children_cache, &parent)
+                                : g_strdup (plain);
+  return keep_name (reader, name);
 }
 
-static uint32_t
-read_line_number (Dwarf_Attribute *attribute)
+/* Rust's older mangling numbers no closure and leaves out type arguments; the DIE's name has both.
+ * Pascal's symbols are in capitals. */
+static void
+refine_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die, KilnScope *scope)
 {
-  Dwarf_Word line;
+  const char *plain = dwarf_diename (die), *name = scope->name;
+  int stem;
 
-  return dwarf_formudata (attribute, &line) == 0 ? line : 0;
+  if (!plain || !name)
+    return;
+  if (unit->language == DW_LANG_Rust)
+    {
+      const char *mangled = kiln_die_get_mangled_name (die);
+      int length = (int) strcspn (plain, "<");
+
+      if (!mangled || mangled[1] != 'Z')
+        return;
+      scope->type_arguments = plain[length] ? plain + length : NULL;
+      if (plain[0] == '{' && g_str_has_suffix (name, "{{closure}}"))
+        scope->name = keep_name (
+            reader, g_strdup_printf ("%.*s%.*s", (int) (strlen (name) - strlen ("{{closure}}")),
+                                     name, length, plain));
+    }
+  else if ((stem = (int) strcspn (name, "(") - (int) strlen (plain)) >= 0
+           && g_ascii_strncasecmp (name + stem, plain, strlen (plain)) == 0)
+    scope->name = keep_name (
+        reader, g_strdup_printf ("%.*s%s%s", stem, name, plain, name + stem + strlen (plain)));
 }
 
+/* @name (nullable) is that of its symbol. */
 static KilnScope
 describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const char *name)
 {
   Dwarf_Attribute attribute;
-  KilnScope scope = { .name = name ? name : make_name (reader, unit, die) };
+  Dwarf_Die parent;
+  KilnScope scope = { .name = name && !is_fortran (unit->language)
+                                  ? name
+                                  : make_name (reader, unit, die) };
 
+  /* GCC gives the place of a lambda only for its type. */
+  Dwarf_Die *placed = die;
+  if (unit->has_namespaces && !dwarf_hasattr_integrate (die, DW_AT_decl_line)
+      && g_strcmp0 (dwarf_diename (die), "operator()") == 0)
+    {
+      g_free (kiln_die_qualify_name (die, reader->children_cache, &parent));
+      placed = &parent;
+    }
+  if (unit->language == DW_LANG_Rust || unit->language == DW_LANG_Pascal83)
+    refine_name (reader, unit, die, &scope);
   scope.file = kiln_source_files_get (&reader->files, &unit->die,
-                                      dwarf_attr_integrate (die, DW_AT_decl_file, &attribute));
-  scope.line = read_line_number (dwarf_attr_integrate (die, DW_AT_decl_line, &attribute));
+                                      dwarf_attr_integrate (placed, DW_AT_decl_file, &attribute));
+  scope.line = kiln_die_get_number (placed, DW_AT_decl_line);
   return scope;
 }
 
@@ -342,8 +399,60 @@ describe_inlined (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die)
   KilnScope scope = *known;
   scope.call_file = kiln_source_files_get (&reader->files, &unit->die,
                                            dwarf_attr (die, DW_AT_call_file, &attribute));
-  scope.call_line = read_line_number (dwarf_attr (die, DW_AT_call_line, &attribute));
+  scope.call_line = kiln_die_get_number (die, DW_AT_call_line);
   return scope;
+}
+
+/* Returns: whether @symbol is that of a function which the source calls @plain. */
+static bool
+is_symbol_of (const char *symbol, const char *mangled, const char *plain)
+{
+  g_autofree char *word = mangled ? NULL : g_strdup_printf ("%zu%s", strlen (plain), plain);
+  size_t length = strlen (mangled ? mangled : plain);
+
+  if (word && kiln_name_is_mangled (symbol))
+    return strstr (symbol, word);
+  return strncmp (symbol, mangled ? mangled : plain, length) == 0 && strchr (".@", symbol[length]);
+}
+
+const KilnSymbol *
+kiln_debug_reader_choose_symbol (KilnDebugReader *reader,
+                                 uint64_t address,
+                                 const KilnSymbol *symbol)
+{
+  uint32_t count;
+  const KilnSymbol *aliases = kiln_symbol_table_get_aliases (reader->symbols, symbol, &count);
+  Unit *unit = aliases ? find_unit (reader, address) : NULL;
+  Function *function = unit ? find_function (reader, unit, address) : NULL;
+
+  if (!function || unit->language == DW_LANG_Mips_Assembler)
+    return symbol;
+  if (function->symbol && function->symbol->address == symbol->address)
+    return function->symbol;
+
+  const char *mangled = kiln_die_get_mangled_name (&function->die);
+  const char *plain = dwarf_diename (&function->die);
+  function->symbol = symbol;
+  /* Libraries give a function such as __libc_malloc a public name, which is the better one. */
+  if (!plain || (!mangled && plain[0] == '_') || is_symbol_of (symbol->name, mangled, plain))
+    return symbol;
+  for (uint32_t i = 0; i < count; i++)
+    if (is_symbol_of (aliases[i].name, mangled, plain))
+      return function->symbol = &aliases[i];
+  return symbol;
+}
+
+/* GCC may split off part of a function and then inline it again. It puts the call at the function's
+ * own name. */
+static bool
+is_part_of (Instance *instance, const KilnScope *host)
+{
+  const KilnScope *scope = &instance->scope;
+
+  return scope->call_line == host->line && scope->line == host->line
+         && g_str_equal (scope->name, host->name)
+         && kiln_die_get_number (&instance->die, DW_AT_call_column)
+                == kiln_die_get_number (&instance->die, DW_AT_decl_column);
 }
 
 void
@@ -353,24 +462,25 @@ kiln_debug_reader_get_scopes (KilnDebugReader *reader,
                               GArray *scopes)
 {
   Unit *unit = find_unit (reader, address);
-  Function *function = unit ? find_function (unit, address) : NULL;
+  Function *function = unit ? find_function (reader, unit, address) : NULL;
 
   if (!function)
     return;
   if (function->instance == KILN_NONE)
     function->instance = add_instance (reader, &function->die);
   for (uint32_t i = function->instance, depth = 0; i != KILN_NONE && depth < MAX_DIE_DEPTH;
-       i = find_guest (reader, unit, i, address), depth++)
+       i = find_inlined (reader, unit, i, address), depth++)
     {
       Instance *instance = get_instance (reader, i);
 
-      if (!instance->described)
+      if (!instance->described || instance->symbol_name != (depth ? NULL : outer_name))
         instance->scope = depth ? describe_inlined (reader, unit, &instance->die)
                                 : describe_function (reader, unit, &instance->die, outer_name);
       instance->described = true;
-      if (depth == 0 && outer_name)
-        instance->scope.name = outer_name;
-      if (instance->scope.name)
+      instance->symbol_name = depth ? NULL : outer_name;
+      if (instance->scope.name
+          && (scopes->len == 0
+              || !is_part_of (instance, &g_array_index (scopes, KilnScope, scopes->len - 1))))
         g_array_append_val (scopes, instance->scope);
     }
 }
@@ -382,15 +492,21 @@ kiln_debug_reader_get_line (KilnDebugReader *reader,
                             uint32_t *line)
 {
   Unit *unit = find_unit (reader, address);
-  Dwarf_Line *row = unit && !reader->files.headers ? dwarf_getsrc_die (&unit->die, address) : NULL;
-  const char *name = row ? dwarf_linesrc (row, NULL, NULL) : NULL;
-  int number;
+  Function *function = unit ? find_function (reader, unit, address) : NULL;
 
-  if (!name || dwarf_lineno (row, &number) != 0 || number <= 0)
-    return false;
-  *file = kiln_source_files_resolve (&reader->files, &unit->die, name);
-  *line = number;
-  return true;
+  return unit
+         && (*file = kiln_source_files_find_line (
+                 &reader->files, &unit->die, address,
+                 function ? kiln_die_get_number (&function->die, DW_AT_decl_line) : 0, line));
+}
+
+KilnSourceFacts
+kiln_debug_reader_describe_source (KilnDebugReader *reader, uint64_t address, const char *file)
+{
+  Unit *unit = find_unit (reader, address);
+
+  return unit ? kiln_source_files_describe (&reader->files, &unit->die, file)
+              : (KilnSourceFacts){ 0 };
 }
 
 const char *

@@ -2,16 +2,21 @@
  * an address first falls in it. */
 #pragma once
 
-#include "symbols/kiln-debug-data.h"
+#include "symbols/kiln-scope.h"
+#include "symbols/kiln-source-files.h"
 #include "symbols/kiln-symbol-table.h"
 
 typedef struct _KilnDebugReader KilnDebugReader;
 
-/* Without @with_lines, line tables are never decoded and kiln_debug_reader_get_line() finds
- * nothing. @data and @symbols must outlive the reader. Returns: (transfer full) (nullable). */
-KilnDebugReader *
-kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols, bool with_lines);
+/* @data and @symbols must outlive the reader. Returns: (transfer full) (nullable). */
+KilnDebugReader *kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols);
 void kiln_debug_reader_free (KilnDebugReader *reader);
+
+/* Where the linker folded identical functions, the debug data at @address describes only one.
+ * Returns: @symbol, which covers @address, or the alias of it that names that one. */
+const KilnSymbol *kiln_debug_reader_choose_symbol (KilnDebugReader *reader,
+                                                   uint64_t address,
+                                                   const KilnSymbol *symbol);
 
 /* Appends the KilnScope of each function at @address to @scopes, outermost first. @outer_name
  * (nullable) names the outermost. */
@@ -23,5 +28,7 @@ bool kiln_debug_reader_get_line (KilnDebugReader *reader,
                                  uint64_t address,
                                  const char **file,
                                  uint32_t *line);
+KilnSourceFacts
+kiln_debug_reader_describe_source (KilnDebugReader *reader, uint64_t address, const char *file);
 const char *
 kiln_debug_reader_get_split_file (KilnDebugReader *reader, uint64_t address, const char **name);

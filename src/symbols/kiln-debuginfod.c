@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "symbols/kiln-locate.h"
+#include "symbols/kiln-elf.h"
+#include "symbols/kiln-locator.h"
 
 /* The client brings in curl and a TLS library, which take longer to load than a small recording
  * does. It is therefore opened only when there is something to fetch. */

@@ -51,11 +51,11 @@ strip_suffix (const char *name, size_t length)
 }
 
 static void
-append_piece (const char *piece, size_t length, void *data)
+append_text (const char *text, size_t length, void *data)
 {
   Output *output = data;
 
-  g_string_append_len (output->text, piece, length);
+  g_string_append_len (output->text, text, length);
   if (output->text->len > MAX_NAME_LENGTH)
     longjmp (output->full, 1);
 }
@@ -80,15 +80,79 @@ demangle_into (const char *name, GString *text)
     }
   /* Rust's older scheme is also valid C++, so it goes first. */
   if ((name[1] == 'R' || strstr (name, "17h"))
-      && rust_demangle_callback (name, 0, append_piece, &output))
+      && rust_demangle_callback (name, 0, append_text, &output))
     return true;
   g_string_truncate (text, 0);
   return cplus_demangle_v3_callback (name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
-                                     append_piece, &output);
+                                     append_text, &output);
+}
+
+KilnMangling
+kiln_mangling_guess (const char *symbol)
+{
+  if (!g_ascii_islower (*symbol) && !g_str_has_prefix (symbol, "_ada_"))
+    return 0;
+
+  size_t length = strcspn (symbol, ".@");
+  return (*symbol == '_' || strstr (symbol, "__") ? KILN_MANGLING_ADA : 0)
+         | (symbol[length - 1] == '_' ? KILN_MANGLING_FORTRAN : 0);
+}
+
+/* Free Pascal writes "UNIT$_$CLASS_$__$$_METHOD$ARGUMENT$$RESULT", and "P$" before a program. */
+static bool
+demangle_pascal (const char *name, GString *text)
+{
+  const char *routine = strstr (name, "_$$_");
+
+  if (!routine || routine == name)
+    return false;
+  name += g_str_has_prefix (name, "P$") ? 2 : 0;
+
+  g_autofree char *owners = g_strndup (name, MAX (routine - name, 0));
+  g_auto (GStrv) scopes = g_regex_split_simple ("\\$_\\$|_\\$_", owners, 0, 0);
+  g_auto (GStrv) words = g_strsplit (routine + 4, "$", -1);
+  for (char **scope = scopes; *scope; scope++)
+    if (**scope)
+      g_string_append_printf (text, "%.*s.", (int) strcspn (*scope, "$"), *scope);
+  for (size_t i = 0; words[i] && *words[i]; i++)
+    {
+      g_string_append_printf (text, "%s%s", i == 0 ? "" : i == 1 ? "(" : ", ", words[i]);
+      if (i > 0 && (!words[i + 1] || !*words[i + 1]))
+        g_string_append_c (text, ')');
+    }
+  return words[0] && *words[0];
+}
+
+static bool
+demangle_other (const char *name, KilnMangling schemes, GString *text)
+{
+  const char *mark = g_str_has_prefix (name, "__") ? strstr (name + 2, "_MOD_") : NULL;
+
+  schemes &= kiln_mangling_guess (name);
+  if (mark)
+    g_string_printf (text, "%.*s::%s", (int) (mark - name - 2), name + 2, mark + 5);
+  else if (schemes & KILN_MANGLING_ADA)
+    {
+      char *readable = ada_demangle (name, 0);
+
+      g_string_assign (text, readable[0] == '<' ? name : readable);
+      free (readable);
+    }
+  else if (schemes & KILN_MANGLING_FORTRAN)
+    g_string_append_len (text, name, (gssize) strlen (name) - 1);
+  else
+    return demangle_pascal (name, text);
+  return true;
 }
 
 char *
 kiln_demangle (const char *symbol, bool whole)
+{
+  return kiln_demangle_in (symbol, whole, 0);
+}
+
+char *
+kiln_demangle_in (const char *symbol, bool whole, KilnMangling schemes)
 {
   size_t unversioned = strcspn (symbol + (*symbol == '@'), "@") + (*symbol == '@'),
          length = unversioned;
@@ -98,8 +162,9 @@ kiln_demangle (const char *symbol, bool whole)
 
   g_autofree char *base = g_strndup (symbol, length);
   g_autoptr (GString) text = g_string_new (NULL);
-  bool demangled =
-      kiln_name_is_mangled (base) && length <= MAX_MANGLED_LENGTH && demangle_into (base, text);
+  bool demangled = length <= MAX_MANGLED_LENGTH
+                   && (kiln_name_is_mangled (base) ? demangle_into (base, text)
+                                                   : demangle_other (base, schemes, text));
   if (!demangled)
     g_string_assign (text, base);
   /* Names that were demangled before they were stored have the suffix in this form. */
@@ -109,7 +174,7 @@ kiln_demangle (const char *symbol, bool whole)
   if (!whole && length < unversioned)
     g_string_append_printf (text, demangled ? " [clone %.*s]" : "%.*s",
                             (int) (unversioned - length), symbol + length);
-  if (g_str_equal (symbol + unversioned, "@plt"))
-    g_string_append (text, "@plt");
+  if (g_str_equal (symbol + unversioned, "@plt") || g_str_equal (symbol + unversioned, "@got"))
+    g_string_append (text, symbol + unversioned);
   return g_utf8_make_valid (text->str, text->len);
 }

@@ -43,6 +43,15 @@ kiln_die_get_mangled_name (Dwarf_Die *die)
   return name && kiln_name_is_mangled (name) ? name : NULL;
 }
 
+uint32_t
+kiln_die_get_number (Dwarf_Die *die, unsigned name)
+{
+  Dwarf_Attribute attribute;
+  Dwarf_Word number;
+
+  return dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &number) == 0 ? number : 0;
+}
+
 /* Returns: the offsets of the children of @parent, at least up to the first that is past @target.
  */
 static const GArray *
@@ -97,29 +106,34 @@ descend_towards (Dwarf_Die *scope, Dwarf_Off target, GHashTable *cache)
                           g_array_index (offsets, Dwarf_Off, low - 1), scope);
 }
 
-static char *qualify (Dwarf_Die *die, GHashTable *cache, int depth);
+static char *qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent);
 
 static void
 append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable *cache, int depth)
 {
   const char *name = dwarf_diename (scope);
   g_autofree char *function = NULL;
+  Dwarf_Die parent;
 
   switch (dwarf_tag (scope))
     {
     case DW_TAG_namespace:
+    case DW_TAG_module:
       g_string_append_printf (text, "%s::", name ? name : "(anonymous namespace)");
       break;
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
-      g_string_append_printf (text, "%s::",
-                              name               ? name
-                              : is_call_operator ? "{lambda}"
-                                                 : "{unnamed type}");
+      /* Only its place tells a lambda from the others of its function. */
+      if (!name && is_call_operator)
+        g_string_append_printf (text,
+                                "{lambda:%u:%u}::", kiln_die_get_number (scope, DW_AT_decl_line),
+                                kiln_die_get_number (scope, DW_AT_decl_column));
+      else
+        g_string_append_printf (text, "%s::", name ? name : "{unnamed type}");
       break;
     case DW_TAG_subprogram:
-      function = qualify (scope, cache, depth + 1);
+      function = qualify (scope, cache, depth + 1, &parent);
       g_string_printf (text, "%s::", function ? function : "{unnamed}");
       break;
     default:
@@ -128,11 +142,12 @@ append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable
 }
 
 static char *
-qualify (Dwarf_Die *die, GHashTable *cache, int depth)
+qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent)
 {
   Dwarf_Die declaration = kiln_die_find_declaration (die), scope;
   const char *name = dwarf_diename (die);
 
+  *parent = declaration;
   if (!name || depth > 2 || !dwarf_diecu (&declaration, &scope, NULL, NULL))
     return g_strdup (name);
 
@@ -140,13 +155,16 @@ qualify (Dwarf_Die *die, GHashTable *cache, int depth)
   for (int i = 0; i < MAX_NESTING && descend_towards (&scope, dwarf_dieoffset (&declaration), cache)
                   && scope.addr != declaration.addr;
        i++)
-    append_scope (text, &scope, g_str_has_prefix (name, "operator()"), cache, depth);
+    {
+      append_scope (text, &scope, g_str_has_prefix (name, "operator()"), cache, depth);
+      *parent = scope;
+    }
   g_string_append (text, name);
   return g_string_free (text, FALSE);
 }
 
 char *
-kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache)
+kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache, Dwarf_Die *parent)
 {
-  return qualify (die, children_cache, 0);
+  return qualify (die, children_cache, 0, parent);
 }

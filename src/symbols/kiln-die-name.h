@@ -14,6 +14,9 @@ Dwarf_Die kiln_die_find_declaration (Dwarf_Die *die);
 /* Returns: (transfer none) (nullable): its mangled name. GCC gives none to static functions. */
 const char *kiln_die_get_mangled_name (Dwarf_Die *die);
 
+/* Returns: the value of an attribute of @die or of its declaration, or 0. */
+uint32_t kiln_die_get_number (Dwarf_Die *die, unsigned name);
+
 /* Returns: (transfer full) (nullable): its name, behind those of the namespaces, types and
- * functions around it. */
-char *kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache);
+ * functions around it. Sets @parent to the innermost of those. */
+char *kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache, Dwarf_Die *parent);

@@ -77,7 +77,7 @@ static GByteArray *
 make_shell (const KilnDwarfSections *sections)
 {
   const GElf_Ehdr *like = &sections->elf->header;
-  bool is_wide = like->e_ident[EI_CLASS] == ELFCLASS64;
+  bool is_wide = kiln_elf_get_word_size (sections->elf) == 8;
   const Shell shell = { g_byte_array_new (), is_wide ? 8 : 4,
                         kiln_elf_is_big_endian (sections->elf) };
   size_t header_size = is_wide ? sizeof (Elf64_Ehdr) : sizeof (Elf32_Ehdr),

@@ -1,19 +1,23 @@
-#include "symbols/kiln-elf.h"
-
+#include <archive.h>
+#include <archive_entry.h>
 #include <glib/gi18n-lib.h>
 #include <libdeflate.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "profile/kiln-rows.h"
+#include "symbols/kiln-cursor.h"
+#include "symbols/kiln-elf-private.h"
+#include "symbols/kiln-mapped-file.h"
 #include "symbols/kiln-regular-file.h"
 
 #define COMPRESSED_WITH_ZSTD 2
 #define MAX_SECTION_EXPANSION 1024
 #define MAX_UNPACKED_SECTION (UINT64_C (8) << 30)
+#define MAX_UNPACKED_FILE ((size_t) 2 << 30)
+#define UNPACKING_STEP 262144
 #define RECORDED_ID_DIGITS 40
 
 KilnBytes
@@ -34,6 +38,14 @@ kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian
   for (unsigned i = 0; i < size; i++)
     value = value << 8 | bytes.data[offset + (big_endian ? i : size - 1 - i)];
   return value;
+}
+
+const char *
+kiln_bytes_get_string (KilnBytes bytes, uint64_t offset)
+{
+  KilnBytes rest = kiln_bytes_slice (bytes, offset, SIZE_MAX);
+
+  return rest.size > 0 && memchr (rest.data, '\0', rest.size) ? (const char *) rest.data : NULL;
 }
 
 void
@@ -90,6 +102,41 @@ kiln_elf_is_big_endian (const KilnElf *elf)
   return elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
 }
 
+unsigned
+kiln_elf_get_word_size (const KilnElf *elf)
+{
+  return elf->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+}
+
+/* DWARF 5's .debug_sup has a path and a checksum in a file that refers to a dwz file, and the same
+ * checksum in the dwz file. Returns: (transfer full) (nullable): that, if @elf @is_shared or not.
+ */
+static char *
+read_supplement_id (KilnElf *elf, bool is_shared, const char **path)
+{
+  KilnCursor cursor = { kiln_elf_read_section (elf, ".debug_sup") };
+
+  if (kiln_bytes_get (kiln_cursor_take (&cursor, 3), 2, 1, false) != is_shared)
+    return NULL;
+  *path = kiln_cursor_string (&cursor);
+
+  KilnBytes id = kiln_cursor_take (&cursor, kiln_cursor_leb128 (&cursor, false));
+  return id.size > 1 ? kiln_build_id_format (id.data, MIN (id.size, 64)) : NULL;
+}
+
+char *
+kiln_elf_get_shared_id (KilnElf *elf, const char **path)
+{
+  KilnCursor link = { kiln_elf_read_section (elf, ".gnu_debugaltlink") };
+  const char *name = kiln_cursor_string (&link);
+  char *id = link.rest.size > 1 ? kiln_build_id_format (link.rest.data, MIN (link.rest.size, 64))
+                                : read_supplement_id (elf, false, &name);
+
+  if (path)
+    *path = name;
+  return id;
+}
+
 static void
 read_notes (KilnElf *elf, uint64_t offset, uint64_t size)
 {
@@ -115,6 +162,9 @@ read_sections (KilnElf *elf)
       section->name = elf_strptr (elf->handle, names, section->header.sh_name);
       if (!section->name)
         section->name = "";
+      elf->has_relocations |=
+          elf->header.e_type == ET_REL
+          && (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL);
       if (section->header.sh_type == SHT_NOTE)
         read_notes (elf, section->header.sh_offset, section->header.sh_size);
     }
@@ -134,45 +184,48 @@ read_segments (KilnElf *elf)
       elf->eh_frame_header = segment;
 
   /* Kernel modules have no segments, nor have the files that older perfs make of JIT code. */
-  const KilnSection *text = kiln_elf_find_section (elf, ".text");
-  if (elf->segments->len == 0 && text)
+  bool has_segments = elf->segments->len > 0;
+  for (size_t i = 0; i < elf->n_sections && !has_segments; i++)
     {
+      const GElf_Shdr *header = &elf->sections[i].header;
+
       segment = (GElf_Phdr){ .p_type = PT_LOAD,
                              .p_flags = PF_X,
-                             .p_offset = text->header.sh_offset,
-                             .p_vaddr = text->header.sh_addr,
-                             .p_filesz = text->header.sh_size,
-                             .p_memsz = text->header.sh_size };
-      g_array_append_val (elf->segments, segment);
+                             .p_offset = header->sh_offset,
+                             .p_vaddr = header->sh_addr,
+                             .p_filesz = header->sh_size,
+                             .p_memsz = header->sh_size };
+      if (header->sh_flags & SHF_EXECINSTR && header->sh_type != SHT_NOBITS)
+        g_array_append_val (elf->segments, segment);
     }
 }
 
-static KilnElf *
-new_elf (const char *path)
+KilnElf *
+kiln_elf_new_from_bytes (GBytes *bytes, const char *name, GError **error)
 {
-  KilnElf *elf = g_new0 (KilnElf, 1);
+  g_autoptr (KilnElf) elf = g_new0 (KilnElf, 1);
+  const char *unused;
 
   elf_version (EV_CURRENT);
-  elf->path = g_strdup (path);
+  elf->path = g_strdup (name);
   elf->segments = g_array_new (FALSE, FALSE, sizeof (GElf_Phdr));
   g_mutex_init (&elf->lock);
-  return elf;
-}
-
-static KilnElf *
-read_headers (KilnElf *elf, GError **error)
-{
-  if (!gelf_getehdr (elf->handle, &elf->header)
-      || !(elf->file.data = (const uint8_t *) elf_rawfile (elf->handle, &elf->file.size)))
+  elf->memory = bytes;
+  elf->file.data = g_bytes_get_data (bytes, &elf->file.size);
+  if (kiln_bytes_get (elf->file, 0, 1, false) == ELFMAG0)
+    elf->handle = elf->unwind_handle = elf_memory ((char *) elf->file.data, elf->file.size);
+  if (!gelf_getehdr (elf->handle, &elf->header))
     {
       g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _ ("It is not an ELF file."));
-      kiln_elf_free (elf);
       return NULL;
     }
   read_sections (elf);
+  if (elf->header.e_type == ET_REL)
+    kiln_elf_place_sections (elf);
   read_segments (elf);
-  elf->unwind_handle = elf->handle;
-  return elf;
+  if (!elf->build_id)
+    elf->build_id = read_supplement_id (elf, true, &unused);
+  return g_steal_pointer (&elf);
 }
 
 /* libdw overlooks the sorted table of unwind entries if its section follows the entries, as gold
@@ -187,60 +240,109 @@ hide_sections_from_libdw (KilnElf *elf, int fd)
       || elf->header.e_ident[EI_CLASS] != ELFCLASS64)
     return;
 
-  Elf64_Ehdr *copy =
-      mmap (NULL, elf->file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
-  if (copy == MAP_FAILED)
+  if (!(elf->sectionless = kiln_mapped_file_new (fd, elf->file.size, true)))
     return;
+
+  Elf64_Ehdr *copy = (Elf64_Ehdr *) g_bytes_get_data (elf->sectionless, NULL);
   copy->e_shoff = copy->e_shnum = copy->e_shstrndx = 0;
-  elf->sectionless = copy;
-  elf->unwind_handle = elf_memory (elf->sectionless, elf->file.size);
+  elf->unwind_handle = elf_memory ((char *) copy, elf->file.size);
+}
+
+static bool
+is_entry (int status)
+{
+  return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+}
+
+/* Returns: (transfer full): the @member of the zip file @fd, or for NULL what is compressed in it;
+ * nothing if that cannot be read. */
+static GBytes *
+unpack_file (int fd, const char *member)
+{
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  struct archive *archive = archive_read_new ();
+  struct archive_entry *entry;
+  la_ssize_t length = 0;
+
+  archive_read_support_filter_gzip (archive);
+  archive_read_support_filter_xz (archive);
+  archive_read_support_filter_zstd (archive);
+  (member ? archive_read_support_format_zip : archive_read_support_format_raw) (archive);
+  if (archive_read_open_fd (archive, fd, UNPACKING_STEP) == ARCHIVE_OK)
+    while (length == 0 && is_entry (archive_read_next_header (archive, &entry)))
+      length = !member || g_strcmp0 (archive_entry_pathname (entry), member) == 0;
+  for (size_t size = 0;
+       length > 0 && size < MAX_UNPACKED_FILE && (!size || *bytes->data == ELFMAG0);)
+    {
+      g_byte_array_set_size (bytes, size + UNPACKING_STEP);
+      length = archive_read_data (archive, bytes->data + size, UNPACKING_STEP);
+      g_byte_array_set_size (bytes, size += MAX (length, 0));
+    }
+  archive_read_free (archive);
+  return length == 0 ? g_byte_array_free_to_bytes (g_steal_pointer (&bytes))
+                     : g_bytes_new (NULL, 0);
+}
+
+bool
+kiln_elf_is_compressed (const char *path)
+{
+  return g_str_has_suffix (path, ".xz") || g_str_has_suffix (path, ".zst")
+         || g_str_has_suffix (path, ".gz");
 }
 
 KilnElf *
 kiln_elf_open (const char *path, GError **error)
 {
-  int fd = kiln_regular_file_open (path, error);
+  const char *mark = g_file_test (path, G_FILE_TEST_EXISTS) ? NULL : strstr (path, "!/");
+  g_autofree char *file = g_strndup (path, mark ? (size_t) (mark - path) : strlen (path));
+  int fd = kiln_regular_file_open (file, error);
+  bool is_packed = mark || kiln_elf_is_compressed (path);
+  struct stat status = { 0 };
   long generation = 0;
 
   if (fd < 0)
     return NULL;
+  fstat (fd, &status);
 
-  KilnElf *elf = new_elf (path);
-  fstat (fd, &elf->status);
-  if (ioctl (fd, FS_IOC_GETVERSION, &generation) == 0)
-    elf->generation = (uint32_t) generation;
-  elf->handle = elf_begin (fd, ELF_C_READ_MMAP, NULL);
-  elf = read_headers (elf, error);
+  GBytes *bytes = is_packed ? unpack_file (fd, mark ? mark + 2 : NULL)
+                            : kiln_mapped_file_new (fd, status.st_size, false);
+  KilnElf *elf = kiln_elf_new_from_bytes (bytes ? bytes : g_bytes_new (NULL, 0), path, error);
   if (elf)
     {
-      elf_cntl (elf->handle, ELF_C_FDDONE);
-      hide_sections_from_libdw (elf, fd);
+      elf->status = status;
+      elf->is_mapped = !is_packed;
+      if (ioctl (fd, FS_IOC_GETVERSION, &generation) == 0)
+        elf->generation = (uint32_t) generation;
+      if (elf->is_mapped)
+        hide_sections_from_libdw (elf, fd);
     }
   close (fd);
   return elf;
 }
 
-KilnElf *
-kiln_elf_new_from_bytes (GBytes *bytes, const char *name, GError **error)
+/* A file that was deleted or renamed over stays as it was for those who have it mapped. */
+bool
+kiln_elf_has_changed (const KilnElf *elf)
 {
-  KilnElf *elf = new_elf (name);
+  struct stat now;
 
-  elf->memory = bytes;
-  elf->handle = elf_memory ((char *) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  return read_headers (elf, error);
+  return elf->is_mapped && stat (elf->path, &now) == 0 && now.st_ino == elf->status.st_ino
+         && now.st_dev == elf->status.st_dev
+         && (now.st_size != elf->status.st_size
+             || kiln_timespec_to_ns (now.st_mtim) != kiln_timespec_to_ns (elf->status.st_mtim));
 }
 
 void
 kiln_elf_free (KilnElf *elf)
 {
   for (size_t i = 0; i < elf->n_sections; i++)
-    g_free ((gpointer) elf->sections[i].unpacked.data);
+    g_free ((gpointer) elf->sections[i].copy.data);
   g_free (elf->sections);
   g_array_unref (elf->segments);
   if (elf->sectionless)
     {
       elf_end (elf->unwind_handle);
-      munmap (elf->sectionless, elf->file.size);
+      g_bytes_unref (elf->sectionless);
     }
   elf_end (elf->handle);
   g_clear_pointer (&elf->memory, g_bytes_unref);
@@ -292,7 +394,7 @@ static KilnBytes
 unpack_section (const KilnElf *elf, const KilnSection *section, KilnBytes raw)
 {
   bool big = kiln_elf_is_big_endian (elf);
-  unsigned word = elf->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+  unsigned word = kiln_elf_get_word_size (elf);
 
   if (!(section->header.sh_flags & SHF_COMPRESSED))
     return unpack (kiln_bytes_slice (raw, 12, SIZE_MAX), ELFCOMPRESS_ZLIB,
@@ -301,24 +403,45 @@ unpack_section (const KilnElf *elf, const KilnSection *section, KilnBytes raw)
                  kiln_bytes_get (raw, word, word, big));
 }
 
-KilnBytes
-kiln_elf_read_section (KilnElf *elf, const char *name)
+static KilnBytes
+get_contents (KilnElf *elf, KilnSection *section, bool relocate)
 {
-  KilnSection *section = kiln_elf_find_section (elf, name);
-
   if (!section)
     return (KilnBytes){ 0 };
 
   KilnBytes raw = kiln_bytes_slice (elf->file, section->header.sh_offset, section->header.sh_size);
-  if (!(section->header.sh_flags & SHF_COMPRESSED) && !g_str_has_prefix (section->name, ".zdebug"))
+  bool is_compressed =
+      section->header.sh_flags & SHF_COMPRESSED || g_str_has_prefix (section->name, ".zdebug");
+  if (!is_compressed && !relocate)
     return raw;
 
-  g_mutex_lock (&elf->lock);
-  if (!section->unpacked.data)
-    section->unpacked = unpack_section (elf, section, raw);
-  raw = section->unpacked;
-  g_mutex_unlock (&elf->lock);
-  return raw;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&elf->lock);
+  if (!section->copy.data)
+    {
+      section->copy = is_compressed ? unpack_section (elf, section, raw)
+                                    : (KilnBytes){ g_memdup2 (raw.data, raw.size), raw.size };
+      if (relocate)
+        kiln_elf_relocate (elf, section, (uint8_t *) section->copy.data, section->copy.size);
+    }
+  return section->copy;
+}
+
+KilnBytes
+kiln_elf_get_contents (KilnElf *elf, KilnSection *section)
+{
+  return get_contents (elf, section, elf->has_relocations);
+}
+
+KilnBytes
+kiln_elf_read_section (KilnElf *elf, const char *name)
+{
+  return kiln_elf_get_contents (elf, kiln_elf_find_section (elf, name));
+}
+
+KilnBytes
+kiln_elf_read_relocated_section (KilnElf *elf, const char *name)
+{
+  return get_contents (elf, kiln_elf_find_section (elf, name), elf->header.e_type != ET_EXEC);
 }
 
 bool

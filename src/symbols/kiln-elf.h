@@ -1,4 +1,4 @@
-/* An ELF file, mapped. Everything here is safe from any thread. */
+/* An ELF file, mapped or unpacked. Everything here is safe from any thread. */
 #pragma once
 
 #include <gelf.h>
@@ -16,8 +16,8 @@ typedef struct
 typedef struct
 {
   const char *name;
-  GElf_Shdr header;
-  KilnBytes unpacked; /* private */
+  GElf_Shdr header; /* in a kernel module, with the address that it has when loaded */
+  KilnBytes copy;   /* private: unpacked or relocated */
 } KilnSection;
 
 typedef struct
@@ -31,37 +31,62 @@ typedef struct
   uint64_t generation; /* of the inode; 0 if the file system does not tell */
   KilnSection *sections;
   size_t n_sections;
-  GArray *segments; /* GElf_Phdr, the loadable ones */
+  GArray *segments;      /* GElf_Phdr, the loadable ones */
+  uint64_t text_address; /* in a kernel module: that of the start of its mapping */
   GElf_Phdr eh_frame_header;
   Elf *unwind_handle; /* the one to give dwarf_getcfi_elf() */
 
   /*< private >*/
-  GBytes *memory;
-  void *sectionless;
+  GBytes *memory, *sectionless;
+  bool is_mapped;
+  bool has_relocations; /* for its debug data, as a kernel module has */
   GMutex lock;
 } KilnElf;
 
+/* @path may be compressed, if its name says so, or be "ARCHIVE.apk!/MEMBER".
+ * Returns: (transfer full) (nullable). */
 KilnElf *kiln_elf_open (const char *path, GError **error);
 /* @bytes: (transfer full). @name stands for the path. */
 KilnElf *kiln_elf_new_from_bytes (GBytes *bytes, const char *name, GError **error);
 void kiln_elf_free (KilnElf *elf);
 
+/* Returns: whether @path ends like the name of a compressed file. */
+bool kiln_elf_is_compressed (const char *path);
+/* Returns: whether the file was written to after it was opened, which changes what is read. */
+bool kiln_elf_has_changed (const KilnElf *elf);
+
 /* Returns: (nullable): the section, if it has contents in this file. */
 KilnSection *kiln_elf_find_section (const KilnElf *elf, const char *name);
 /* Returns: its contents, uncompressed; empty if it is missing or damaged. */
 KilnBytes kiln_elf_read_section (KilnElf *elf, const char *name);
+KilnBytes kiln_elf_get_contents (KilnElf *elf, KilnSection *section);
+/* The same, with the pointers in it filled in as for the file's own addresses. */
+KilnBytes kiln_elf_read_relocated_section (KilnElf *elf, const char *name);
+
+/* Returns: whether the debug data of a kernel module for its CPU can be relocated. */
+bool kiln_elf_can_relocate (const KilnElf *elf);
+/* @section is of type SHT_REL or SHT_RELA. Returns: false past its end. */
+bool
+kiln_elf_read_relocation (const KilnElf *elf, size_t section, size_t index, GElf_Rela *relocation);
+uint64_t kiln_elf_get_symbol_address (const KilnElf *elf, const GElf_Sym *symbol);
+/* Returns: (transfer full) (nullable): the id of the dwz file that @elf refers to; sets @path
+ * (optional) to where that was. */
+char *kiln_elf_get_shared_id (KilnElf *elf, const char **path);
 
 bool kiln_section_is_plt (const KilnSection *section);
 
 /* Returns: whether it holds instructions, unlike a separate debug file. */
 bool kiln_elf_has_code (const KilnElf *elf);
 bool kiln_elf_is_big_endian (const KilnElf *elf);
+unsigned kiln_elf_get_word_size (const KilnElf *elf);
 bool kiln_elf_offset_to_address (const KilnElf *elf, uint64_t offset, uint64_t *address);
 /* Returns: what the file loads at @address, to the end of that segment. */
 KilnBytes kiln_elf_read_address (const KilnElf *elf, uint64_t address);
 
 /* Returns: the unsigned number of @size bytes at @offset in @bytes, or 0 past the end. */
 uint64_t kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian);
+/* Returns: (nullable): the string at @offset, if it ends inside @bytes. */
+const char *kiln_bytes_get_string (KilnBytes bytes, uint64_t offset);
 void kiln_bytes_put (uint8_t *place, unsigned size, bool big_endian, uint64_t value);
 /* Returns: the part of @bytes that lies in the given range. */
 KilnBytes kiln_bytes_slice (KilnBytes bytes, uint64_t offset, uint64_t size);
@@ -72,5 +97,11 @@ char *kiln_build_id_format (const uint8_t *id, size_t size);
 char *kiln_build_id_from_notes (KilnBytes notes, bool big_endian);
 /* perf cuts ids to 20 bytes, and old versions pad shorter ones with zeros. */
 bool kiln_build_id_matches (const char *recorded, const char *actual);
+
+static inline int64_t
+kiln_timespec_to_ns (struct timespec time)
+{
+  return (int64_t) ((uint64_t) time.tv_sec * 1000000000 + time.tv_nsec);
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnElf, kiln_elf_free)

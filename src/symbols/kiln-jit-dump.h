@@ -1,4 +1,4 @@
-/* A jit-PID.dump: every piece of code that a JIT compiler made, with its time, name and bytes. */
+/* A jit-PID.dump: all the code that a JIT compiler made, with its time, name and bytes. */
 #pragma once
 
 #include "symbols/kiln-symbol-table.h"
@@ -19,6 +19,25 @@ bool kiln_jit_dump_counts_ticks (const KilnJitDump *dump);
  * asks for the last. Sets @offset to that instruction's place in the dump. */
 bool
 kiln_jit_dump_find (const KilnJitDump *dump, uint64_t address, uint64_t time, uint64_t *offset);
+
+/* What a compiler wrote about unwinding one function. In its memory, and in the addresses that
+ * these bytes hold, .eh_frame follows the code at the next multiple of 8. */
+typedef struct
+{
+  uint64_t code_offset, code_size;
+  KilnBytes eh_frame, eh_frame_hdr;
+} KilnJitUnwinding;
+
+/* Each returns whether there is any for the instruction at @offset in the dump. */
+bool
+kiln_jit_dump_get_unwinding (const KilnJitDump *dump, uint64_t offset, KilnJitUnwinding *unwinding);
+/* Sets @file to NULL where the compiler garbled it. */
+bool kiln_jit_dump_get_line (const KilnJitDump *dump,
+                             uint64_t offset,
+                             const char **file,
+                             uint32_t *line);
+/* Returns: whether the compiler wrote any lines. */
+bool kiln_jit_dump_has_lines (const KilnJitDump *dump);
 
 /* Adds the names, with places in the dump for addresses. @dump must outlive @table. */
 void kiln_jit_dump_add_symbols (const KilnJitDump *dump, KilnSymbolTable *table);

@@ -10,33 +10,126 @@
 #define MAX_NOTES_SIZE 65536
 #define SMALLEST_PAGE 4096
 
+/* perf ends the kernel's mapping at _etext or _edata; older ones, far beyond both. Each is 0 if
+ * unknown. */
+static bool
+has_recorded_size (const KilnDsoId *kernel, uint64_t shift, uint64_t code_end, uint64_t data_end)
+{
+  uint64_t end = kernel->map_start + kernel->map_length - shift;
+
+  if (!code_end || end == code_end || kernel->map_length == 0
+      || kernel->map_length / 4 > code_end + shift - kernel->map_start)
+    return true;
+  return end == data_end || (!data_end && end > code_end && end % SMALLEST_PAGE == 0);
+}
+
+/* Without a build id, a kernel is known by its release and its size. */
+static bool
+looks_like_recorded_kernel (const KilnDso *dso, KilnElf *vmlinux)
+{
+  static const char banner[] = "Linux version ";
+  const KilnDsoId *id = &dso->id;
+  KilnBytes data = kiln_elf_read_section (vmlinux, ".rodata");
+  g_autofree char *expected = g_strconcat (banner, dso->locator->os_release, NULL);
+  uint64_t anchor =
+      id->kernel_symbol && id->map_offset ? kiln_elf_find_symbol (vmlinux, id->kernel_symbol) : 0;
+
+  if (data.size > 0 && memmem (data.data, data.size, banner, strlen (banner))
+      && !memmem (data.data, data.size, expected, strlen (expected)))
+    return false;
+  return !anchor
+         || has_recorded_size (id, id->map_offset - anchor,
+                               kiln_elf_find_symbol (vmlinux, "_etext"),
+                               kiln_elf_find_symbol (vmlinux, "_edata"));
+}
+
+/* Returns: whether all the functions that both have are the same distance apart; sets the shift. */
+static bool
+place_by_recorded_symbols (KilnDso *dso)
+{
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  uint32_t n_shared = 0;
+
+  for (uint32_t i = 0; i < dso->symbols->n_symbols; i++)
+    {
+      KilnSymbol *symbol = &dso->symbols->symbols[i];
+
+      g_hash_table_insert (by_name, (gpointer) symbol->name,
+                           g_hash_table_contains (by_name, symbol->name) ? NULL : symbol);
+    }
+  for (uint32_t i = 0; i < dso->offered->n_symbols; i++)
+    {
+      const KilnSymbol *recorded = &dso->offered->symbols[i];
+      const KilnSymbol *own = g_hash_table_lookup (by_name, recorded->name);
+      uint64_t shift = own ? own->address - (recorded->address - dso->offered_shift) : 0;
+
+      if (own && n_shared++ > 0 && shift != dso->shift)
+        return false;
+      dso->shift = own ? shift : dso->shift;
+    }
+  return n_shared > 0;
+}
+
+bool
+kiln_dso_place_vmlinux (KilnDso *dso)
+{
+  const KilnDsoId *id = &dso->id;
+
+  if (id->kernel_symbol && id->map_offset)
+    {
+      uint64_t anchor = kiln_elf_find_symbol (dso->code, id->kernel_symbol);
+
+      dso->shift = anchor - id->map_offset;
+      if (anchor)
+        return true;
+    }
+  if (dso->offered)
+    return place_by_recorded_symbols (dso);
+  if (id->kernel_symbol && id->map_offset)
+    return false;
+
+  /* A kernel that moves itself at each start is not at the addresses of its file. */
+  for (uint32_t i = 0; i < dso->symbols->n_symbols; i++)
+    if (strstr (dso->symbols->symbols[i].name, "kaslr"))
+      return id->map_start
+             && (id->map_start == kiln_elf_find_symbol (dso->code, "_text")
+                 || id->map_start == kiln_elf_find_symbol (dso->code, "_stext"));
+  return dso->locator->paths->vmlinux;
+}
+
 void
-kiln_files_find_vmlinux (KilnFiles *files)
+kiln_dso_find_vmlinux (KilnDso *dso)
 {
   static const char *const places[] = { "/usr/lib/debug/boot/vmlinux-%s",
                                         "/usr/lib/debug/lib/modules/%s/vmlinux",
                                         "/lib/modules/%s/build/vmlinux", "/boot/vmlinux-%s" };
-  const KilnSite *site = files->site;
-  const char *build_id = files->identity->build_id;
+  KilnLocator *locator = dso->locator;
+  const char *build_id = dso->id.build_id;
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
 
-  if (site->paths->vmlinux)
-    g_ptr_array_add (paths, g_strdup (site->paths->vmlinux));
-  if (build_id && !site->paths->kallsyms)
+  if (locator->paths->vmlinux)
+    g_ptr_array_add (paths, g_strdup (locator->paths->vmlinux));
+  if (build_id && !locator->paths->kallsyms)
     {
-      kiln_site_add_user_paths (site, "vmlinux", true, paths);
-      kiln_site_add_cache_paths (site, build_id, KILN_CACHED_DEBUG, paths);
-      for (size_t i = 0; i < G_N_ELEMENTS (places) && site->os_release; i++)
+      kiln_locator_add_user_paths (locator, "vmlinux", true, paths);
+      kiln_locator_add_cache_paths (locator, build_id, KILN_CACHED_DEBUG, paths);
+      for (size_t i = 0; i < G_N_ELEMENTS (places) && locator->os_release; i++)
         {
-          g_autofree char *path = g_strdup_printf (places[i], site->os_release);
-          g_ptr_array_add (paths, kiln_site_root_path (site, path));
+          g_autofree char *path = g_strdup_printf (places[i], locator->os_release);
+          g_ptr_array_add (paths, kiln_locator_root_path (locator, path));
         }
+      kiln_locator_add_renamed_paths (locator, build_id, paths);
     }
-  for (uint32_t i = 0; i < paths->len && !files->code; i++)
+  for (uint32_t i = 0; i < paths->len && !dso->code; i++)
     {
-      files->code = kiln_files_try (files, paths->pdata[i], build_id);
-      if (files->code && !kiln_elf_find_section (files->code, ".symtab"))
-        g_clear_pointer (&files->code, kiln_elf_free);
+      dso->code = kiln_dso_open_build (dso, paths->pdata[i], build_id);
+      bool is_other = dso->code && !build_id && !looks_like_recorded_kernel (dso, dso->code);
+
+      if (is_other)
+        kiln_dso_refuse_other_build (dso, paths->pdata[i],
+                                     _ ("It lists the symbols of another kernel."));
+      if (is_other || (dso->code && !kiln_elf_find_section (dso->code, ".symtab")))
+        g_clear_pointer (&dso->code, kiln_elf_free);
     }
 }
 
@@ -53,18 +146,18 @@ copy_own_vdso (void)
 }
 
 void
-kiln_files_find_vdso (KilnFiles *files)
+kiln_dso_find_vdso (KilnDso *dso)
 {
-  const KilnIdentity *identity = files->identity;
+  const KilnDsoId *id = &dso->id;
   g_autoptr (KilnElf) own = copy_own_vdso ();
-  bool same_word_size = (identity->map_start > UINT32_MAX) == (sizeof (void *) > 4);
+  bool same_word_size = (id->map_start > UINT32_MAX) == (sizeof (void *) > 4);
 
   if (own && same_word_size
-      && (identity->build_id ? kiln_build_id_matches (identity->build_id, own->build_id)
-                             : files->site->same_release))
-    files->code = g_steal_pointer (&own);
-  else if (same_word_size || !g_str_equal (identity->path, "[vdso]"))
-    kiln_files_find_code (files);
+      && (id->build_id ? kiln_build_id_matches (id->build_id, own->build_id)
+                       : dso->locator->same_release))
+    dso->code = g_steal_pointer (&own);
+  else if (same_word_size || !g_str_equal (id->path, "[vdso]"))
+    kiln_dso_find_code (dso);
 }
 
 static bool
@@ -81,25 +174,25 @@ notes_match (const char *path, const char *build_id)
 }
 
 static bool
-is_running (const KilnSite *site, const KilnIdentity *kernel)
+is_running (const KilnLocator *locator, const KilnDsoId *kernel)
 {
   if (kernel && kernel->build_id)
     return notes_match ("/sys/kernel/notes", kernel->build_id);
   /* An unfinished recording names no kernel; add_kernel() then demands the same addresses. */
-  return !site->os_release || (site->same_release && site->same_host);
+  return !locator->os_release || (locator->same_release && locator->same_host);
 }
 
 /* The kernel takes long to write its list, so one copy serves it and all its modules. */
 static GBytes *
-read_list (KilnSite *site, const char *path, GError **error)
+read_list (KilnLocator *locator, const char *path, GError **error)
 {
   if (!g_str_equal (path, RUNNING_KALLSYMS))
     return kiln_regular_file_read (path, MAX_KALLSYMS_SIZE, error);
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&site->lock);
-  if (!site->running_kallsyms)
-    site->running_kallsyms = kiln_regular_file_read (path, MAX_KALLSYMS_SIZE, error);
-  return site->running_kallsyms ? g_bytes_ref (site->running_kallsyms) : NULL;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&locator->lock);
+  if (!locator->running_kallsyms)
+    locator->running_kallsyms = kiln_regular_file_read (path, MAX_KALLSYMS_SIZE, error);
+  return locator->running_kallsyms ? g_bytes_ref (locator->running_kallsyms) : NULL;
 }
 
 /* Returns: the address of the kernel's own symbol @name, or 0. */
@@ -133,46 +226,32 @@ hides_addresses (const char *text)
   return false;
 }
 
-/* perf ends the kernel's mapping at _etext or _edata; older ones, far beyond both. */
 static bool
-has_recorded_size (const char *text, const KilnIdentity *kernel, uint64_t shift)
+add_kernel (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *table)
 {
-  uint64_t end = kernel->map_start + kernel->map_length - shift,
-           code_end = find_address (text, "_etext");
-
-  if (!code_end || end == code_end || kernel->map_length == 0
-      || kernel->map_length / 4 > code_end + shift - kernel->map_start)
-    return true;
-
-  uint64_t data_end = find_address (text, "_edata");
-  return end == data_end || (!data_end && end > code_end && end % SMALLEST_PAGE == 0);
-}
-
-static bool
-add_kernel (KilnFiles *files, const char *path, const char *text, KilnSymbolTable *table)
-{
-  const KilnIdentity *kernel = files->identity;
+  const KilnDsoId *kernel = &dso->id;
   uint64_t anchor =
       kernel->kernel_symbol && kernel->map_offset ? find_address (text, kernel->kernel_symbol) : 0;
   uint64_t shift = anchor ? kernel->map_offset - anchor : 0;
 
-  if (anchor ? shift % SMALLEST_PAGE != 0 || !has_recorded_size (text, kernel, shift)
+  if (anchor ? shift % SMALLEST_PAGE != 0
+                   || !has_recorded_size (kernel, shift, find_address (text, "_etext"),
+                                          find_address (text, "_edata"))
              : kernel->kernel_symbol && kernel->map_offset)
     {
-      kiln_files_refuse_other_build (files, path, _ ("It lists the symbols of another kernel."));
+      kiln_dso_refuse_other_build (dso, path, _ ("It lists the symbols of another kernel."));
       return false;
     }
-  if (shift != 0 && !kernel->build_id && !files->site->os_release
+  if (shift != 0 && !kernel->build_id && !dso->locator->os_release
       && g_str_equal (path, RUNNING_KALLSYMS))
     {
-      kiln_files_refuse (files, path, _ ("This machine is not running the recorded kernel."));
+      kiln_dso_refuse (dso, path, _ ("This machine is not running the recorded kernel."));
       return false;
     }
-  if (!anchor && g_strcmp0 (path, files->site->paths->kallsyms) != 0)
+  if (!anchor && g_strcmp0 (path, dso->locator->paths->kallsyms) != 0)
     {
-      files->addresses_hidden = true;
-      kiln_files_refuse (files, path,
-                         _ ("The recording does not say where the kernel was in memory."));
+      dso->addresses_hidden = true;
+      kiln_dso_refuse (dso, path, _ ("The recording does not say where the kernel was in memory."));
       return false;
     }
   kiln_symbol_table_add_kallsyms (table, text, "", shift);
@@ -191,9 +270,9 @@ get_module_name (const char *path)
 
 /* Modules land elsewhere each time they are loaded, so the list must have this one at its place. */
 static bool
-add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTable *table)
+add_module (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *table)
 {
-  const KilnIdentity *module = files->identity;
+  const KilnDsoId *module = &dso->id;
   g_autofree char *name = get_module_name (module->path);
   g_autofree char *notes = g_strdup_printf ("/sys/module/%s/notes/.note.gnu.build-id", name);
   g_autoptr (KilnSymbolTable) trial = kiln_symbol_table_new ();
@@ -211,8 +290,8 @@ add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
       || (module->build_id && g_str_equal (path, RUNNING_KALLSYMS)
           && !notes_match (notes, module->build_id)))
     {
-      kiln_files_refuse (files, path,
-                         _ ("It does not list this module as it was loaded for the recording."));
+      kiln_dso_refuse (dso, path,
+                       _ ("It does not list this module as it was loaded for the recording."));
       return false;
     }
   kiln_symbol_table_add_kallsyms (table, text, name, 0);
@@ -220,51 +299,52 @@ add_module (KilnFiles *files, const char *path, const char *text, KilnSymbolTabl
 }
 
 static void
-add_usual_lists (KilnFiles *files, bool is_kernel, GPtrArray *paths)
+add_usual_lists (KilnDso *dso, bool is_kernel, GPtrArray *paths)
 {
-  const KilnSite *site = files->site;
+  const KilnLocator *locator = dso->locator;
 
-  g_ptr_array_add (paths, g_build_filename (site->recording_path, "kcore_dir", "kallsyms", NULL));
-  kiln_site_add_user_paths (site, "kallsyms", false, paths);
-  if (is_kernel)
-    kiln_site_add_cache_paths (site, files->identity->build_id, KILN_CACHED_KALLSYMS, paths);
-  if (is_running (site, is_kernel ? files->identity : site->kernel))
+  g_ptr_array_add (paths,
+                   g_build_filename (locator->recording_path, "kcore_dir", "kallsyms", NULL));
+  kiln_locator_add_user_paths (locator, "kallsyms", false, paths);
+  const KilnDsoId *kernel = is_kernel ? &dso->id : locator->kernel;
+  if (kernel)
+    kiln_locator_add_cache_paths (locator, kernel->build_id, KILN_CACHED_KALLSYMS, paths);
+  if (is_running (locator, kernel))
     g_ptr_array_add (paths, g_strdup (RUNNING_KALLSYMS));
   else if (is_kernel)
-    kiln_files_refuse (files, RUNNING_KALLSYMS,
-                       _ ("This machine is not running the recorded kernel."));
+    kiln_dso_refuse (dso, RUNNING_KALLSYMS, _ ("This machine is not running the recorded kernel."));
 }
 
 bool
-kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table)
+kiln_dso_read_kallsyms (KilnDso *dso, KilnSymbolTable *table)
 {
-  KilnSite *site = files->site;
-  bool is_kernel = files->identity->kind == KILN_BINARY_KERNEL;
+  KilnLocator *locator = dso->locator;
+  bool is_kernel = dso->id.kind == KILN_BINARY_KERNEL;
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
 
-  if (site->paths->kallsyms)
-    g_ptr_array_add (paths, g_strdup (site->paths->kallsyms));
+  if (locator->paths->kallsyms)
+    g_ptr_array_add (paths, g_strdup (locator->paths->kallsyms));
   else
-    add_usual_lists (files, is_kernel, paths);
+    add_usual_lists (dso, is_kernel, paths);
   for (uint32_t i = 0; i < paths->len; i++)
     {
       const char *path = paths->pdata[i];
       g_autoptr (GError) error = NULL;
-      g_autoptr (GBytes) contents = read_list (site, path, &error);
+      g_autoptr (GBytes) contents = read_list (locator, path, &error);
       const char *text =
           contents && g_bytes_get_size (contents) ? g_bytes_get_data (contents, NULL) : "";
 
       if (!contents)
-        kiln_files_refuse_error (files, path, error);
+        kiln_dso_refuse_error (dso, path, error);
       else if (hides_addresses (text))
         {
-          files->addresses_hidden = true;
-          kiln_files_refuse (files, path, _ ("Its addresses are hidden from this user."));
+          dso->addresses_hidden = true;
+          kiln_dso_refuse (dso, path, _ ("Its addresses are hidden from this user."));
         }
-      else if (is_kernel ? add_kernel (files, path, text, table)
-                         : add_module (files, path, text, table))
+      else if (is_kernel ? add_kernel (dso, path, text, table)
+                         : add_module (dso, path, text, table))
         {
-          files->list_path = g_strdup (path);
+          dso->list_path = g_strdup (path);
           return true;
         }
     }

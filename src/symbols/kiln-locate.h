@@ -1,109 +1,40 @@
-/* Finds the files that belong to a recorded binary, and refuses those of any other build. */
+/* Finds the files of a DSO, and refuses those of any other build. The caller holds its lock. */
 #pragma once
 
-#include "symbols/kiln-jit-dump.h"
-#include "symbols/kiln-search-paths.h"
+#include "symbols/kiln-dso.h"
 
-/* What the recording says about one binary. */
-typedef struct
-{
-  KilnBinaryKind kind;
-  const char *path;
-  const char *build_id;                       /* hexadecimal, or NULL */
-  uint64_t device, inode, generation;         /* 0 where unknown */
-  uint64_t map_start, map_offset, map_length; /* of its first mapping */
-  uint32_t pid;
-  const char *kernel_symbol; /* map_offset is its run-time address */
-} KilnIdentity;
+/* kiln-verify.c */
 
-/* Where and how the recording was made and lies now. One serves all threads of a load. */
-typedef struct
-{
-  const KilnSearchPaths *paths;
-  const char *recording_path;
-  const char *recording_dir;
-  const char *unpacked_dir; /* of an archive, or NULL */
-  int64_t recording_time;   /* when the file was last written, in microseconds; 0 if unknown */
-  bool same_host;
-  bool same_release; /* the running kernel has the recorded release and architecture */
-  const char *os_release;
-  const char *arch;
-  const KilnIdentity *kernel; /* NULL until its mapping is seen */
+/* Note why @path was not used, unless @error just says that it does not exist. */
+void kiln_dso_refuse (KilnDso *dso, const char *path, const char *reason);
+void kiln_dso_refuse_error (KilnDso *dso, const char *path, const GError *error);
+void kiln_dso_refuse_other_build (KilnDso *dso, const char *path, const char *reason);
 
-  /*< private >*/
-  GMutex lock;
-  GBytes *running_kallsyms;
-} KilnSite;
-
-void kiln_site_clear (KilnSite *site);
-
-/* What was found for one binary. */
-typedef struct
-{
-  const KilnIdentity *identity;
-  KilnSite *site;
-  KilnElf *code;
-  KilnElf *debug;  /* a separate debug file */
-  KilnElf *shared; /* the dwz file that its DWARF refers to */
-  KilnJitDump *dump;
-  char *list_path;  /* of the kallsyms, JIT map or jitdump that was used */
-  GArray *refusals; /* KilnRefusal, owned */
-  bool saw_other_build;
-  bool addresses_hidden;
-} KilnFiles;
-
-void kiln_files_init (KilnFiles *files, const KilnIdentity *identity, KilnSite *site);
-void kiln_files_clear (KilnFiles *files);
-
-/* Notes why @path was not used, unless @error just says that it does not exist. */
-void kiln_files_refuse (KilnFiles *files, const char *path, const char *reason);
-void kiln_files_refuse_error (KilnFiles *files, const char *path, const GError *error);
-void kiln_files_refuse_other_build (KilnFiles *files, const char *path, const char *reason);
-
-/* Returns: (transfer full) (nullable): the file at @path, unless @build_id (nullable) rules it out.
- */
-KilnElf *kiln_files_try (KilnFiles *files, const char *path, const char *build_id);
-
-typedef enum
-{
-  KILN_CACHED_CODE,
-  KILN_CACHED_DEBUG,
-  KILN_CACHED_KALLSYMS,
-} KilnCached;
-
-/* Adds to @paths (element-type filename) the places that are named after @build_id (nullable). */
-void kiln_site_add_cache_paths (const KilnSite *site,
-                                const char *build_id,
-                                KilnCached what,
-                                GPtrArray *paths);
-/* Adds where the user's own folders and files might have @path. Single files must have its name
- * unless @verifiable. */
-void kiln_site_add_user_paths (const KilnSite *site,
-                               const char *path,
-                               bool verifiable,
-                               GPtrArray *paths);
-/* Returns: (transfer full): @path under --symfs. */
-char *kiln_site_root_path (const KilnSite *site, const char *path);
+/* Returns: (transfer full) (nullable): the file at @path, unless it lacks @build_id (nullable). */
+KilnElf *kiln_dso_open_build (KilnDso *dso, const char *path, const char *build_id);
+/* Drops or corrects a recorded build id that perf read from another file than the mapped one. */
+void kiln_dso_check_build_id (KilnDso *dso);
+/* Takes the file at @path for the code if it is the one that ran. With @from_user, the user or an
+ * archive supplied it, which counts where there is no build id. Returns: whether it did. */
+bool kiln_dso_try_code (KilnDso *dso, const char *path, bool from_user);
+/* Returns: whether the code that was taken still counts, now that all mappings are known. */
+bool kiln_dso_confirm_code (KilnDso *dso);
 
 /* kiln-locate-user.c */
-void kiln_files_find_code (KilnFiles *files);
-void kiln_files_find_debug (KilnFiles *files);
+void kiln_dso_find_code (KilnDso *dso);
+void kiln_dso_find_debug (KilnDso *dso);
 /* Returns: whether the DWARF of @elf is whole: it needs no dwz file, or that was found. */
-bool kiln_files_find_shared (KilnFiles *files, KilnElf *elf);
-void kiln_files_find_dump (KilnFiles *files);
+bool kiln_dso_find_shared (KilnDso *dso, KilnElf *elf);
+void kiln_dso_find_dump (KilnDso *dso);
 /* Returns: whether a map was found and added to @table. */
-bool kiln_files_read_jit_map (KilnFiles *files, KilnSymbolTable *table);
+bool kiln_dso_read_jit_map (KilnDso *dso, KilnSymbolTable *table);
 /* Where names came from no file, an archive has them as PATH.map: a JIT map of offsets. */
-bool kiln_files_read_packed_names (KilnFiles *files, KilnSymbolTable *table);
-/* Returns: (transfer full) (nullable): the build id of the dwz file of @elf; sets @path (optional).
- */
-char *kiln_elf_get_shared_id (KilnElf *elf, const char **path);
+bool kiln_dso_read_packed_names (KilnDso *dso, KilnSymbolTable *table);
 
 /* kiln-locate-kernel.c */
-void kiln_files_find_vmlinux (KilnFiles *files);
-void kiln_files_find_vdso (KilnFiles *files);
+void kiln_dso_find_vmlinux (KilnDso *dso);
+/* Sets the shift of a vmlinux whose symbols have been read. Returns: whether that is known. */
+bool kiln_dso_place_vmlinux (KilnDso *dso);
+void kiln_dso_find_vdso (KilnDso *dso);
 /* For the kernel or a module. Returns: whether symbols, at run-time addresses, were added. */
-bool kiln_files_read_kallsyms (KilnFiles *files, KilnSymbolTable *table);
-
-/* kiln-debuginfod.c. Returns: (transfer full): the folder that downloads are kept in. */
-char *kiln_debuginfod_get_cache_dir (void);
+bool kiln_dso_read_kallsyms (KilnDso *dso, KilnSymbolTable *table);

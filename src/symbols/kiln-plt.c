@@ -9,69 +9,99 @@ typedef struct
 {
   KilnSymbolTable *table;
   const KilnElf *elf;
-  KilnIdMap slots; /* address to index in names */
-  GPtrArray *names;
+  const KilnElf *symbols;
+  KilnSymbolTable *resolvers; /* read when first needed */
+  KilnIdMap slots;            /* address to index in names */
+  GArray *names;              /* KilnSymbol: each slot */
 } Stubs;
 
+/* The slot of an indirect function is filled by calling its resolver. */
 static const char *
-find_resolver_name (const KilnSymbolTable *table, uint64_t address)
+name_indirect_slot (Stubs *stubs, const GElf_Rela *relocation, bool has_addend)
 {
-  const char *best = NULL;
+  const KilnElf *elf = stubs->elf;
+  uint32_t type = elf->header.e_machine == EM_X86_64    ? R_X86_64_IRELATIVE
+                  : elf->header.e_machine == EM_386     ? R_386_IRELATIVE
+                  : elf->header.e_machine == EM_AARCH64 ? R_AARCH64_IRELATIVE
+                                                        : R_RISCV_IRELATIVE;
 
-  for (uint32_t i = 0; i < table->n_symbols; i++)
+  if (GELF_R_TYPE (relocation->r_info) != type || !stubs->symbols)
+    return NULL;
+  if (!stubs->resolvers)
     {
-      const KilnSymbol *symbol = &table->symbols[i];
-
-      if (symbol->address == address && (!best || strlen (symbol->name) < strlen (best)))
-        best = symbol->name;
+      kiln_symbol_table_add_resolvers (stubs->resolvers = kiln_symbol_table_new (), stubs->symbols);
+      kiln_symbol_table_finish (stubs->resolvers);
     }
-  return best;
-}
 
-static bool
-read_relocation (Elf_Data *data, uint32_t type, int index, GElf_Rela *relocation)
-{
-  GElf_Rel plain;
-
-  if (type == SHT_RELA)
-    return gelf_getrela (data, index, relocation);
-  if (!gelf_getrel (data, index, &plain))
-    return false;
-  *relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
-  return true;
+  const KilnSymbol *resolver = kiln_symbol_table_find (
+      stubs->resolvers,
+      has_addend ? (uint64_t) relocation->r_addend
+                 : kiln_bytes_get (kiln_elf_read_address (elf, relocation->r_offset), 0,
+                                   kiln_elf_get_word_size (elf), kiln_elf_is_big_endian (elf)));
+  return resolver ? resolver->name : NULL;
 }
 
 static void
 read_relocations (Stubs *stubs, size_t section_index)
 {
   const KilnElf *elf = stubs->elf;
-  const KilnSection *section = &elf->sections[section_index];
-  bool is_plt = g_str_has_suffix (section->name, ".plt");
-  Elf_Data *data = elf_getdata (elf_getscn (elf->handle, section_index), NULL);
-  Elf_Data *symbols = elf_getdata (elf_getscn (elf->handle, section->header.sh_link), NULL);
-  uint32_t strings = elf->sections[section->header.sh_link].header.sh_link;
+  const GElf_Shdr *header = &elf->sections[section_index].header;
+  Elf_Data *symbols = elf_getdata (elf_getscn (elf->handle, header->sh_link), NULL);
+  uint32_t strings = elf->sections[header->sh_link].header.sh_link;
   GElf_Rela relocation;
   GElf_Sym symbol;
-  unsigned resolvers = 0;
 
   /* The linker puts the many relocations without a symbol first, so go backwards. */
-  for (int i = section->header.sh_size / MAX (section->header.sh_entsize, 8) - 1;
-       i >= 0 && read_relocation (data, section->header.sh_type, i, &relocation); i--)
+  for (size_t i = header->sh_size / MAX (header->sh_entsize, 8), n_nameless = 0;
+       i-- > 0 && n_nameless < 256
+       && kiln_elf_read_relocation (elf, section_index, i, &relocation);)
     {
       uint64_t index = GELF_R_SYM (relocation.r_info);
-      const char *name = NULL;
+      KilnSymbol slot = { relocation.r_offset, kiln_elf_get_word_size (elf),
+                          index > 0 && gelf_getsym (symbols, index, &symbol)
+                              ? elf_strptr (elf->handle, strings, symbol.st_name)
+                              : name_indirect_slot (stubs, &relocation,
+                                                    header->sh_type == SHT_RELA) };
 
-      if (index > 0 && gelf_getsym (symbols, index, &symbol))
-        name = elf_strptr (elf->handle, strings, symbol.st_name);
-      else if (++resolvers > 256)
-        break;
-      else if (is_plt && relocation.r_addend)
-        name = find_resolver_name (stubs->table, relocation.r_addend);
-      if (name
-          && kiln_id_map_intern (&stubs->slots, relocation.r_offset, 0, stubs->names->len)
-                 == stubs->names->len)
-        g_ptr_array_add (stubs->names, (gpointer) name);
+      if (!slot.name)
+        n_nameless++;
+      else if (kiln_id_map_intern (&stubs->slots, slot.address, 0, stubs->names->len)
+               == stubs->names->len)
+        g_array_append_val (stubs->names, slot);
     }
+}
+
+static void
+stubs_init (Stubs *stubs, KilnSymbolTable *table, const KilnElf *elf, const KilnElf *symbols)
+{
+  *stubs = (Stubs){ table, elf, symbols, .names = g_array_new (FALSE, FALSE, sizeof (KilnSymbol)) };
+  for (size_t i = 0; i < elf->n_sections; i++)
+    {
+      const GElf_Shdr *header = &elf->sections[i].header;
+
+      if ((header->sh_type == SHT_RELA || header->sh_type == SHT_REL)
+          && header->sh_flags & SHF_ALLOC && header->sh_link < elf->n_sections)
+        read_relocations (stubs, i);
+    }
+}
+
+static void
+stubs_clear (Stubs *stubs)
+{
+  g_clear_pointer (&stubs->resolvers, kiln_symbol_table_free);
+  kiln_id_map_clear (&stubs->slots);
+  g_array_unref (stubs->names);
+}
+
+static void
+add_name (const Stubs *stubs, uint64_t address, uint64_t size, uint32_t slot, const char *suffix)
+{
+  const char *target = g_array_index (stubs->names, KilnSymbol, slot).name;
+  g_autofree char *name = g_strdup_printf ("%.*s@%s", (int) strcspn (target, "@"), target, suffix);
+
+  kiln_symbol_table_add (stubs->table, address, size,
+                         kiln_symbol_table_keep_name (stubs->table, name, strlen (name)),
+                         KILN_RANK_SIZED);
 }
 
 static uint64_t
@@ -117,49 +147,53 @@ decode_stub (const KilnElf *elf, KilnBytes code, uint64_t address)
     }
 }
 
+/* Linkers make stubs of 8 or 16 bytes and do not always say which, so each ends at the next. */
 static void
-add_stubs (Stubs *stubs, const KilnSection *section)
+add_stubs (const Stubs *stubs, const KilnSection *section)
 {
   const KilnElf *elf = stubs->elf;
   KilnBytes code = kiln_bytes_slice (elf->file, section->header.sh_offset, section->header.sh_size);
-  bool is_short =
-      g_str_equal (section->name, ".plt.got") && kiln_bytes_get (code, 0, 1, false) == 0xff;
-  size_t size = is_short || section->header.sh_addralign == 8 ? STUB_SIZE / 2 : STUB_SIZE;
-  size_t step = elf->header.e_machine == EM_AARCH64 ? 4 : size;
+  size_t step = elf->header.e_machine == EM_AARCH64 ? 4 : STUB_SIZE / 2, next = code.size;
 
-  for (size_t at = 0; at < code.size; at += step)
+  for (size_t i = code.size / step; i-- > 0;)
     {
-      uint64_t address = section->header.sh_addr + at;
-      uint32_t index = kiln_id_map_lookup (
+      uint64_t at = i * step, address = section->header.sh_addr + at;
+      uint32_t slot = kiln_id_map_lookup (
           &stubs->slots, decode_stub (elf, kiln_bytes_slice (code, at, STUB_SIZE), address), 0);
 
-      if (index == KILN_NONE)
+      if (slot == KILN_NONE)
         continue;
-
-      const char *target = stubs->names->pdata[index];
-      g_autofree char *name = g_strdup_printf ("%.*s@plt", (int) strcspn (target, "@"), target);
-      kiln_symbol_table_add (stubs->table, address, size,
-                             kiln_symbol_table_keep_name (stubs->table, name, strlen (name)),
-                             KILN_RANK_SIZED);
+      add_name (stubs, address, MIN (next - at, STUB_SIZE), slot, "plt");
+      next = at;
     }
 }
 
 void
-kiln_symbol_table_add_plt (KilnSymbolTable *table, const KilnElf *elf)
+kiln_symbol_table_add_plt (KilnSymbolTable *table, const KilnElf *elf, const KilnElf *symbols)
 {
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  Stubs stubs = { .table = table, .elf = elf, .names = names };
+  Stubs stubs;
 
-  for (size_t i = 0; i < elf->n_sections; i++)
-    {
-      const GElf_Shdr *header = &elf->sections[i].header;
-
-      if ((header->sh_type == SHT_RELA || header->sh_type == SHT_REL)
-          && header->sh_flags & SHF_ALLOC && header->sh_link < elf->n_sections)
-        read_relocations (&stubs, i);
-    }
+  stubs_init (&stubs, table, elf, symbols);
   for (size_t i = 0; i < elf->n_sections; i++)
     if (kiln_section_is_plt (&elf->sections[i]))
       add_stubs (&stubs, &elf->sections[i]);
-  kiln_id_map_clear (&stubs.slots);
+  stubs_clear (&stubs);
+}
+
+void
+kiln_symbol_table_add_got (KilnSymbolTable *table, const KilnElf *elf)
+{
+  Stubs stubs;
+
+  stubs_init (&stubs, table, elf, NULL);
+  for (size_t i = 0; i < elf->n_sections; i++)
+    for (uint32_t j = 0; g_str_has_prefix (elf->sections[i].name, ".got") && j < stubs.names->len;
+         j++)
+      {
+        const KilnSymbol *slot = &g_array_index (stubs.names, KilnSymbol, j);
+
+        if (slot->address - elf->sections[i].header.sh_addr < elf->sections[i].header.sh_size)
+          add_name (&stubs, slot->address, slot->size, j, "got");
+      }
+  stubs_clear (&stubs);
 }

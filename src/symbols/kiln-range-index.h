@@ -1,5 +1,5 @@
 /* Finds which of many address ranges, nested or overlapping, holds an address. Where several do,
- * the one with the highest value wins: the deeper inline, or the newer piece of JIT code. */
+ * the one with the highest value wins: the deeper inline, or the newer JIT code. */
 #pragma once
 
 #include "profile/kiln-profile.h"

@@ -3,107 +3,137 @@
 #include <dwarf.h>
 
 void
-kiln_source_files_init (KilnSourceFiles *files, KilnDwarfSections *sections, bool with_lines)
+kiln_source_files_init (KilnSourceFiles *files, const KilnDebugData *data)
 {
-  KilnBytes *tables = &sections->bytes[KILN_DWARF_LINE];
-
   *files = (KilnSourceFiles){
-    .tables = *tables,
-    .headers = with_lines ? NULL : g_try_malloc0 (tables->size),
-    .big_endian = kiln_elf_is_big_endian (sections->elf),
-    .paths = g_hash_table_new (NULL, NULL),
+    .data = data,
+    .tables = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) kiln_line_table_free),
     .strings = g_string_chunk_new (4096),
   };
-  if (files->headers)
-    tables->data = files->headers;
 }
 
 void
 kiln_source_files_clear (KilnSourceFiles *files)
 {
-  g_free (files->headers);
-  g_hash_table_unref (files->paths);
+  g_hash_table_unref (files->tables);
   g_string_chunk_free (files->strings);
 }
 
-static void
-copy_header (KilnSourceFiles *files, Dwarf_Die *unit)
+static KilnLineTable *
+get_table (KilnSourceFiles *files, Dwarf_Die *unit, bool is_shared)
 {
+  KilnLineTable *table = g_hash_table_lookup (files->tables, unit->addr);
   Dwarf_Attribute attribute;
   Dwarf_Word offset;
 
-  if (!files->headers
-      || dwarf_formudata (dwarf_attr (unit, DW_AT_stmt_list, &attribute), &offset) != 0)
-    return;
-
-  KilnBytes table = kiln_bytes_slice (files->tables, offset, SIZE_MAX);
-  if (table.size == 0
-      || kiln_bytes_get ((KilnBytes){ files->headers + offset, table.size }, 0, 4, false) != 0)
-    return;
-
-  unsigned width = kiln_bytes_get (table, 0, 4, false) == UINT32_MAX ? 8 : 4;
-  size_t body = width == 8 ? 12 : 4;
-  size_t before_length = kiln_bytes_get (table, body, 2, files->big_endian) >= 5 ? 4 : 2;
-  uint64_t length = before_length + width
-                    + kiln_bytes_get (table, body + before_length, width, files->big_endian);
-  if (table.size < body || length > table.size - body)
-    return;
-  memcpy (files->headers + offset, table.data, body + length);
-  kiln_bytes_put (files->headers + offset + body - width, width, files->big_endian, length);
+  if (table)
+    return table;
+  if (dwarf_formudata (dwarf_attr (unit, DW_AT_stmt_list, &attribute), &offset) != 0)
+    offset = UINT64_MAX;
+  table = kiln_line_table_new (is_shared ? &files->data->shared : &files->data->sections, offset);
+  g_hash_table_insert (files->tables, unit->addr, table);
+  return table;
 }
 
-/* Drops "." and "dir/.." from @path, which may be relative. */
+/* Returns: (transfer full): @path without needless parts. "dir/.." is one only where that can be
+ * seen, since dir may be a symbolic link. A leading "./" stays for source maps to match. */
 static char *
 tidy_path (const char *path)
 {
-  if (g_str_has_prefix (path, "../"))
-    return g_strdup (path);
+  g_auto (GStrv) parts = g_strsplit (path, "/", -1);
+  g_autoptr (GString) tidy = g_string_new (parts[0]);
+  struct stat written, shortened;
 
-  g_autofree char *absolute = g_canonicalize_filename (path, "/");
-  return g_strdup (absolute + !g_path_is_absolute (path));
+  for (size_t i = 1; parts[0] && parts[i]; i++)
+    if (*parts[i] && !g_str_equal (parts[i], "."))
+      g_string_append_printf (tidy, "/%s", parts[i]);
+  if (!g_path_is_absolute (path) || !strstr (path, "/../"))
+    return g_strdup (tidy->str);
+
+  g_autofree char *canonical = g_canonicalize_filename (path, "/");
+  bool is_same = stat (canonical, &shortened) == 0
+                 && (stat (path, &written) != 0
+                     || (written.st_ino == shortened.st_ino && written.st_dev == shortened.st_dev));
+  return g_strdup (is_same ? canonical : tidy->str);
 }
 
-const char *
-kiln_source_files_resolve (KilnSourceFiles *files, Dwarf_Die *unit, const char *name)
+static const char *
+get_path (KilnSourceFiles *files, Dwarf_Die *unit, KilnLineTable *table, uint64_t number)
 {
-  char *path = g_hash_table_lookup (files->paths, name);
   Dwarf_Attribute attribute;
 
-  if (path)
-    return path;
+  if (number >= table->files->len)
+    return NULL;
 
-  /* libdw has already put a relative build folder before the names that are directly in it. */
-  const char *dir = dwarf_formstring (dwarf_attr (unit, DW_AT_comp_dir, &attribute));
-  bool complete = !dir || g_path_is_absolute (name)
-                  || (g_str_has_prefix (name, dir) && name[strlen (dir)] == '/');
-  g_autofree char *joined = g_build_filename (complete ? "" : dir, name, NULL);
+  KilnLineFile *file = &g_array_index (table->files, KilnLineFile, number);
+  if (file->path || !file->name)
+    return file->path;
+
+  const char *dir = !g_path_is_absolute (file->name) && file->dir < table->dirs->len
+                        ? g_array_index (table->dirs, KilnLineFile, file->dir).name
+                        : NULL;
+  const char *build_dir = dwarf_formstring (dwarf_attr (unit, DW_AT_comp_dir, &attribute));
+  g_autofree char *name = g_build_filename (dir ? dir : "", file->name, NULL);
+  bool is_complete = !build_dir || g_path_is_absolute (name)
+                     || (g_str_has_prefix (name, build_dir) && name[strlen (build_dir)] == '/');
+  g_autofree char *joined = g_build_filename (is_complete ? "" : build_dir, name, NULL);
   g_autofree char *tidy = tidy_path (joined);
-  path = g_string_chunk_insert_const (files->strings, tidy);
-  g_hash_table_insert (files->paths, (gpointer) name, path);
-  return path;
+  return file->path = g_string_chunk_insert_const (files->strings, tidy);
 }
 
 const char *
 kiln_source_files_get (KilnSourceFiles *files, Dwarf_Die *unit, Dwarf_Attribute *attribute)
 {
   Dwarf_Word number;
-  Dwarf_Half version;
-  Dwarf_Files *table;
   Dwarf_Die owner;
   uint8_t type;
 
   if (dwarf_formudata (attribute, &number) != 0
-      || dwarf_cu_info (attribute->cu, &version, &type, &owner, NULL, NULL, NULL, NULL) != 0)
+      || dwarf_cu_info (attribute->cu, NULL, &type, &owner, NULL, NULL, NULL, NULL) != 0
+      || type == DW_UT_split_type)
     return NULL;
   if (type == DW_UT_split_compile)
     owner = *unit;
-  if (dwarf_cu_getdwarf (owner.cu) == dwarf_cu_getdwarf (unit->cu))
-    copy_header (files, &owner);
-  if ((number == 0 && version < 5) || dwarf_getsrcfiles (&owner, &table, NULL) != 0)
+
+  bool is_shared = dwarf_cu_getdwarf (owner.cu) != dwarf_cu_getdwarf (unit->cu);
+  if (is_shared && !files->data->shared.elf)
     return NULL;
 
-  const char *name = dwarf_filesrc (table, number, NULL, NULL);
-  return name ? kiln_source_files_resolve (
-             files, dwarf_hasattr (&owner, DW_AT_comp_dir) ? &owner : unit, name)
-              : NULL;
+  KilnLineTable *table = get_table (files, &owner, is_shared);
+  return get_path (files, dwarf_hasattr (&owner, DW_AT_comp_dir) ? &owner : unit, table, number);
+}
+
+const char *
+kiln_source_files_find_line (KilnSourceFiles *files,
+                             Dwarf_Die *unit,
+                             uint64_t address,
+                             uint32_t function_line,
+                             uint32_t *line)
+{
+  KilnLineTable *table = get_table (files, unit, false);
+  uint32_t number;
+
+  kiln_line_table_decode (table, files->data);
+  return kiln_line_table_find (table, address, function_line, &number, line)
+             ? get_path (files, unit, table, number)
+             : NULL;
+}
+
+KilnSourceFacts
+kiln_source_files_describe (KilnSourceFiles *files, Dwarf_Die *unit, const char *path)
+{
+  KilnLineTable *table = get_table (files, unit, false);
+  KilnSourceFacts facts = { 0 };
+
+  kiln_line_table_decode (table, files->data);
+  for (uint32_t i = 0; i < table->files->len; i++)
+    {
+      const KilnLineFile *file = &g_array_index (table->files, KilnLineFile, i);
+
+      if (file->name && g_str_has_suffix (path, kiln_path_get_file_name (file->name))
+          && g_str_equal (get_path (files, unit, table, i), path))
+        facts = (KilnSourceFacts){ file->md5 ? file->md5 : facts.md5,
+                                   MAX (facts.last_line, file->last_line) };
+    }
+  return facts;
 }

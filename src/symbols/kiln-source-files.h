@@ -1,30 +1,36 @@
-/* Turns DWARF's file numbers into paths.
- *
- * The names are in the header of a unit's line table, but before 0.191 libdw decodes the whole
- * table to get at them. Unless lines are wanted it is therefore shown a section in which each
- * table, copied there when first needed, ends after its header.
- */
+/* Turns DWARF's file numbers into paths, and addresses into lines. For one thread at a time. */
 #pragma once
 
-#include "symbols/kiln-dwarf-image.h"
+#include "symbols/kiln-line-table.h"
+
+/* What a compiler noted about a source file. */
+typedef struct
+{
+  const uint8_t *md5; /* or NULL */
+  uint32_t last_line; /* the highest that has code; 0 if unknown */
+} KilnSourceFacts;
 
 typedef struct
 {
-  KilnBytes tables;
-  uint8_t *headers; /* NULL when libdw sees the real tables */
-  bool big_endian;
-  GHashTable *paths; /* libdw's name to the full path */
+  const KilnDebugData *data;
+  GHashTable *tables; /* the DIE of a unit to its KilnLineTable */
   GStringChunk *strings;
 } KilnSourceFiles;
 
-/* Changes @sections to what libdw should be shown. */
-void kiln_source_files_init (KilnSourceFiles *files, KilnDwarfSections *sections, bool with_lines);
+void kiln_source_files_init (KilnSourceFiles *files, const KilnDebugData *data);
 void kiln_source_files_clear (KilnSourceFiles *files);
 
-/* Returns: (transfer none): the path of @name, which libdw gave for a file of @unit. */
-const char *kiln_source_files_resolve (KilnSourceFiles *files, Dwarf_Die *unit, const char *name);
+/* In each, @unit is the skeleton of a split one, and a path lives as long as @files. */
 
-/* Returns: (transfer none) (nullable): the file that @attribute (nullable) gives the number of.
- * It was reached from @unit, which is the skeleton of a split one. */
+/* Returns: (nullable): the file that @attribute (nullable), reached from @unit, has the number of.
+ */
 const char *
 kiln_source_files_get (KilnSourceFiles *files, Dwarf_Die *unit, Dwarf_Attribute *attribute);
+/* @function_line is as for kiln_line_table_find(). Returns: (nullable): the file of @address. */
+const char *kiln_source_files_find_line (KilnSourceFiles *files,
+                                         Dwarf_Die *unit,
+                                         uint64_t address,
+                                         uint32_t function_line,
+                                         uint32_t *line);
+KilnSourceFacts
+kiln_source_files_describe (KilnSourceFiles *files, Dwarf_Die *unit, const char *path);

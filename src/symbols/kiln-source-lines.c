@@ -1,10 +1,10 @@
 #include "symbols/kiln-source-lines.h"
 
-#include "symbols/kiln-stretches.h"
+#include "symbols/kiln-address-batches.h"
 
 typedef struct
 {
-  const GArray *places; /* of its stretch */
+  const GArray *places; /* of its batch */
   KilnSpan levels;
 } Address;
 
@@ -12,38 +12,38 @@ struct _KilnSourceLines
 {
   const KilnProfile *profile;
   const KilnSearchPaths *paths;
-  KilnModule **modules; /* per binary */
+  KilnDso **dsos; /* per binary */
   Address *addresses;
-  KilnStretches *stretches;
+  KilnAddressBatches *batches;
 };
 
-static KilnModule *
+static KilnDso *
 reopen (uint32_t index, gpointer data)
 {
   KilnSourceLines *lines = data;
   const KilnBinary *binary = &lines->profile->binaries[index];
 
   if (binary->found == KILN_FOUND_DEBUG_INFO)
-    lines->modules[index] = kiln_module_reopen (binary, lines->paths, NULL);
-  return lines->modules[index];
+    lines->dsos[index] = kiln_dso_reopen (binary, lines->paths, NULL);
+  return lines->dsos[index];
 }
 
 static gpointer
-find_lines (const KilnStretch *stretch, gpointer data)
+find_lines (const KilnAddressBatch *batch, gpointer data)
 {
   KilnSourceLines *lines = data;
   GArray *places = g_array_new (FALSE, FALSE, sizeof (KilnSourcePlace));
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
 
-  for (uint32_t i = 0; i < stretch->count; i++)
+  for (uint32_t i = 0; i < batch->count; i++)
     {
-      uint32_t row = stretch->addresses[i].value, first = places->len;
+      uint32_t row = batch->addresses[i].value, first = places->len;
       uint64_t address = lines->profile->addresses[row].address;
       KilnSourcePlace place = { 0 };
 
-      kiln_module_get_line (stretch->module, address, &place.file, &place.line);
+      kiln_symbolizer_get_line (batch->symbolizer, address, &place.file, &place.line);
       g_array_append_val (places, place);
-      kiln_module_get_scopes (stretch->module, address, scopes);
+      kiln_symbolizer_get_scopes (batch->symbolizer, address, scopes);
       for (uint32_t level = scopes->len; level-- > 1;)
         {
           const KilnScope *scope = &g_array_index (scopes, KilnScope, level);
@@ -60,15 +60,15 @@ kiln_source_lines_new (const KilnProfile *profile, const KilnSearchPaths *paths,
 {
   KilnSourceLines *lines = g_new (KilnSourceLines, 1);
 
-  *lines = (KilnSourceLines){ profile, paths, g_new0 (KilnModule *, profile->n_binaries),
+  *lines = (KilnSourceLines){ profile, paths, g_new0 (KilnDso *, profile->n_binaries),
                               g_new0 (Address, profile->n_addresses) };
-  lines->stretches = kiln_stretches_visit (&(KilnStretchWork){
+  lines->batches = kiln_address_batches_visit (&(KilnAddressBatchWork){
       .addresses = profile->addresses,
       .n_addresses = profile->n_addresses,
       .wanted = wanted,
       .n_binaries = profile->n_binaries,
       .n_threads = kiln_count_default_threads (),
-      .get_module = reopen,
+      .get_dso = reopen,
       .visit = find_lines,
       .free_result = (GDestroyNotify) g_array_unref,
       .user_data = lines,
@@ -79,10 +79,10 @@ kiln_source_lines_new (const KilnProfile *profile, const KilnSearchPaths *paths,
 void
 kiln_source_lines_free (KilnSourceLines *lines)
 {
-  kiln_stretches_free (lines->stretches);
+  kiln_address_batches_free (lines->batches);
   for (uint32_t i = 0; i < lines->profile->n_binaries; i++)
-    g_clear_pointer (&lines->modules[i], kiln_module_free);
-  g_free (lines->modules);
+    g_clear_pointer (&lines->dsos[i], kiln_dso_free);
+  g_free (lines->dsos);
   g_free (lines->addresses);
   g_free (lines);
 }

@@ -1,7 +1,7 @@
 /* The source lines of many of a profile's addresses, found on all cores. */
 #pragma once
 
-#include "symbols/kiln-module.h"
+#include "symbols/kiln-symbolizer.h"
 
 typedef struct _KilnSourceLines KilnSourceLines;
 

@@ -161,7 +161,6 @@ kiln_split_unit_open (KilnSplitUnit *unit, const KilnDebugData *data, Dwarf_Die 
 
   if (data->package)
     {
-
       KilnDwarfSections sections = kiln_dwarf_sections_read (data->package, true);
 
       unit->path = data->package->path;
@@ -182,8 +181,17 @@ kiln_split_unit_open (KilnSplitUnit *unit, const KilnDebugData *data, Dwarf_Die 
 
       KilnDwarfSections sections = kiln_dwarf_sections_read (unit->file, true);
       unit->path = unit->file->path;
-      if (try_sections (unit, data, skeleton, id, &sections))
-        return true;
+      /* With -fdebug-types-section, each type has a section of this name too. */
+      for (size_t i = unit->file->n_sections; i-- > 0;)
+        {
+          KilnSection *section = &unit->file->sections[i];
+
+          if (!g_str_has_suffix (section->name, "debug_info.dwo"))
+            continue;
+          sections.bytes[KILN_DWARF_INFO] = kiln_elf_get_contents (unit->file, section);
+          if (try_sections (unit, data, skeleton, id, &sections))
+            return true;
+        }
       g_clear_pointer (&unit->file, kiln_elf_free);
     }
   kiln_split_unit_clear (unit);

@@ -13,7 +13,7 @@ typedef struct
   uint64_t bias; /* add it to every address read from the unit */
 
   const char *path;
-  char portable_name[24]; /* as for KilnSplitFileFunc */
+  char portable_name[24]; /* as for kiln_symbolizer_get_split_file() */
 
   /*< private >*/
   Dwarf *dwarf;

@@ -10,6 +10,7 @@ kiln_symbol_table_new (void)
   KilnSymbolTable *table = g_new0 (KilnSymbolTable, 1);
 
   table->ranks = g_byte_array_new ();
+  table->aliases = g_array_new (FALSE, FALSE, sizeof (KilnSymbol));
   table->names = g_string_chunk_new (16384);
   return table;
 }
@@ -19,6 +20,7 @@ kiln_symbol_table_free (KilnSymbolTable *table)
 {
   g_free (table->symbols);
   g_byte_array_unref (table->ranks);
+  g_array_unref (table->aliases);
   g_string_chunk_free (table->names);
   kiln_range_index_clear (&table->index);
   g_free (table);
@@ -44,12 +46,24 @@ kiln_symbol_table_add (
   g_byte_array_append (table->ranks, &byte, 1);
 }
 
+/* .dynsym marks the version of a name in a table of its own; .symtab writes "name@VERSION" where
+ * the current one is "name@@VERSION". */
+static bool
+is_obsolete (const KilnSymbolTable *table, uint32_t index)
+{
+  const char *version = strchr (table->symbols[index].name, '@');
+
+  return table->ranks->data[index] & KILN_RANK_OBSOLETE || (version && version[1] != '@');
+}
+
 static bool
 is_better (const KilnSymbolTable *table, uint32_t a, uint32_t b)
 {
   const char *first = table->symbols[a].name;
   const char *second = table->symbols[b].name;
 
+  if (is_obsolete (table, a) != is_obsolete (table, b))
+    return is_obsolete (table, b);
   if (table->ranks->data[a] != table->ranks->data[b])
     return table->ranks->data[a] > table->ranks->data[b];
   if (strspn (first, "_") != strspn (second, "_"))
@@ -73,6 +87,9 @@ kiln_symbol_table_finish (KilnSymbolTable *table)
       for (next = i + 1; next < count && ranges[next].start == ranges[i].start; next++)
         if (is_better (table, ranges[next].value, best))
           best = ranges[next].value;
+      for (uint32_t j = i; j < next; j++)
+        if (ranges[j].value != best && !is_obsolete (table, ranges[j].value))
+          g_array_append_val (table->aliases, table->symbols[ranges[j].value]);
 
       KilnSymbol symbol = table->symbols[best];
       if (table->ranks->data[best] & KILN_RANK_SIZED)
@@ -106,4 +123,27 @@ kiln_symbol_table_find (const KilnSymbolTable *table, uint64_t address)
   uint32_t index = kiln_range_index_find (&table->index, address);
 
   return index == KILN_NONE ? NULL : &table->symbols[index];
+}
+
+const KilnSymbol *
+kiln_symbol_table_get_aliases (const KilnSymbolTable *table,
+                               const KilnSymbol *symbol,
+                               uint32_t *count)
+{
+  const KilnSymbol *aliases = (const KilnSymbol *) table->aliases->data;
+  uint32_t low = 0, high = table->aliases->len;
+
+  while (low < high)
+    {
+      uint32_t middle = low + (high - low) / 2;
+
+      if (aliases[middle].address < symbol->address)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  while (high < table->aliases->len && aliases[high].address == symbol->address)
+    high++;
+  *count = high - low;
+  return *count ? aliases + low : NULL;
 }

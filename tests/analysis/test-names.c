@@ -30,12 +30,56 @@ test_shorten (void)
       "<alloc::vec::Vec as core::ops::Drop>::drop" },
     { "core::ptr::drop_in_place::<u8>", "core::ptr::drop_in_place" },
     { "main.(*Server).Serve", "main.(*Server).Serve" },
-    { "JS:*fib /home/x/a.js:1:2", "JS:*fib a.js:1:2" },
+    { "<lambda> (a.py)", "<lambda> (a.py)" },
+    { "f::{lambda:3:14}::operator()", "f::{lambda:3:14}::operator()" },
     { "broken<(", "broken<(" },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     assert_text (kiln_name_shorten (cases[i][0]), cases[i][1]);
+}
+
+static void
+test_labels (void)
+{
+  static const struct
+  {
+    KilnLanguage language;
+    const char *name, *label, *shortest;
+  } cases[] = {
+    { KILN_LANGUAGE_NATIVE, "llvm::PassManager<llvm::Module>::run(llvm::Module&)",
+      "llvm::PassManager::run", "PassManager::run" },
+    { KILN_LANGUAGE_NATIVE, "<alloc::vec::Vec<T> as core::ops::Drop>::drop",
+      "alloc::vec::Vec::drop", "Vec::drop" },
+    { KILN_LANGUAGE_NATIVE, "<app::Grid<u8>>::fill::<u8>", "app::Grid::fill", "Grid::fill" },
+    { KILN_LANGUAGE_NATIVE, "app::io::<impl core::fmt::Debug for app::Grid>::fmt", "app::Grid::fmt",
+      "Grid::fmt" },
+    { KILN_LANGUAGE_NATIVE, "<T as alloc::string::ToString>::to_string",
+      "alloc::string::ToString::to_string", "ToString::to_string" },
+    { KILN_LANGUAGE_NATIVE, "app::grid::fill::{closure#1}", "app::grid::fill::{closure:7}",
+      "fill::{closure:7}" },
+    { KILN_LANGUAGE_NATIVE, "a::f(int)::{lambda(int)#1}::operator()(int) const",
+      "a::f::{lambda#1}::operator()", "f::{lambda#1}::operator()" },
+    { KILN_LANGUAGE_NATIVE, "net/http.(*Server).Serve", "net/http.(*Server).Serve",
+      "(*Server).Serve" },
+    { KILN_LANGUAGE_NATIVE, "parse.isra.0", "parse.isra.0", "parse.isra.0" },
+    { KILN_LANGUAGE_NATIVE, "libLLVM-14.so.1+0x1230", "libLLVM-14.so.1+0x1230",
+      "libLLVM-14.so.1+0x1230" },
+    { KILN_LANGUAGE_PYTHON, "main.<locals>.inner", "main.<locals>.inner", "main.<locals>.inner" },
+    { KILN_LANGUAGE_JAVASCRIPT, "get size<T>", "get size<T>", "get size<T>" },
+    { KILN_LANGUAGE_JAVA, "org.shop.Cart.<init>(int)", "org.shop.Cart.<init>", "Cart.<init>" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      char *label = kiln_function_shorten (
+          &(KilnFunction){ cases[i].name, .line = 7, .language = cases[i].language });
+
+      g_assert_cmpstr (label, ==, cases[i].label);
+      while (kiln_label_drop_scope (label))
+        continue;
+      assert_text (label, cases[i].shortest);
+    }
 }
 
 static void
@@ -45,7 +89,8 @@ test_stabilize (void)
   assert_text (kiln_name_stabilize ("f(int) [clone .part.0]"), "f(int)");
   assert_text (kiln_name_stabilize ("app::run::h0123456789abcdef"), "app::run");
   assert_text (kiln_name_stabilize ("main.partition"), "main.partition");
-  assert_text (kiln_name_stabilize ("JS:~fib /x/a.js:1:2"), "JS:fib a.js:1:2");
+  assert_text (kiln_name_stabilize ("<anonymous> (a.js:12)"), "<anonymous> (a.js)");
+  assert_text (kiln_name_stabilize ("f::{lambda:3:14}::operator()"), "f::{lambda}::operator()");
 }
 
 static void
@@ -132,6 +177,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/names/shorten", test_shorten);
+  g_test_add_func ("/names/labels", test_labels);
   g_test_add_func ("/names/stabilize", test_stabilize);
   g_test_add_func ("/names/namesakes", test_namesakes);
   g_test_add_func ("/names/find", test_find);

@@ -20,10 +20,10 @@ test_glibc_boundaries (void)
   g_autofree char *listing =
       test_workspace_output (workspace, "objdump -dz --no-show-raw-insn libc | sed -nE 's/^ "
                                         "*([0-9a-f]+):\\t.*/\\1/p; s/^Disassembly.*/0/p'");
-  g_autoptr (KilnModule) module =
-      kiln_module_reopen (&(KilnBinary){ "libc", path, id, .code_path = path }, NULL, NULL);
+  g_autoptr (KilnDso) dso =
+      kiln_dso_reopen (&(KilnBinary){ "libc", path, id, .code_path = path }, NULL, NULL);
   g_autoptr (KilnDisassembler) disassembler =
-      kiln_disassembler_new (kiln_module_get_machine (module), NULL);
+      kiln_disassembler_new (kiln_dso_get_machine (dso), NULL);
   uint64_t next = 0;
   uint32_t count = 0;
 
@@ -37,11 +37,11 @@ test_glibc_boundaries (void)
         g_assert_cmphex (next, ==, address);
       if (address)
         {
-          const uint8_t *code = kiln_module_get_code (module, address, &size);
+          const uint8_t *code = kiln_dso_get_code (dso, address, &size);
 
           kiln_disassembler_decode (disassembler, code, size, address, count++ % 2, &decoded);
           g_assert_true (decoded.flow != KILN_FLOW_INVALID
-                         || kiln_module_get_machine (module) != EM_X86_64);
+                         || kiln_dso_get_machine (dso) != EM_X86_64);
         }
       next = address + decoded.size;
     }

@@ -1,7 +1,23 @@
 #include "annotate/kiln-source.h"
+#include "test-profile.h"
 #include "test-workspace.h"
 
-static const KilnProfile no_profile;
+/* Opens @path for a program without debug data that was built 2,000 seconds after 1970. */
+static KilnSource *
+open_source (const char *path, const char *map, const char *symfs, const char *unpacked_dir)
+{
+  KilnProfileBuilder *builder = test_profile_builder_new ("main 1");
+  KilnBinary *binary = &g_array_index (builder->binaries, KilnBinary, 0);
+
+  binary->found = KILN_FOUND_SYMBOLS;
+  binary->code_time = INT64_C (2000000000000);
+  builder->recording.unpacked_dir = unpacked_dir;
+
+  g_autoptr (KilnProfile) profile = kiln_profile_builder_finish (builder);
+  g_autoptr (KilnCodebase) codebase =
+      kiln_codebase_new (profile, &(KilnSearchPaths){ .symfs = (char *) symfs });
+  return kiln_source_new (codebase, 0, 0, path, (const char *[]){ map, NULL });
+}
 
 static void
 test_line_numbers (void)
@@ -17,8 +33,7 @@ test_line_numbers (void)
     {
       test_workspace_write (workspace, "a.c", texts[i]);
 
-      g_autoptr (KilnSource) source =
-          kiln_source_open (&(KilnCodebase){ &no_profile }, &(KilnBinary){ 0 }, path, NULL);
+      g_autoptr (KilnSource) source = open_source (path, NULL, NULL, NULL);
       g_autofree char *first = kiln_source_get_line (source, 1);
       g_autofree char *second = kiln_source_get_line (source, 2);
       g_autofree char *third = kiln_source_get_line (source, 3);
@@ -31,10 +46,9 @@ test_line_numbers (void)
 }
 
 static KilnSourceState
-look_up (const KilnCodebase *codebase, const char *path, const char *map)
+look_up (const char *path, const char *map, const char *symfs, const char *unpacked_dir)
 {
-  g_autoptr (KilnSource) source = kiln_source_open (codebase, &(KilnBinary){ .code_time = 2000 },
-                                                    path, (const char *[]){ map, NULL });
+  g_autoptr (KilnSource) source = open_source (path, map, symfs, unpacked_dir);
 
   return source->state;
 }
@@ -47,23 +61,19 @@ test_look_up (void)
   g_autofree char *found = test_workspace_path (workspace, "source/lib/old.c");
   g_autofree char *map = kiln_source_map_infer ("/build/lib/old.c", found);
   g_autofree char *expected = g_strconcat ("/build=", root, NULL);
-  KilnProfile packed = { .recording.unpacked_dir = workspace->dir };
-  KilnCodebase plain = { &no_profile };
 
   test_workspace_run (workspace, "mkdir -p source/lib && touch outside.c && cd source/lib && touch "
                                  "-d @1000 old.c && touch new.c && mkfifo pipe.c");
   g_assert_cmpstr (map, ==, expected);
-  g_assert_cmpint (look_up (&plain, "/build/lib/old.c", NULL), ==, KILN_SOURCE_MISSING);
-  g_assert_cmpint (look_up (&plain, "/build/lib/old.c", map), ==, KILN_SOURCE_FOUND);
-  g_assert_cmpint (look_up (&plain, "/buildlib/old.c", map), ==, KILN_SOURCE_MISSING);
-  g_assert_cmpint (look_up (&plain, "/build/lib/new.c", map), ==, KILN_SOURCE_CHANGED);
-  g_assert_cmpint (look_up (&plain, "/build/lib/pipe.c", map), ==, KILN_SOURCE_MISSING);
-  g_assert_cmpint (look_up (&(KilnCodebase){ &no_profile, { .symfs = root } }, "/lib/old.c", NULL),
-                   ==, KILN_SOURCE_FOUND);
-  g_assert_cmpint (look_up (&(KilnCodebase){ &packed }, "/lib/new.c", NULL), ==, KILN_SOURCE_FOUND);
-  g_assert_cmpint (look_up (&(KilnCodebase){ &packed }, "/../outside.c", NULL), ==,
-                   KILN_SOURCE_MISSING);
-  g_assert_cmpint (look_up (&(KilnCodebase){ &packed }, found, NULL), ==, KILN_SOURCE_UNVERIFIED);
+  g_assert_cmpint (look_up ("/build/lib/old.c", NULL, NULL, NULL), ==, KILN_SOURCE_MISSING);
+  g_assert_cmpint (look_up ("/build/lib/old.c", map, NULL, NULL), ==, KILN_SOURCE_FOUND);
+  g_assert_cmpint (look_up ("/buildlib/old.c", map, NULL, NULL), ==, KILN_SOURCE_MISSING);
+  g_assert_cmpint (look_up ("/build/lib/new.c", map, NULL, NULL), ==, KILN_SOURCE_CHANGED);
+  g_assert_cmpint (look_up ("/build/lib/pipe.c", map, NULL, NULL), ==, KILN_SOURCE_MISSING);
+  g_assert_cmpint (look_up ("/lib/old.c", NULL, root, NULL), ==, KILN_SOURCE_FOUND);
+  g_assert_cmpint (look_up ("/lib/new.c", NULL, NULL, workspace->dir), ==, KILN_SOURCE_FOUND);
+  g_assert_cmpint (look_up ("/../outside.c", NULL, NULL, workspace->dir), ==, KILN_SOURCE_MISSING);
+  g_assert_cmpint (look_up (found, NULL, NULL, workspace->dir), ==, KILN_SOURCE_UNVERIFIED);
 }
 
 int

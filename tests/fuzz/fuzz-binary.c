@@ -31,19 +31,19 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   int fd;
   g_autofree char *path = test_fuzz_make_file (data, size, &fd);
   const KilnSearchPaths paths = { 0 };
-  const KilnIdentity identity = { .kind = KILN_BINARY_USER, .path = path };
-  KilnSite site = { .paths = &paths, .recording_path = "", .recording_dir = "" };
-  g_autoptr (KilnModule) module = kiln_module_new (&identity, &site);
+  const KilnDsoId id = { .kind = KILN_BINARY_USER, .path = path };
+  KilnLocator locator = { .paths = &paths, .recording_path = "", .recording_dir = "" };
+  g_autoptr (KilnDso) dso = kiln_dso_new (&id, &locator);
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (KilnScope));
-  KilnUnwindTables *tables = kiln_unwind_tables_new (module);
+  KilnUnwindTables *tables = kiln_unwind_tables_new (dso);
   KilnUnwinder *unwinder = kiln_unwinder_new (false);
   KilnAddressSpace *space = NULL;
 
-  kiln_module_prepare (module);
-  kiln_address_space_map (&space,
-                          &(KilnMapping){ CODE_START, CODE_START + size, 0, tables, module }, 1);
+  kiln_dso_prepare (dso);
+  kiln_address_space_map (&space, &(KilnMapping){ CODE_START, CODE_START + size, 0, tables, dso },
+                          1);
 
-  const KilnElf *file = kiln_module_get_code_file (module);
+  const KilnElf *file = kiln_dso_get_code_file (dso);
   for (size_t i = 0; file && i < MIN (file->n_sections, N_PLACES); i++)
     {
       const GElf_Shdr *section = &file->sections[i].header;
@@ -52,8 +52,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
         {
           uint64_t offset = section->sh_offset + section->sh_size / N_PLACES * step + step;
 
-          if (kiln_module_offset_to_address (module, offset, &address))
-            kiln_module_get_scopes (module, address, scopes);
+          if (kiln_dso_offset_to_address (dso, offset, &address))
+            kiln_symbolizer_get_scopes (kiln_dso_get_symbolizer (dso), address, scopes);
           unwind_from (unwinder, space, offset, data, size);
         }
     }

@@ -231,7 +231,8 @@ test_local_functions (void)
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
   g_assert_cmpuint (
       test_count_stacks (profile, "^main;shop::\\(anonymous namespace\\)::Till::ring$"), >, 0);
-  g_assert_cmpuint (test_count_stacks (profile, "^main;main::{lambda}::operator\\(\\)$"), >, 0);
+  g_assert_cmpuint (test_count_stacks (profile, "^main;main::{lambda:5:\\d+}::operator\\(\\)$"), >,
+                    0);
   g_assert_cmpuint (test_count_stacks (profile, "^main;both\\(int\\)$"), >, 0);
   g_assert_cmpuint (profile->n_functions, ==, 4);
 }

@@ -1,15 +1,13 @@
-#include "symbols/kiln-stretches.h"
+#include "symbols/kiln-address-batches.h"
 
-#include "symbols/kiln-module-load.h"
-
-/* A stretch shorter than this would repeat more of its neighbours' work than it saves. */
-#define SHORTEST_STRETCH 2048
+/* A batch shorter than this would repeat more of its neighbours' work than it saves. */
+#define SHORTEST_BATCH 2048
 /* More threads than this only wait for the one that reads a recording. */
 #define MOST_DEFAULT_THREADS 16
 
 typedef struct
 {
-  const KilnStretchWork *work;
+  const KilnAddressBatchWork *work;
 
   GMutex lock; /* for all below */
   GCond changed;
@@ -26,50 +24,54 @@ kiln_count_default_threads (void)
 }
 
 static void
-free_stretch (gpointer data)
+free_batch (gpointer data)
 {
-  KilnStretch *stretch = data;
+  KilnAddressBatch *batch = data;
 
-  if (stretch->is_fork)
-    kiln_module_free (stretch->module);
-  g_free (stretch);
+  if (batch->is_share)
+    kiln_symbolizer_free (batch->symbolizer);
+  g_free (batch);
 }
 
 static void
-push (Queue *queue, KilnStretch stretch)
+push (Queue *queue, KilnAddressBatch batch)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
 
-  g_queue_push_tail (&queue->waiting, g_memdup2 (&stretch, sizeof stretch));
+  g_queue_push_tail (&queue->waiting, g_memdup2 (&batch, sizeof batch));
   g_cond_broadcast (&queue->changed);
 }
 
 /* Walking debug data is the slow part, so other threads get a share of a binary that has it. */
 static void
-share_out (Queue *queue, KilnStretch *whole)
+share_out (Queue *queue, KilnAddressBatch *whole)
 {
   uint32_t n_threads = queue->work->n_threads;
-  uint32_t n_parts = CLAMP (whole->count / SHORTEST_STRETCH, 1, n_threads > 1 ? 8 * n_threads : 1);
+  uint32_t n_parts = CLAMP (whole->count / SHORTEST_BATCH, 1, n_threads > 1 ? 8 * n_threads : 1);
   uint32_t size = whole->count / n_parts;
 
   for (uint32_t i = 1; i < n_parts; i++)
     {
       whole->count -= size;
-      push (queue, (KilnStretch){ kiln_module_fork (whole->module), whole->addresses + whole->count,
-                                  size, .binary = whole->binary, .is_fork = true });
+      push (queue, (KilnAddressBatch){ whole->dso, kiln_symbolizer_new (whole->dso),
+                                       whole->addresses + whole->count, size,
+                                       .binary = whole->binary, .is_share = true });
     }
 }
 
 static void
-visit (Queue *queue, KilnStretch *stretch)
+visit (Queue *queue, KilnAddressBatch *batch)
 {
-  const KilnStretchWork *work = queue->work;
+  const KilnAddressBatchWork *work = queue->work;
 
-  if (!stretch->is_fork && (stretch->module = work->get_module (stretch->binary, work->user_data))
-      && kiln_module_prepare (stretch->module))
-    share_out (queue, stretch);
-  if (stretch->module)
-    stretch->result = work->visit (stretch, work->user_data);
+  if (!batch->is_share && (batch->dso = work->get_dso (batch->binary, work->user_data)))
+    {
+      batch->symbolizer = kiln_dso_get_symbolizer (batch->dso);
+      if (kiln_dso_prepare (batch->dso))
+        share_out (queue, batch);
+    }
+  if (batch->dso)
+    batch->result = work->visit (batch, work->user_data);
 }
 
 /* Returns: false once nothing is left to do. Sets @n_done to the addresses visited so far. */
@@ -80,23 +82,23 @@ visit_next (Queue *queue, uint32_t *n_done)
   while (g_queue_is_empty (&queue->waiting) && queue->n_busy > 0)
     g_cond_wait (&queue->changed, &queue->lock);
 
-  KilnStretch *stretch = g_cancellable_is_cancelled (queue->work->cancellable)
-                             ? NULL
-                             : g_queue_pop_head (&queue->waiting);
-  queue->n_busy += stretch != NULL;
+  KilnAddressBatch *batch = g_cancellable_is_cancelled (queue->work->cancellable)
+                                ? NULL
+                                : g_queue_pop_head (&queue->waiting);
+  queue->n_busy += batch != NULL;
   g_mutex_unlock (&queue->lock);
-  if (!stretch)
+  if (!batch)
     return false;
 
-  visit (queue, stretch);
+  visit (queue, batch);
 
   g_mutex_lock (&queue->lock);
   queue->n_busy--;
-  *n_done = queue->n_done += stretch->count;
-  if (stretch->module)
-    g_ptr_array_add (queue->visited, stretch);
+  *n_done = queue->n_done += batch->count;
+  if (batch->dso)
+    g_ptr_array_add (queue->visited, batch);
   else
-    free_stretch (stretch);
+    free_batch (batch);
   g_cond_broadcast (&queue->changed);
   g_mutex_unlock (&queue->lock);
   return true;
@@ -112,7 +114,7 @@ run_worker (gpointer queue)
 
 /* Returns: (transfer full): for each binary its addresses, by offset. */
 static KilnRangeIndex *
-sort_addresses (const KilnStretchWork *work)
+sort_addresses (const KilnAddressBatchWork *work)
 {
   KilnRangeIndex *lists = g_new0 (KilnRangeIndex, work->n_binaries + 1);
 
@@ -131,7 +133,7 @@ sort_addresses (const KilnStretchWork *work)
 static int
 compare_effort (gconstpointer a, gconstpointer b, gpointer data)
 {
-  const KilnStretch *left = a, *right = b;
+  const KilnAddressBatch *left = a, *right = b;
 
   return (left->count < right->count) - (left->count > right->count);
 }
@@ -139,28 +141,29 @@ compare_effort (gconstpointer a, gconstpointer b, gpointer data)
 static int
 compare_places (gconstpointer a, gconstpointer b)
 {
-  const KilnStretch *left = *(KilnStretch *const *) a, *right = *(KilnStretch *const *) b;
+  const KilnAddressBatch *left = *(KilnAddressBatch *const *) a,
+                         *right = *(KilnAddressBatch *const *) b;
 
   if (left->binary != right->binary)
     return left->binary < right->binary ? -1 : 1;
   return (left->addresses > right->addresses) - (left->addresses < right->addresses);
 }
 
-KilnStretches *
-kiln_stretches_visit (const KilnStretchWork *work)
+KilnAddressBatches *
+kiln_address_batches_visit (const KilnAddressBatchWork *work)
 {
-  KilnStretches *stretches = g_new (KilnStretches, 1);
+  KilnAddressBatches *batches = g_new (KilnAddressBatches, 1);
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
-  Queue queue = { work, .visited = g_ptr_array_new_with_free_func (free_stretch) };
+  Queue queue = { work, .visited = g_ptr_array_new_with_free_func (free_batch) };
 
-  *stretches =
-      (KilnStretches){ queue.visited, sort_addresses (work), work->n_binaries, work->free_result };
+  *batches = (KilnAddressBatches){ queue.visited, sort_addresses (work), work->n_binaries,
+                                   work->free_result };
   g_mutex_init (&queue.lock);
   g_cond_init (&queue.changed);
   for (uint32_t i = 0; i < work->n_binaries; i++)
-    if (stretches->lists[i].count > 0)
-      push (&queue, (KilnStretch){ NULL, stretches->lists[i].ranges, stretches->lists[i].count,
-                                   .binary = i });
+    if (batches->lists[i].count > 0)
+      push (&queue, (KilnAddressBatch){ NULL, NULL, batches->lists[i].ranges,
+                                        batches->lists[i].count, .binary = i });
   g_queue_sort (&queue.waiting, compare_effort, NULL);
 
   for (uint32_t i = 1; i < work->n_threads; i++)
@@ -170,21 +173,21 @@ kiln_stretches_visit (const KilnStretchWork *work)
       work->progress ((double) n_done / work->n_addresses, work->user_data);
   for (uint32_t i = 0; i < threads->len; i++)
     g_thread_join (threads->pdata[i]);
-  g_queue_clear_full (&queue.waiting, free_stretch);
+  g_queue_clear_full (&queue.waiting, free_batch);
   g_mutex_clear (&queue.lock);
   g_cond_clear (&queue.changed);
-  g_ptr_array_sort (stretches->visited, compare_places);
-  return stretches;
+  g_ptr_array_sort (batches->visited, compare_places);
+  return batches;
 }
 
 void
-kiln_stretches_free (KilnStretches *stretches)
+kiln_address_batches_free (KilnAddressBatches *batches)
 {
-  for (uint32_t i = 0; i < stretches->visited->len; i++)
-    stretches->free_result (((KilnStretch *) stretches->visited->pdata[i])->result);
-  g_ptr_array_unref (stretches->visited);
-  for (uint32_t i = 0; i < stretches->n_lists; i++)
-    kiln_range_index_clear (&stretches->lists[i]);
-  g_free (stretches->lists);
-  g_free (stretches);
+  for (uint32_t i = 0; i < batches->visited->len; i++)
+    batches->free_result (((KilnAddressBatch *) batches->visited->pdata[i])->result);
+  g_ptr_array_unref (batches->visited);
+  for (uint32_t i = 0; i < batches->n_lists; i++)
+    kiln_range_index_clear (&batches->lists[i]);
+  g_free (batches->lists);
+  g_free (batches);
 }
