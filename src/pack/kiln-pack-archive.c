@@ -117,6 +117,13 @@ write_data (Archiver *archiver, const void *data, size_t size, GError **error)
 }
 
 static bool
+fail_as_changed (const char *name, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("%s changed while it was being packed."), name);
+  return false;
+}
+
+static bool
 copy_file (Archiver *archiver, const char *name, int fd, uint64_t size, GError **error)
 {
   g_autofree char *block = g_malloc (BLOCK_SIZE);
@@ -128,11 +135,7 @@ copy_file (Archiver *archiver, const char *name, int fd, uint64_t size, GError *
       ssize_t length = pread (fd, block, MIN (BLOCK_SIZE, size - at), (off_t) at);
 
       if (length <= 0)
-        {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                       _ ("%s changed while it was being packed."), name);
-          return false;
-        }
+ return fail_as_changed (name, error);
       if (!write_data (archiver, block, length, error))
         return false;
       at += length;
@@ -154,7 +157,11 @@ write_item (Archiver *archiver, const KilnPackItem *item, GError **error)
       return false;
     }
 
-  bool fine = copy_file (archiver, item->name, fd, item->size, error);
+  /* The program may have been rebuilt while Share was open. */
+  struct stat status;
+  bool fine = copy_file (archiver, item->name, fd, item->size, error)
+      && ((fstat (fd, &status) == 0 && status.st_mtim.tv_sec == item->time.tv_sec && status.st_mtim.tv_nsec == item->time.tv_nsec)
+          || fail_as_changed (item->origin, error));
   close (fd);
   return fine;
 }

@@ -444,7 +444,8 @@ write_header (Writing *writing)
       const KilnBinary *binary = &profile->binaries[i];
       PdBuildId id = get_build_id (binary);
 
-      if (id.size > 0 && writing->places[i].used)
+      /* This list goes by path, so a made-up id in it would also apply to another build there. */
+      if (id.size > 0 && writing->places[i].used && (binary->build_id || is_kernel_side (binary)))
         pd_writer_add_build_id (writing->writer, binary->path, &id, is_kernel_side (binary));
     }
 

@@ -59,11 +59,12 @@ add_item (KilnPack *pack,
           GBytes *contents)
 {
   KilnPackItem item = { kind, g_strdup (origin), make_name (dir, name), .contents = contents };
-  struct stat status;
+  struct stat status = { 0 };
 
   item.size = contents                      ? g_bytes_get_size (contents)
               : stat (origin, &status) == 0 ? (uint64_t) status.st_size
                                             : 0;
+  item.time = status.st_mtim;
   if (!g_str_equal (item.name, "perf.data") && g_hash_table_add (pack->names, g_strdup (item.name)))
     g_array_append_val (pack->items, item);
   else
@@ -157,6 +158,9 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
   g_autofree char *base = g_path_get_basename (binary->path);
   g_autofree char *parent = g_path_get_dirname (binary->path);
   bool is_vdso = binary->kind == KILN_BINARY_VDSO;
+  struct stat status;
+  /* The code may also have come out of a compressed file or an APK. */
+  bool is_plain_file = !is_vdso && stat (binary->code_path, &status) == 0 && (size_t) status.st_size == code->file.size;
 
   adding->dir = binary->build_id ? add_cache_dir (adding->pack, binary->path, binary->build_id)
                                  : make_name ("", parent);
@@ -164,7 +168,7 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
             !binary->build_id ? base
             : is_vdso         ? "vdso"
                               : "elf",
-            binary->code_path, is_vdso ? g_bytes_new (code->file.data, code->file.size) : NULL);
+            binary->code_path, is_plain_file ? NULL : g_bytes_new (code->file.data, code->file.size));
   add_debug_files (adding, binary->build_id ? "debug" : link_name);
   add_split_files (adding, module);
   return true;

@@ -33,6 +33,7 @@ typedef struct
 
   /*< private >*/
   GBytes *contents; /* NULL for a file that is copied from origin */
+  struct timespec time; /* when origin was last written */
 } KilnPackItem;
 
 typedef struct

@@ -219,6 +219,29 @@ test_perf_reads_tracepoint (void)
                    "sched:sched_switch\n schedule\n schedule\nsched:sched_switch");
 }
 
+static void
+test_rebuilt_meanwhile (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (GError) error = NULL;
+  TestSynthetic file;
+
+  test_workspace_run (workspace, "gcc -O2 -no-pie $TESTS/load/programs/inlines.c -o program");
+
+  g_autofree char *symbol = test_workspace_output (workspace, "nm program | grep ' main$'");
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map_program (&file, "program");
+  test_synthetic_hit (&file, g_ascii_strtoull (symbol, NULL, 16));
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_autoptr (KilnPack) pack = kiln_pack_new (profile, NULL, &(KilnSearchPaths){ 0 }, NULL);
+  FILE *stream = fopen ("/dev/null", "we");
+  test_workspace_run (workspace, "rm program; gcc -g -no-pie $TESTS/load/programs/inlines.c -o program");
+  g_assert_false (kiln_pack_write (pack, 0, stream, NULL, NULL, NULL, &error));
+  g_assert_nonnull (strstr (error->message, "changed while"));
+  g_assert_cmpint (fclose (stream), ==, 0);
+}
+
 /* A symbol costs the same however long it is. */
 static void
 test_long_symbol (void)
@@ -464,6 +487,7 @@ main (int argc, char **argv)
   g_test_add_func ("/output/nameless", test_nameless);
   g_test_add_func ("/pack/first-version", test_first_version);
   g_test_add_func ("/pack/inferred-frames", test_inferred_frames);
+  g_test_add_func ("/pack/rebuilt-meanwhile", test_rebuilt_meanwhile);
   g_test_add_func ("/pack/live", test_live);
   return g_test_run ();
 }
