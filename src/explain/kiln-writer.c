@@ -69,7 +69,7 @@ kiln_writer_name (KilnWriter *writer, const char *name)
 const char *
 kiln_writer_link (KilnWriter *writer, uint32_t function)
 {
-  g_autofree char *name = kiln_name_shorten (writer->profile->functions[function].name);
+  g_autofree char *name = kiln_function_shorten (&writer->profile->functions[function]);
 
   if (g_utf8_strlen (name, -1) > MAX_NAME_CHARS)
     g_strlcpy (g_utf8_offset_to_pointer (name, MAX_NAME_CHARS - sizeof "…"), "…", sizeof "…");

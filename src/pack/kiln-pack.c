@@ -4,8 +4,8 @@
 #include "analysis/kiln-filter.h"
 #include "explain/kiln-command-line.h"
 #include "pack/kiln-pack-private.h"
-#include "symbols/kiln-module-load.h"
 #include "symbols/kiln-regular-file.h"
+#include "symbols/kiln-symbolizer.h"
 
 #define MAX_LIST_SIZE ((size_t) 2 << 30)
 
@@ -113,14 +113,15 @@ add_cache_dir (KilnPack *pack, const char *path, const char *build_id)
 }
 
 static void
-add_split_files (const Adding *adding, KilnModule *module)
+add_split_files (const Adding *adding, KilnDso *dso)
 {
   g_autoptr (GHashTable) added = g_hash_table_new (NULL, NULL);
 
   for (uint32_t i = 0; i < adding->addresses->len; i++)
     {
       const KilnAddress *address = g_array_index (adding->addresses, const KilnAddress *, i);
-      const char *name, *path = kiln_module_get_split_file (module, address->address, &name);
+      const char *name, *path = kiln_symbolizer_get_split_file (kiln_dso_get_symbolizer (dso),
+                                                                address->address, &name);
 
       if (path && g_hash_table_add (added, (gpointer) path))
         add_item (adding->pack, KILN_PACK_DEBUG_FILE, adding->dir, name, path, NULL);
@@ -147,12 +148,12 @@ static bool
 add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
 {
   const KilnBinary *binary = adding->binary;
-  g_autoptr (KilnModule) module = kiln_module_reopen (binary, paths, error);
+  g_autoptr (KilnDso) dso = kiln_dso_reopen (binary, paths, error);
 
-  if (!module)
+  if (!dso)
     return false;
 
-  KilnElf *code = kiln_module_get_code_file (module);
+  KilnElf *code = kiln_dso_get_code_file (dso);
   KilnBytes link = kiln_elf_read_section (code, ".gnu_debuglink");
   g_autofree char *link_name = g_strndup (link.size ? (const char *) link.data : "", link.size);
   g_autofree char *base = g_path_get_basename (binary->path);
@@ -160,7 +161,8 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
   bool is_vdso = binary->kind == KILN_BINARY_VDSO;
   struct stat status;
   /* The code may also have come out of a compressed file or an APK. */
-  bool is_plain_file = !is_vdso && stat (binary->code_path, &status) == 0 && (size_t) status.st_size == code->file.size;
+  bool is_plain_file = !is_vdso && stat (binary->code_path, &status) == 0
+                       && (size_t) status.st_size == code->file.size;
 
   adding->dir = binary->build_id ? add_cache_dir (adding->pack, binary->path, binary->build_id)
                                  : make_name ("", parent);
@@ -168,9 +170,10 @@ add_elf (Adding *adding, const KilnSearchPaths *paths, GError **error)
             !binary->build_id ? base
             : is_vdso         ? "vdso"
                               : "elf",
-            binary->code_path, is_plain_file ? NULL : g_bytes_new (code->file.data, code->file.size));
+            binary->code_path,
+            is_plain_file ? NULL : g_bytes_new (code->file.data, code->file.size));
   add_debug_files (adding, binary->build_id ? "debug" : link_name);
-  add_split_files (adding, module);
+  add_split_files (adding, dso);
   return true;
 }
 
@@ -210,7 +213,7 @@ list_symbols (const Adding *adding, bool as_kallsyms, GString *text)
       uint64_t start = address[0]->offset - address[0]->symbol_offset;
 
       /* The last address in a function says how far it must reach. */
-      if (address[0]->symbol_offset == KILN_NONE
+      if (address[0]->symbol_offset == KILN_NONE || profile->functions[address[0]->symbol].unnamed
           || (i + 1 < adding->addresses->len
               && address[1]->offset - address[1]->symbol_offset == start))
         continue;

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "export/kiln-output.h"
-#include "pack/kiln-pack.h"
+#include "pack/kiln-share.h"
 #include "test-synthetic.h"
 
 #define KERNEL UINT64_C (0xffffffff9a000000)
@@ -219,6 +219,51 @@ test_perf_reads_tracepoint (void)
                    "sched:sched_switch\n schedule\n schedule\nsched:sched_switch");
 }
 
+/* Returns: (transfer full): the names of the source files in a pack of @profile. */
+static char *
+list_sources (const KilnProfile *profile)
+{
+  g_autoptr (KilnPack) pack = kiln_pack_new (profile, NULL, &(KilnSearchPaths){ 0 }, NULL);
+  GString *names = g_string_new (NULL);
+
+  kiln_share_add_sources (pack, &(KilnSearchPaths){ 0 }, NULL);
+  for (uint32_t i = 0; i < pack->items->len; i++)
+    if (g_array_index (pack->items, KilnPackItem, i).kind == KILN_PACK_SOURCE)
+      g_string_append (names,
+                       kiln_path_get_file_name (g_array_index (pack->items, KilnPackItem, i).name));
+  return g_string_free (names, FALSE);
+}
+
+static void
+test_source (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_workspace_write (workspace, "secret", "one\ntwo\nthree\n");
+  test_workspace_write (
+      workspace, "app.c",
+      "int main (void) { return 0; }\n#line 2 \"secret\"\nint sly (void) { return 1; }\n");
+  test_workspace_run (workspace,
+                      "touch -d yesterday app.c secret; gcc -g -no-pie app.c -o program");
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map_program (&file, "program");
+  for (int i = 0; i < 2; i++)
+    {
+      g_autofree char *symbol =
+          test_workspace_output (workspace, "nm program | grep ' %s$'", i ? "sly" : "main");
+      test_synthetic_hit (&file, g_ascii_strtoull (symbol, NULL, 16));
+    }
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_autofree char *before = list_sources (profile);
+  g_assert_cmpstr (before, ==, "app.c");
+
+  test_workspace_run (workspace, "sed -i '1i /* later */' app.c; touch -d tomorrow app.c");
+  g_autofree char *after = list_sources (profile);
+  g_assert_cmpstr (after, ==, "");
+}
+
 static void
 test_rebuilt_meanwhile (void)
 {
@@ -236,7 +281,8 @@ test_rebuilt_meanwhile (void)
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
   g_autoptr (KilnPack) pack = kiln_pack_new (profile, NULL, &(KilnSearchPaths){ 0 }, NULL);
   FILE *stream = fopen ("/dev/null", "we");
-  test_workspace_run (workspace, "rm program; gcc -g -no-pie $TESTS/load/programs/inlines.c -o program");
+  test_workspace_run (workspace,
+                      "rm program; gcc -g -no-pie $TESTS/load/programs/inlines.c -o program");
   g_assert_false (kiln_pack_write (pack, 0, stream, NULL, NULL, NULL, &error));
   g_assert_nonnull (strstr (error->message, "changed while"));
   g_assert_cmpint (fclose (stream), ==, 0);
@@ -488,6 +534,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pack/first-version", test_first_version);
   g_test_add_func ("/pack/inferred-frames", test_inferred_frames);
   g_test_add_func ("/pack/rebuilt-meanwhile", test_rebuilt_meanwhile);
+  g_test_add_func ("/pack/source", test_source);
   g_test_add_func ("/pack/live", test_live);
   return g_test_run ();
 }

@@ -8,21 +8,21 @@ struct _KilnLanesRenderer
 {
   GtkCellRenderer parent_instance;
 
-  KilnLanes lanes;
+  KilnJumpLanes lanes;
   uint8_t stressed;
 };
 
 G_DEFINE_FINAL_TYPE (KilnLanesRenderer, kiln_lanes_renderer, GTK_TYPE_CELL_RENDERER)
 
 void
-kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnLanes lanes, uint8_t stressed)
+kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnJumpLanes lanes, uint8_t stressed)
 {
   self->lanes = lanes;
   self->stressed = stressed;
 }
 
 int
-kiln_lanes_get_width (uint32_t n_lanes)
+kiln_lanes_renderer_get_width (uint32_t n_lanes)
 {
   return (int) MAX (n_lanes, MIN_LANES) * LANE_WIDTH + 2 * HEAD_SIZE;
 }

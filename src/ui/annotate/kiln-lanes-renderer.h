@@ -9,5 +9,5 @@
 G_DECLARE_FINAL_TYPE (KilnLanesRenderer, kiln_lanes_renderer, KILN, LANES_RENDERER, GtkCellRenderer)
 
 /* The lanes in @stressed stand out. */
-void kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnLanes lanes, uint8_t stressed);
-int kiln_lanes_get_width (uint32_t n_lanes);
+void kiln_lanes_renderer_set (KilnLanesRenderer *self, KilnJumpLanes lanes, uint8_t stressed);
+int kiln_lanes_renderer_get_width (uint32_t n_lanes);

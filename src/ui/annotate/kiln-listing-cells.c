@@ -131,12 +131,12 @@ set_lanes (GtkTreeViewColumn *column,
   if (self->lines)
     return;
 
-  KilnLanes lanes = instructions[row].lanes;
+  KilnJumpLanes lanes = instructions[row].lanes;
   uint8_t stressed = self->cursor == KILN_NONE ? 0 : instructions[self->cursor].lanes.turns;
   for (uint32_t i = MIN (row, self->cursor); stressed && i < MAX (row, self->cursor); i++)
     stressed &= instructions[i].lanes.down;
   kiln_lanes_renderer_set (KILN_LANES_RENDERER (cell),
-                           is_heading ? (KilnLanes){ lanes.up, lanes.up } : lanes, stressed);
+                           is_heading ? (KilnJumpLanes){ lanes.up, lanes.up } : lanes, stressed);
   set_background (self, cell, row, is_heading);
 }
 
@@ -311,7 +311,7 @@ kiln_listing_update_columns (KilnListing *self)
                                                 + EXPANDER_CHARS
                                           : ASSEMBLY_CHARS);
   gtk_tree_view_column_set_fixed_width (columns[KILN_LISTING_LANES],
-                                        kiln_lanes_get_width (annotation->n_lanes));
+                                        kiln_lanes_renderer_get_width (annotation->n_lanes));
   gtk_tree_view_column_set_visible (columns[KILN_LISTING_INCLUSIVE],
                                     !annotation->analysis->query->no_children);
   for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
