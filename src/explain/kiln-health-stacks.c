@@ -94,6 +94,13 @@ runs_java (const KilnProfile *profile)
   return false;
 }
 
+static bool
+is_go (const KilnFunction *function)
+{
+  return g_str_has_prefix (function->name, "runtime.")
+         || (function->file && g_str_has_suffix (function->file, ".go"));
+}
+
 /* Returns: the fault of a stack whose unwinding found no way out of @function. */
 static KilnFault
 get_reason_to_stop (const KilnCheckup *checkup, const KilnFunction *function)
@@ -104,8 +111,7 @@ get_reason_to_stop (const KilnCheckup *checkup, const KilnFunction *function)
     return function->language == KILN_LANGUAGE_JAVA || (function->unnamed && checkup->runs_java)
                ? FAULT_STOPS_IN_JAVA
                : FAULT_STOPS_IN_JIT;
-  if (g_str_has_prefix (function->name, "runtime.")
-      || (function->file && g_str_has_suffix (function->file, ".go")))
+  if (is_go (function))
     return FAULT_STOPS_IN_GO;
   return binary->found < KILN_FOUND_DEBUG_INFO ? FAULT_STOPS_WITHOUT_DEBUG_DATA
                                                : FAULT_CUT + KILN_CUT_NO_UNWIND_INFO;
@@ -124,6 +130,11 @@ get_faults (const KilnCheckup *checkup, const KilnStack *stack, StackState *stat
   if (faults & stops && state->outermost != KILN_NONE)
     faults = (faults & ~stops)
              | 1 << get_reason_to_stop (checkup, &profile->functions[state->outermost]);
+  /* Go moves between stacks, so a larger copy seldom helps there. */
+  const uint32_t runs_out = 1 << (FAULT_CUT + KILN_CUT_STACK_SIZE);
+  if (faults & runs_out && state->outermost != KILN_NONE
+      && is_go (&profile->functions[state->outermost]))
+    faults = (faults & ~runs_out) | 1 << FAULT_STOPS_IN_GO;
   /* A stripped system library matters only when none of the user's code says why it ran. */
   if (leaf->unnamed && !(state->traits & TRAIT_OWN)
       && profile->binaries[leaf->binary].kind == KILN_BINARY_USER

@@ -142,6 +142,7 @@ test_advice (void)
       "Java",
       "PreserveFramePointer" },
     { { NULL, SOUND "[truncated];f@jit 900", STOPS }, "generated code", "--stack-size 0" },
+    { { NULL, SOUND "[truncated];runtime.mcall 900" }, "Go code", "--stack-size 0" },
     { { NULL, SOUND "[truncated];runtime.mallocgc 900", STOPS }, "Go code", "--stack-size 0" },
     { { NULL, SOUND "main;f@other 1\n[truncated];f@other 900", .binary = OTHER,
         .lacks = KILN_FOUND_STRIPPED, STOPS },
