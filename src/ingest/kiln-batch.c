@@ -1,10 +1,11 @@
 #include "ingest/kiln-batch.h"
 
+#include "ingest/kiln-frame-pointers.h"
+
 #define MAX_BATCH_BYTES (1024 * 1024)
 /* Keys cost time, so only a cut stack and this many entries on either side get them. */
 #define N_NEIGHBOURS 16u
 #define REGISTERS_ABI_32 1
-#define AARCH64_LINK_BIT 30
 
 KilnBatch *
 kiln_batch_new (void)
@@ -38,9 +39,15 @@ kiln_batch_reset (KilnBatch *batch)
 }
 
 static bool
-has_registers (const KilnBatchEntry *entry)
+has_user_stack (const KilnBatchEntry *entry)
 {
-  return entry->kind == KILN_ENTRY_SAMPLE && entry->record.event->sample_type & PD_SAMPLE_REGS_USER;
+  const PdEvent *event = entry->record.event;
+
+  return entry->kind == KILN_ENTRY_SAMPLE
+             ? (event->sample_type & (PD_SAMPLE_REGS_USER | PD_SAMPLE_CALLCHAIN)
+                || entry->role == KILN_ROLE_WAIT)
+                   && !kiln_event_is_packed (event)
+             : entry->kind == KILN_ENTRY_DEFERRED_CHAIN;
 }
 
 bool
@@ -56,20 +63,21 @@ kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_
     g_ptr_array_add (batch->spaces, kiln_address_space_ref (entry->memory.kernel));
   batch->entries[batch->n_entries++] = *entry;
   batch->n_bytes += entry->record.size;
-  batch->needs_unwinding |= has_registers (entry);
+  batch->needs_unwinding |= has_user_stack (entry);
   batch->arch_name = arch_name;
   return batch->n_entries == KILN_BATCH_ENTRIES || batch->n_bytes >= MAX_BATCH_BYTES;
 }
 
-/* Returns: the index of the innermost user frame in @chain, or its length. */
-static uint32_t
-find_user_part (const PdWords *chain)
+/* Returns: the part of @chain that is in user space. */
+static PdWords
+get_user_part (PdWords chain)
 {
   uint32_t index = 0;
 
-  while (index < chain->count && pd_words_get (chain, index++) != PD_CONTEXT_USER)
+  while (index < chain.count && pd_words_get (&chain, index++) != PD_CONTEXT_USER)
     continue;
-  return index;
+  return (PdWords){ index ? chain.data + index * sizeof (uint64_t) : chain.data,
+                    chain.count - index, chain.swap };
 }
 
 static void
@@ -83,6 +91,8 @@ unwind_stack (const KilnBatch *batch,
   uint64_t registers[64];
   KilnSnapshot snapshot = {
     .space = entry->memory.user,
+    .jit_tables = entry->memory.jit_dump ? entry->memory.jit_dump->tables : NULL,
+    .jit_time = entry->jit_time,
     .arch_name = batch->arch_name,
     .is_32_bit = sample->user_registers.abi & REGISTERS_ABI_32,
     .swap = entry->record.swap,
@@ -105,31 +115,6 @@ unwind_stack (const KilnBatch *batch,
   entry->unwound = true;
 }
 
-/* On AArch64 perf samples the link register along with a frame pointer chain, which lacks the
- * caller of a function that has not saved it. */
-static void
-find_leaf_caller (const KilnBatch *batch,
-                  KilnBatchEntry *entry,
-                  const PdSample *sample,
-                  KilnUnwinder *unwinder)
-{
-  uint64_t mask = entry->record.event->sample_regs_user, address_mask;
-  uint32_t user = find_user_part (&sample->callchain);
-
-  if (user == sample->callchain.count || !(mask >> AARCH64_LINK_BIT & 1)
-      || !kiln_unwinder_returns_through_link (
-          unwinder, entry->memory.user, pd_words_get (&sample->callchain, user), &address_mask))
-    return;
-
-  uint64_t link = pd_words_get (&sample->user_registers.values,
-                                __builtin_popcountll (mask % (UINT64_C (1) << AARCH64_LINK_BIT)))
-                  & address_mask;
-  if (user + 1 < sample->callchain.count && pd_words_get (&sample->callchain, user + 1) == link)
-    return;
-  batch->frames[entry->frames.first] = link - 1;
-  entry->frames.count = 1;
-}
-
 static void
 start_frames (KilnBatch *batch, KilnBatchEntry *entry)
 {
@@ -145,22 +130,35 @@ start_frames (KilnBatch *batch, KilnBatchEntry *entry)
 static void
 unwind_entry (KilnBatch *batch, KilnBatchEntry *entry, KilnUnwinder *unwinder, bool with_keys)
 {
+  const PdEvent *event = entry->record.event;
+  PdSideband record;
   PdSample sample;
+  PdWords user_part;
 
-  if (!has_registers (entry) || !pd_record_parse_sample (&entry->record, &sample)
-      || sample.user_registers.values.count == 0)
+  if (!has_user_stack (entry))
+    return;
+  if (entry->kind == KILN_ENTRY_DEFERRED_CHAIN
+      && pd_record_parse_sideband (&entry->record, &record))
+    {
+      sample = (PdSample){ 0 };
+      user_part = record.deferred.callchain;
+    }
+  else if (entry->kind == KILN_ENTRY_SAMPLE
+           && kiln_event_parse_sample (&entry->record, entry->role, &sample))
+    user_part = get_user_part (sample.callchain);
+  else
     return;
   start_frames (batch, entry);
 
   /* simpleperf unwinds on the device, and leaves the stack's bytes out. */
-  if (entry->record.event->sample_type & PD_SAMPLE_STACK_USER
-      && (sample.stack.size > 0 || find_user_part (&sample.callchain) == sample.callchain.count))
+  if (event->sample_type & PD_SAMPLE_STACK_USER && sample.user_registers.values.count > 0
+      && (sample.stack.size > 0 || user_part.count == 0))
     {
       entry->has_keys = with_keys;
       unwind_stack (batch, entry, &sample, unwinder);
     }
-  else
-    find_leaf_caller (batch, entry, &sample, unwinder);
+  else if (user_part.count > 0)
+    kiln_mend_frame_pointers (batch, entry, &sample, &user_part, unwinder);
   batch->n_frames += entry->frames.count;
 }
 
@@ -179,6 +177,7 @@ add_keys (KilnBatch *batch, KilnUnwinder *unwinder, uint32_t first, uint32_t end
 void
 kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair)
 {
+  batch->repair = repair;
   for (uint32_t i = 0; i < batch->n_entries && batch->needs_unwinding; i++)
     {
       kiln_batch_prefetch (batch, i);

@@ -11,8 +11,8 @@ typedef struct
 {
   KilnAddressSpace *user;
   KilnAddressSpace *kernel; /* modules and generated code */
-  KilnObject *kernel_image; /* NULL for a guest */
-  KilnObject *jit_dump;     /* or NULL */
+  KilnDso *kernel_image;    /* NULL for a guest */
+  KilnDso *jit_dump;        /* or NULL */
 } KilnMemoryMap;
 
 /* Returns: a number that is the same for as long as each user address keeps its meaning; or 0 if
@@ -45,8 +45,10 @@ typedef struct
   uint8_t role; /* KilnEventRole */
 
   /* Set by unwinding. */
-  uint8_t cut;  /* KilnCut */
-  bool unwound; /* `frames` is the user stack; else at most the leaf's caller, to be put back */
+  uint8_t cut;   /* KilnCut */
+  bool unwound;  /* `frames` is the user stack; else callers to put back after its first address */
+  bool inferred; /* those callers are */
+  uint8_t spare; /* the place in the user part of the chain of an address to leave out, or 0 */
   bool has_keys;
   KilnSpan frames;
 } KilnBatchEntry;
@@ -57,6 +59,8 @@ typedef struct
 {
   KilnBatchEntry entries[KILN_BATCH_ENTRIES];
   uint32_t n_entries;
+  const char *arch_name; /* nullable */
+  bool repair;
   uint64_t *frames;
   uint64_t *keys; /* one for each of the frames of an entry that has_keys */
 
@@ -66,7 +70,6 @@ typedef struct
   uint32_t keys_wanted_before; /* for this many entries of the batch before */
   uint32_t keys_end;           /* of the neighbours of the last cut stack; may be past the end */
   bool needs_unwinding;
-  const char *arch_name;
   GPtrArray *blocks;
   GPtrArray *spaces;
 } KilnBatch;
@@ -91,7 +94,8 @@ void kiln_batch_free (KilnBatch *batch);
 bool kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_name);
 void kiln_batch_reset (KilnBatch *batch);
 
-/* With @repair, stacks that are cut short get keys, and so do their neighbours. */
+/* With @repair, the hidden callers of functions without a frame are put back. And stacks that are
+ * cut short get keys, and so do their neighbours. */
 void kiln_batch_unwind (KilnBatch *batch, KilnUnwinder *unwinder, bool repair);
 /* Gives keys to the neighbours that are in the other of two successive batches.
  * Returns: whether @before got any. */

@@ -38,10 +38,9 @@ kiln_branch_interner_free (KilnBranchInterner *interner)
 static uint32_t
 add_end (const KilnBranchInterner *interner, const KilnBatchEntry *entry, uint64_t address)
 {
-  const KilnObject *kernel = entry->memory.kernel_image;
-  bool is_high =
-      address > INT64_MAX
-      || (kernel && kernel->identity.map_start > 0 && address >= kernel->identity.map_start);
+  const KilnDso *kernel = entry->memory.kernel_image;
+  bool is_high = address > INT64_MAX
+                 || (kernel && kernel->id.map_start > 0 && address >= kernel->id.map_start);
 
   return kiln_stack_interner_add_address (
       interner->addresses, &entry->memory, address,

@@ -54,7 +54,7 @@ append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
         }
       else if (word != 0)
         {
-          if (word == PD_CONTEXT_USER && count > chain->n_kernel && i + 1 < words->count
+          if (word == PD_CONTEXT_USER && i > 0 && count > chain->n_kernel && i + 1 < words->count
               && pd_words_get (words, i - 1) == word
               && pd_words_get (words, i + 1) - 1 < PD_CONTEXT_FIRST - 1)
             mark_inferred (chain, count);
@@ -73,6 +73,22 @@ insert (KilnCallChain *chain, uint32_t index, uint64_t address)
   memmove (chain->addresses + index + 1, chain->addresses + index,
            (chain->count++ - index) * sizeof address);
   chain->addresses[index] = address;
+}
+
+static void
+mend (KilnCallChain *chain, const KilnBatchEntry *entry, const uint64_t *frames)
+{
+  uint32_t spare = chain->n_kernel + entry->spare;
+
+  if (entry->spare > 0 && spare < chain->count)
+    memmove (chain->addresses + spare, chain->addresses + spare + 1,
+             (--chain->count - spare) * sizeof *frames);
+  for (uint32_t i = 0; i < entry->frames.count && chain->count > chain->n_kernel; i++)
+    {
+      insert (chain, chain->n_kernel + 1 + i, frames[entry->frames.first + i]);
+      if (entry->inferred)
+        mark_inferred (chain, chain->n_kernel + 1 + i);
+    }
 }
 
 /* Each branch is a call that has not returned. Its `from` is the call instruction itself. */
@@ -97,14 +113,18 @@ put_leaf (KilnCallChain *chain, uint64_t ip, bool in_kernel)
     {
       insert (chain, 0, ip);
       chain->n_kernel = 1;
+      memmove (chain->inferred + 1, chain->inferred, chain->inferred_end++);
     }
   else if (!in_kernel && chain->n_kernel > 0)
     {
       chain->count -= chain->n_kernel;
       memmove (chain->addresses, chain->addresses + chain->n_kernel, chain->count * sizeof ip);
+      chain->inferred_end -= MIN (chain->inferred_end, chain->n_kernel);
+      memmove (chain->inferred, chain->inferred + chain->n_kernel, chain->inferred_end);
       chain->n_kernel = 0;
     }
   chain->addresses[0] = ip;
+  chain->inferred[0] = false;
   chain->count = MAX (chain->count, 1);
 }
 
@@ -134,8 +154,8 @@ kiln_call_chain_assemble (KilnCallChain *chain,
     }
   else if (event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK && sample->branches.count > 0)
     append_hardware_stack (chain, sample);
-  else if (entry->frames.count > 0 && chain->count > chain->n_kernel)
-    insert (chain, chain->n_kernel + 1, frames[entry->frames.first]);
+  else
+    mend (chain, entry, frames);
 
   /* The CPU mode of a wait is that of whatever wrote it down. */
   if ((sample->ip != 0 && entry->role != KILN_ROLE_WAIT) || chain->count == 0)
@@ -147,7 +167,7 @@ kiln_call_chain_drop_inferred (KilnCallChain *chain, const PdEvent *event)
 {
   uint32_t kept = 1;
 
-  if (chain->inferred_end == 0)
+  if (chain->inferred_end == 0 || !kiln_event_is_packed (event))
     return;
   for (uint32_t i = 1; i < chain->count && chain->cut != KILN_CUT_STACK_SIZE; i++)
     if (i >= chain->inferred_end || !chain->inferred[i])
@@ -159,13 +179,19 @@ kiln_call_chain_drop_inferred (KilnCallChain *chain, const PdEvent *event)
 }
 
 void
-kiln_call_chain_add_deferred (KilnCallChain *chain, const PdEvent *event, const PdWords *user_part)
+kiln_call_chain_add_deferred (KilnCallChain *chain,
+                              const KilnBatchEntry *entry,
+                              const PdWords *user_part,
+                              const uint64_t *frames)
 {
   bool has_user_leaf = chain->count > chain->n_kernel;
   uint64_t leaf = chain->addresses[0];
 
   chain->count = chain->n_kernel;
-  check_depth (chain, event, KILN_ROLE_PLAIN, append_recorded (chain, user_part, false));
+  chain->inferred_end = 0;
+  check_depth (chain, entry->record.event, KILN_ROLE_PLAIN,
+               append_recorded (chain, user_part, false));
+  mend (chain, entry, frames);
   if (has_user_leaf)
     put_leaf (chain, leaf, false);
 }

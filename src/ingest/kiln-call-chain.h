@@ -33,6 +33,8 @@ void kiln_call_chain_assemble (KilnCallChain *chain,
 /* Makes a chain that @event has in a pack as it was recorded. */
 void kiln_call_chain_drop_inferred (KilnCallChain *chain, const PdEvent *event);
 
-/* Appends the user part that a later record brought to the kernel part that @chain holds. */
-void
-kiln_call_chain_add_deferred (KilnCallChain *chain, const PdEvent *event, const PdWords *user_part);
+/* Appends the user part that the later @entry brought to the kernel part that @chain holds. */
+void kiln_call_chain_add_deferred (KilnCallChain *chain,
+                                   const KilnBatchEntry *entry,
+                                   const PdWords *user_part,
+                                   const uint64_t *frames);

@@ -19,7 +19,7 @@ typedef struct
   KilnProfileBuilder *builder;
   KilnRecordings *recordings;
   GPtrArray *sites; /* one for each recording */
-  KilnObjects *objects;
+  KilnDsos *dsos;
   KilnMerger *merger;
   KilnReplay *replay;
   const PdReader *first_reader, *last_reader;
@@ -27,10 +27,10 @@ typedef struct
 } Load;
 
 static void
-free_site (gpointer site)
+free_site (gpointer locator)
 {
-  kiln_site_clear (site);
-  g_free (site);
+  kiln_locator_clear (locator);
+  g_free (locator);
 }
 
 static void
@@ -38,57 +38,59 @@ load_clear (Load *load)
 {
   g_clear_pointer (&load->replay, kiln_replay_free);
   g_clear_pointer (&load->merger, kiln_merger_free);
-  g_clear_pointer (&load->objects, kiln_objects_free);
+  g_clear_pointer (&load->dsos, kiln_dsos_free);
   g_ptr_array_unref (load->sites);
   g_clear_pointer (&load->recordings, kiln_recordings_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Load, load_clear)
 
-static KilnSite *
+static KilnLocator *
 add_site (Load *load, const KilnOpenRecording *recording)
 {
   const PdInfo *info = pd_reader_get_info (recording->reader);
   const KilnInput *input = recording->input;
-  KilnSite *site = g_new0 (KilnSite, 1);
+  KilnLocator *locator = g_new0 (KilnLocator, 1);
   struct utsname here;
 
   uname (&here);
-  site->paths = &load->options->paths;
-  site->recording_path = recording->path;
-  site->recording_dir = recording->dir;
-  site->unpacked_dir = input->unpacked ? input->unpacked->path : NULL;
-  site->recording_time = input->time;
-  site->os_release = kiln_profile_builder_add_path (load->builder, info->os_release);
-  site->arch = kiln_profile_builder_add_path (load->builder, info->arch);
-  site->same_host = g_strcmp0 (info->hostname, here.nodename) == 0;
-  site->same_release =
+  locator->paths = &load->options->paths;
+  locator->recording_path = recording->path;
+  locator->recording_dir = recording->dir;
+  locator->unpacked_dir = input->unpacked ? input->unpacked->path : NULL;
+  locator->recording_time = input->time;
+  locator->os_release = kiln_profile_builder_add_path (load->builder, info->os_release);
+  locator->arch = kiln_profile_builder_add_path (load->builder, info->arch);
+  locator->same_host = g_strcmp0 (info->hostname, here.nodename) == 0;
+  locator->same_release =
       g_strcmp0 (info->os_release, here.release) == 0 && g_strcmp0 (info->arch, here.machine) == 0;
-  g_ptr_array_add (load->sites, site);
-  return site;
+  g_ptr_array_add (load->sites, locator);
+  return locator;
 }
 
 /* Returns: (transfer full): the pipeline that the recording's samples go to. */
 static KilnPipeline *
 begin_recording (Load *load, const KilnOpenRecording *recording)
 {
-  KilnSite *site = add_site (load, recording);
+  KilnLocator *locator = add_site (load, recording);
   bool continues =
       load->last_reader && kiln_recording_continues (recording->reader, load->last_reader);
 
   if (!load->first_reader)
     {
       load->first_reader = recording->reader;
-      load->objects = kiln_objects_new (recording->reader, site);
-      load->merger = kiln_merger_new (load->builder, load->objects, !load->options->no_repair);
-      load->replay = kiln_replay_new (load->objects, load->builder);
+      load->dsos = kiln_dsos_new (recording->reader, locator);
+      load->merger = kiln_merger_new (load->builder, load->dsos, !load->options->no_repair);
+      load->replay = kiln_replay_new (load->dsos, load->builder);
     }
+  else
+    kiln_dsos_set_recording (load->dsos, recording->reader, locator);
   load->last_reader = recording->reader;
   if (!continues)
     kiln_merger_end_run (load->merger);
 
   KilnPipeline *pipeline = kiln_pipeline_new (load->merger, load->n_threads, load->options);
-  kiln_replay_begin (load->replay, recording->reader, site, pipeline, continues);
+  kiln_replay_begin (load->replay, recording->reader, locator, pipeline, continues);
   return pipeline;
 }
 
@@ -210,8 +212,8 @@ describe_recording (Load *load, const char *path, unsigned long n_unreadable)
 
 typedef struct
 {
-  KilnStretches *stretches;
-  KilnObjects *objects;
+  KilnAddressBatches *batches;
+  KilnDsos *dsos;
 } Binaries;
 
 static gpointer
@@ -219,8 +221,8 @@ close_binaries (gpointer data)
 {
   g_autofree Binaries *binaries = data;
 
-  kiln_stretches_free (binaries->stretches);
-  kiln_objects_free (binaries->objects);
+  kiln_address_batches_free (binaries->batches);
+  kiln_dsos_free (binaries->dsos);
   return NULL;
 }
 
@@ -246,14 +248,14 @@ fill_tables (Load *load, const char *path, GError **error)
   g_clear_pointer (&load->replay, kiln_replay_free);
   describe_recording (load, path,
                       load->n_strays + kiln_merger_finish (load->merger, load->first_reader));
-  kiln_objects_finish (load->objects);
+  kiln_dsos_finish (load->dsos);
 
   GThread *stacks = load->n_threads > 1 ? g_thread_new ("kiln-stacks", set_stacks, load->merger)
                                         : set_stacks (load->merger);
   Binaries *binaries = g_new (Binaries, 1);
-  binaries->objects = g_steal_pointer (&load->objects);
-  binaries->stretches =
-      kiln_name_addresses (load->builder, kiln_merger_get_objects (load->merger), load->n_threads,
+  binaries->dsos = g_steal_pointer (&load->dsos);
+  binaries->batches =
+      kiln_name_addresses (load->builder, kiln_merger_get_dsos (load->merger), load->n_threads,
                            load->progress, load->user_data, load->cancellable);
   if (stacks)
     g_thread_join (stacks);

@@ -56,12 +56,12 @@ clear_thread (gpointer data)
 }
 
 KilnMerger *
-kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects, bool repair)
+kiln_merger_new (KilnProfileBuilder *builder, KilnDsos *dsos, bool repair)
 {
   KilnMerger *merger = g_new0 (KilnMerger, 1);
 
   merger->builder = builder;
-  merger->interner = kiln_stack_interner_new (builder, objects);
+  merger->interner = kiln_stack_interner_new (builder, dsos);
   merger->branches = kiln_branch_interner_new (builder, merger->interner);
   merger->completion = kiln_completion_new (builder, merger->interner);
   merger->repair = repair;
@@ -87,9 +87,9 @@ kiln_merger_free (KilnMerger *merger)
 }
 
 GPtrArray *
-kiln_merger_get_objects (KilnMerger *merger)
+kiln_merger_get_dsos (KilnMerger *merger)
 {
-  return kiln_stack_interner_get_objects (merger->interner);
+  return kiln_stack_interner_get_dsos (merger->interner);
 }
 
 static gpointer
@@ -198,6 +198,7 @@ add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnBatchEntry *en
 
 static void
 add_deferred_chain (KilnMerger *merger,
+                    const KilnBatch *batch,
                     const KilnBatchEntry *entry,
                     ThreadState *thread,
                     const PdDeferred *record)
@@ -213,7 +214,7 @@ add_deferred_chain (KilnMerger *merger,
       chain->n_kernel = deferred->n_kernel;
       chain->count = deferred->count;
       memcpy (chain->addresses, deferred->addresses, deferred->count * sizeof (uint64_t));
-      kiln_call_chain_add_deferred (chain, entry->record.event, &record->callchain);
+      kiln_call_chain_add_deferred (chain, entry, &record->callchain, batch->frames);
       get_sample (merger, deferred->sample)->stack = add_chain (merger, entry, deferred->sample);
     }
   clear_thread (thread);
@@ -272,7 +273,7 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
       ThreadState *thread = reach (merger->threads, entry->thread);
       pd_record_parse_sideband (&entry->record, &record);
       if (entry->kind == KILN_ENTRY_DEFERRED_CHAIN)
-        add_deferred_chain (merger, entry, thread, &record.deferred);
+        add_deferred_chain (merger, batch, entry, thread, &record.deferred);
       else if (entry->kind == KILN_ENTRY_SWITCH_OUT)
         begin_wait (merger, entry, thread, &record.origin);
       else

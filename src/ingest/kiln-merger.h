@@ -7,7 +7,7 @@
 typedef struct _KilnMerger KilnMerger;
 
 /* Without @repair, the frames that a pack marks as inferred are left out. */
-KilnMerger *kiln_merger_new (KilnProfileBuilder *builder, KilnObjects *objects, bool repair);
+KilnMerger *kiln_merger_new (KilnProfileBuilder *builder, KilnDsos *dsos, bool repair);
 void kiln_merger_free (KilnMerger *merger);
 
 void kiln_merger_add (KilnMerger *merger, const KilnBatch *batch);
@@ -27,7 +27,7 @@ uint64_t kiln_merger_finish (KilnMerger *merger, const PdReader *reader);
  * tables, so addresses can be named meanwhile. */
 void kiln_merger_set_stacks (KilnMerger *merger);
 
-/* Returns: (transfer none) (element-type KilnObject): the object behind each binary. */
-GPtrArray *kiln_merger_get_objects (KilnMerger *merger);
+/* Returns: (transfer none) (element-type KilnDso): the dso behind each binary. */
+GPtrArray *kiln_merger_get_dsos (KilnMerger *merger);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnMerger, kiln_merger_free)

@@ -14,11 +14,11 @@ typedef struct
 
 struct _KilnReplay
 {
-  KilnObjects *objects;
+  KilnDsos *dsos;
   KilnProfileBuilder *builder;
   KilnTasks *tasks;
   KilnAddressSpace *kernel_space;
-  KilnObject *kernel_image;
+  KilnDso *kernel_image;
   uint64_t n_spaces;
   KilnIdMap counter_slots;
   GArray *counters; /* uint64_t: the last value of each counter of a sampled group */
@@ -26,7 +26,7 @@ struct _KilnReplay
 
   /* The current recording. */
   PdReader *reader;
-  KilnSite *site;
+  KilnLocator *locator;
   KilnPipeline *pipeline;
   GArray *events;        /* EventMeaning */
   bool has_late_samples; /* they come at the end, for processes that may be long gone */
@@ -34,12 +34,12 @@ struct _KilnReplay
 };
 
 KilnReplay *
-kiln_replay_new (KilnObjects *objects, KilnProfileBuilder *builder)
+kiln_replay_new (KilnDsos *dsos, KilnProfileBuilder *builder)
 {
   KilnReplay *replay = g_new (KilnReplay, 1);
 
   *replay = (KilnReplay){
-    .objects = objects,
+    .dsos = dsos,
     .builder = builder,
     .tasks = kiln_tasks_new (builder),
     .events = g_array_new (FALSE, FALSE, sizeof (EventMeaning)),
@@ -75,13 +75,16 @@ get_meaning (KilnReplay *replay, uint32_t index)
 }
 
 void
-kiln_replay_begin (
-    KilnReplay *replay, PdReader *reader, KilnSite *site, KilnPipeline *pipeline, bool continues)
+kiln_replay_begin (KilnReplay *replay,
+                   PdReader *reader,
+                   KilnLocator *locator,
+                   KilnPipeline *pipeline,
+                   bool continues)
 {
   if (!replay->first_reader)
     replay->first_reader = reader;
   replay->reader = reader;
-  replay->site = site;
+  replay->locator = locator;
   replay->pipeline = pipeline;
   replay->lost_records = replay->lost_samples = 0;
   g_array_set_size (replay->events, 0);
@@ -89,7 +92,7 @@ kiln_replay_begin (
     return;
   kiln_tasks_start_over (replay->tasks);
   g_clear_pointer (&replay->kernel_space, kiln_address_space_unref);
-  replay->kernel_image = kiln_objects_get_special (replay->objects, KILN_BINARY_KERNEL);
+  replay->kernel_image = kiln_dsos_get_special (replay->dsos, KILN_BINARY_KERNEL);
   kiln_id_map_clear (&replay->counter_slots);
   g_array_set_size (replay->counters, 0);
 }
@@ -101,12 +104,12 @@ is_guest (uint16_t misc)
 }
 
 static uint64_t
-get_jit_time (const KilnReplay *replay, const PdRecord *record, KilnObject *dump)
+get_jit_time (const KilnReplay *replay, const PdRecord *record, KilnDso *dump)
 {
   const PdInfo *info = pd_reader_get_info (replay->reader);
   bool has_clock = record->event->flags & PD_ATTR_USE_CLOCKID;
 
-  if (!kiln_jit_dump_counts_ticks (kiln_module_get_jit_dump (dump->module)))
+  if (!kiln_jit_dump_counts_ticks (kiln_dso_get_jit_dump (dump)))
     return has_clock && record->event->clockid == CLOCK_MONOTONIC ? record->time : UINT64_MAX;
   if (has_clock || info->time_mult == 0 || info->time_shift > 32)
     return UINT64_MAX;
@@ -140,7 +143,7 @@ make_entry (KilnReplay *replay,
 static void
 submit (KilnReplay *replay, const KilnBatchEntry *entry)
 {
-  kiln_pipeline_add (replay->pipeline, entry, replay->site->arch);
+  kiln_pipeline_add (replay->pipeline, entry, replay->locator->arch);
 }
 
 static void
@@ -216,10 +219,10 @@ submit_for_task (KilnReplay *replay, const PdRecord *record, KilnTask *task, Kil
 }
 
 static KilnMapping
-make_mapping (uint64_t start, uint64_t length, KilnObject *object, uint64_t offset)
+make_mapping (uint64_t start, uint64_t length, KilnDso *dso, uint64_t offset)
 {
   return (KilnMapping){ start, start + MIN (length, UINT64_MAX - start), offset,
-                        object ? object->tables : NULL, object };
+                        dso && dso->id.kind != KILN_BINARY_JIT ? dso->tables : NULL, dso };
 }
 
 static void
@@ -232,25 +235,25 @@ static void
 add_kernel_mapping (KilnReplay *replay, const PdMmap *record)
 {
   uint64_t offset;
-  KilnObject *object = kiln_objects_get_kernel (replay->objects, record, &offset);
+  KilnDso *dso = kiln_dsos_get_kernel (replay->dsos, record, &offset);
 
-  if (object->identity.kind != KILN_BINARY_KERNEL)
+  if (dso->id.kind != KILN_BINARY_KERNEL)
     {
       map (replay, &replay->kernel_space,
-           make_mapping (record->start, record->length, object, offset));
+           make_mapping (record->start, record->length, dso, offset));
       return;
     }
   /* Its mapping may claim all addresses, so it stands behind the others. Mapping just address 0
    * gives the space a new serial. */
-  replay->kernel_image = object;
-  replay->site->kernel = &object->identity;
-  map (replay, &replay->kernel_space, make_mapping (0, 1, object, 0));
+  replay->kernel_image = dso;
+  replay->locator->kernel = &dso->id;
+  map (replay, &replay->kernel_space, make_mapping (0, 1, dso, 0));
 }
 
 static bool
 is_kind (const KilnMapping *mapping, KilnBinaryKind kind)
 {
-  return mapping && mapping->owner && ((const KilnObject *) mapping->owner)->identity.kind == kind;
+  return mapping && mapping->owner && ((const KilnDso *) mapping->owner)->id.kind == kind;
 }
 
 /* Returns: whether @mapping, which @record made, is or borders on code that was moved onto huge
@@ -282,13 +285,16 @@ add_user_mapping (KilnReplay *replay, const PdMmap *record)
 {
   KilnProcess *process = kiln_tasks_get_process (replay->tasks, record->pid);
   uint64_t offset = 0;
-  KilnObject *object =
-      record->executable ? kiln_objects_get_user (replay->objects, record, &offset) : NULL;
-  KilnMapping mapping = make_mapping (record->start, record->length, object, offset), moved;
-  bool has_moved_code = object && find_moved_code (process, record, &mapping, &moved);
+  KilnDso *dso = record->executable ? kiln_dsos_get_user (replay->dsos, record, &offset) : NULL;
+  KilnMapping mapping = make_mapping (record->start, record->length, dso, offset), moved;
+  bool has_moved_code = dso && find_moved_code (process, record, &mapping, &moved);
 
-  if (is_kind (&mapping, KILN_BINARY_JIT) && kiln_module_get_jit_dump (object->module))
-    process->jit_dump = object;
+  if (is_kind (&mapping, KILN_BINARY_JIT) && kiln_dso_get_jit_dump (dso))
+    {
+      process->jit_dump = dso;
+      if (!dso->tables)
+        dso->tables = kiln_unwind_tables_new (dso);
+    }
   map (replay, &process->space, mapping);
   if (has_moved_code)
     map (replay, &process->space, moved);
@@ -298,11 +304,9 @@ static void
 add_generated_code (KilnReplay *replay, const PdKsymbol *symbol)
 {
   uint64_t offset = 0;
-  KilnObject *object =
-      symbol->removed ? NULL : kiln_objects_get_generated (replay->objects, symbol, &offset);
+  KilnDso *dso = symbol->removed ? NULL : kiln_dsos_get_generated (replay->dsos, symbol, &offset);
 
-  map (replay, &replay->kernel_space,
-       make_mapping (symbol->address, symbol->length, object, offset));
+  map (replay, &replay->kernel_space, make_mapping (symbol->address, symbol->length, dso, offset));
 }
 
 static void

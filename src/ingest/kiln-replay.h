@@ -7,13 +7,16 @@
 typedef struct _KilnReplay KilnReplay;
 
 /* The arguments must outlive the replay. */
-KilnReplay *kiln_replay_new (KilnObjects *objects, KilnProfileBuilder *builder);
+KilnReplay *kiln_replay_new (KilnDsos *dsos, KilnProfileBuilder *builder);
 void kiln_replay_free (KilnReplay *replay);
 
 /* Starts on a recording. Its events become those of the first one, which must stay open. With
  * @continues it is the next file of the same perf run, and has the same processes. */
-void kiln_replay_begin (
-    KilnReplay *replay, PdReader *reader, KilnSite *site, KilnPipeline *pipeline, bool continues);
+void kiln_replay_begin (KilnReplay *replay,
+                        PdReader *reader,
+                        KilnLocator *locator,
+                        KilnPipeline *pipeline,
+                        bool continues);
 void kiln_replay_add (KilnReplay *replay, const PdRecord *record);
 /* Adds up the recording's lost samples. */
 void kiln_replay_end (KilnReplay *replay);

@@ -25,22 +25,22 @@ typedef struct
 struct _KilnStackInterner
 {
   KilnProfileBuilder *builder;
-  KilnObject *unknown, *truncated, *gap;
-  GPtrArray *objects;
+  KilnDso *unknown, *truncated, *gap;
+  GPtrArray *dsos;
   Recent recent[N_RECENT];
   Known known[1 << KNOWN_BITS];
 };
 
 KilnStackInterner *
-kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects)
+kiln_stack_interner_new (KilnProfileBuilder *builder, KilnDsos *dsos)
 {
   KilnStackInterner *interner = kiln_rows_new0 (KilnStackInterner, 1);
 
   interner->builder = builder;
-  interner->unknown = kiln_objects_get_special (objects, KILN_BINARY_UNKNOWN);
-  interner->truncated = kiln_objects_get_special (objects, KILN_BINARY_TRUNCATED);
-  interner->gap = interner->truncated;
-  interner->objects = g_ptr_array_new ();
+  interner->unknown = kiln_dsos_get_special (dsos, KILN_BINARY_UNKNOWN);
+  interner->truncated = kiln_dsos_get_special (dsos, KILN_BINARY_TRUNCATED);
+  interner->gap = kiln_dsos_get_gap (dsos);
+  interner->dsos = g_ptr_array_new ();
   return interner;
 }
 
@@ -52,32 +52,32 @@ kiln_stack_interner_free (KilnStackInterner *interner)
       g_free (interner->recent[i].addresses);
       g_free (interner->recent[i].stacks);
     }
-  g_ptr_array_unref (interner->objects);
+  g_ptr_array_unref (interner->dsos);
   g_free (interner);
 }
 
 GPtrArray *
-kiln_stack_interner_get_objects (KilnStackInterner *interner)
+kiln_stack_interner_get_dsos (KilnStackInterner *interner)
 {
-  return interner->objects;
+  return interner->dsos;
 }
 
 static uint32_t
-add_place (KilnStackInterner *interner, KilnObject *object, uint64_t offset)
+add_place (KilnStackInterner *interner, KilnDso *dso, uint64_t offset)
 {
-  if (G_UNLIKELY (object->binary == KILN_NONE))
+  if (G_UNLIKELY (dso->binary == KILN_NONE))
     {
-      object->binary = interner->objects->len;
-      g_ptr_array_add (interner->objects, object);
+      dso->binary = interner->dsos->len;
+      g_ptr_array_add (interner->dsos, dso);
     }
-  return kiln_profile_builder_intern_address (interner->builder, object->binary, offset);
+  return kiln_profile_builder_intern_address (interner->builder, dso->binary, offset);
 }
 
 static uint32_t
-add_root (KilnStackInterner *interner, KilnObject *object, uint64_t offset)
+add_root (KilnStackInterner *interner, KilnDso *dso, uint64_t offset)
 {
   return kiln_profile_builder_intern_stack (interner->builder, KILN_NONE,
-                                            add_place (interner, object, offset));
+                                            add_place (interner, dso, offset));
 }
 
 uint32_t
@@ -94,11 +94,11 @@ kiln_stack_interner_add_unknown (KilnStackInterner *interner)
 
 /* A mapping of no length, or at no address, is that of a kernel whose place was hidden. */
 static bool
-kernel_image_holds (const KilnObject *image, uint64_t address)
+kernel_image_holds (const KilnDso *image, uint64_t address)
 {
   return image
-         && (image->identity.map_length == 0 || image->identity.map_start == 0
-             || address - image->identity.map_start < image->identity.map_length);
+         && (image->id.map_length == 0 || image->id.map_start == 0
+             || address - image->id.map_start < image->id.map_length);
 }
 
 uint32_t
@@ -113,8 +113,7 @@ kiln_stack_interner_add_address (KilnStackInterner *interner,
 
   if (!in_kernel && memory->jit_dump
       && (!mapping || (!mapping->tables && mapping->owner != memory->jit_dump))
-      && kiln_jit_dump_find (kiln_module_get_jit_dump (memory->jit_dump->module), address, jit_time,
-                             &offset))
+      && kiln_jit_dump_find (kiln_dso_get_jit_dump (memory->jit_dump), address, jit_time, &offset))
     return add_place (interner, memory->jit_dump, offset);
   if (!mapping && in_kernel)
     mapping = kiln_address_space_find (memory->kernel, address);

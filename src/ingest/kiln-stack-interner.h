@@ -5,7 +5,7 @@
 
 typedef struct _KilnStackInterner KilnStackInterner;
 
-KilnStackInterner *kiln_stack_interner_new (KilnProfileBuilder *builder, KilnObjects *objects);
+KilnStackInterner *kiln_stack_interner_new (KilnProfileBuilder *builder, KilnDsos *dsos);
 void kiln_stack_interner_free (KilnStackInterner *interner);
 
 /* @jit_time is the time on the clock of the process's jitdump, as for kiln_jit_dump_find(). */
@@ -35,5 +35,5 @@ uint32_t kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut);
 /* Returns: the stack that consists of one unknown frame. */
 uint32_t kiln_stack_interner_add_unknown (KilnStackInterner *interner);
 
-/* Returns: (transfer none) (element-type KilnObject): the object behind each binary. */
-GPtrArray *kiln_stack_interner_get_objects (KilnStackInterner *interner);
+/* Returns: (transfer none) (element-type KilnDso): the dso behind each binary. */
+GPtrArray *kiln_stack_interner_get_dsos (KilnStackInterner *interner);

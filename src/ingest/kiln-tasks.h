@@ -16,7 +16,7 @@ typedef struct
   KilnTask *newest_task;
   KilnAddressSpace *space;
   KilnMovableCode movable;
-  KilnObject *jit_dump;
+  KilnDso *jit_dump;
 } KilnProcess;
 
 struct _KilnTask

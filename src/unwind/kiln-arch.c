@@ -94,6 +94,18 @@ static const KilnArch arches[] = {
       .n_perf_registers = 32,
       .from_perf = { 32, ONE_TO_31 },
   },
+  /* Its tables are read only to tidy the kernel's call chains. */
+  {
+      .machine = EM_PPC64,
+      .word_size = 8,
+      .n_registers = 34,
+      .pc = 32,
+      .sp = 1,
+      .fp = NONE,
+      .link = 33,
+      .link_column = 65,
+      .address_mask = UINT64_MAX,
+  },
 };
 
 const KilnArch *

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define KILN_N_REGISTERS 33
+#define KILN_N_REGISTERS 34
 #define KILN_NO_REGISTER UINT8_MAX
 
 typedef struct
@@ -15,6 +15,7 @@ typedef struct
   uint8_t n_registers;
   uint8_t pc, sp, fp;    /* fp may be KILN_NO_REGISTER */
   uint8_t link;          /* where a call puts the return address; KILN_NO_REGISTER for the stack */
+  uint8_t link_column;   /* its number in the tables, where that is too high to be used; or 0 */
   uint64_t preserved;    /* the registers that a called function gives back unchanged */
   uint64_t address_mask; /* clears the signature from a return address */
 

@@ -10,10 +10,9 @@
 #define HOST_MACHINE EM_NONE
 #endif
 
-/* Version 1, a 4-byte pointer to .eh_frame, a 4-byte count, and pairs of 4-byte offsets. */
-#define USUAL_HEADER 0x011b033b
-#define HEADER_SIZE 12
-#define ENTRY_SIZE 8
+/* libunwind wants to search a table like that of .eh_frame_hdr, which not every binary has. It gets
+ * one with a single row, at an address that nothing else can have. */
+#define TABLE_ADDRESS 16
 
 /* Exported, but in no installed header. */
 #define search_unwind_table UNW_OBJ (dwarf_search_unwind_table)
@@ -33,7 +32,7 @@ struct _KilnLibunwind
   const KilnElf *file;
   uint64_t pc;
   uint64_t bias;
-  KilnBytes header;
+  KilnFrameEntry entry;
   bool found;
   uint64_t failed_address;
 };
@@ -50,14 +49,13 @@ find_procedure (
 {
   KilnLibunwind *self = data;
   unw_dyn_info_t table;
-  uint64_t count = MIN (kiln_bytes_get (self->header, 8, 4, false), self->header.size / ENTRY_SIZE);
 
   memset (&table, 0, sizeof table);
   table.format = UNW_INFO_FORMAT_REMOTE_TABLE;
   table.end_ip = ~(unw_word_t) 0;
-  table.u.rti.segbase = self->file->eh_frame_header.p_vaddr + self->bias;
-  table.u.rti.table_data = table.u.rti.segbase + HEADER_SIZE;
-  table.u.rti.table_len = count * ENTRY_SIZE / sizeof (unw_word_t);
+  table.u.rti.segbase = self->entry.fde + self->bias;
+  table.u.rti.table_data = TABLE_ADDRESS;
+  table.u.rti.table_len = 1;
 
   /* Any other error than this one would have libunwind guess from the frame pointer. */
   self->found = search_unwind_table (space, ip, &table, info, need_unwind_info, data) >= 0;
@@ -81,7 +79,10 @@ access_memory (unw_addr_space_t space, unw_word_t address, unw_word_t *value, in
   KilnLibunwind *self = data;
   uint64_t word = 0;
 
-  if (!kiln_machine_state_load (self->state, address, &word))
+  /* The row has the code's start and the entry, each as 32 bits from the entry. */
+  if (address == TABLE_ADDRESS)
+    word = (uint32_t) (self->entry.start - self->entry.fde);
+  else if (!kiln_machine_state_load (self->state, address, &word))
     {
       KilnBytes bytes = kiln_elf_read_address (self->file, address - self->bias);
 
@@ -175,19 +176,19 @@ read_back (KilnLibunwind *self, unw_cursor_t *cursor, bool is_signal_frame, Kiln
 
 KilnLibunwindResult
 kiln_libunwind_step (KilnLibunwind *self,
-                     const KilnElf *file,
+                     KilnDso *dso,
                      uint64_t pc,
                      uint64_t offset,
                      bool is_signal_frame,
                      KilnMachineState *state)
 {
+  const KilnElf *file = kiln_dso_get_code_file (dso);
   unw_cursor_t cursor;
   uint64_t address;
 
-  self->header = kiln_elf_read_address (file, file->eh_frame_header.p_vaddr);
-  if (!kiln_libunwind_supports (state->arch) || !file->eh_frame_header.p_filesz
-      || kiln_bytes_get (self->header, 0, 4, true) != USUAL_HEADER
-      || !kiln_elf_offset_to_address (file, offset, &address))
+  if (!kiln_libunwind_supports (state->arch) || !file
+      || !kiln_elf_offset_to_address (file, offset, &address)
+      || !kiln_dso_find_frame_entry (dso, address, &self->entry) || !self->entry.fde)
     return KILN_LIBUNWIND_NO_TABLE;
 
   self->state = state;

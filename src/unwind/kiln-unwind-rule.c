@@ -33,6 +33,12 @@ kiln_unwind_rule_new (KilnRuleKind kind)
 }
 
 KilnUnwindRule *
+kiln_unwind_rule_new_from_recipes (KilnRecipe cfa, const KilnRecipe *recipes, size_t count)
+{
+  return new_rule (KILN_RULE_RECIPES, false, cfa, recipes, count);
+}
+
+KilnUnwindRule *
 kiln_unwind_rule_new_for_entry (const KilnArch *arch)
 {
   bool on_stack = arch->link == KILN_NO_REGISTER;
@@ -41,7 +47,7 @@ kiln_unwind_rule_new_for_entry (const KilnArch *arch)
                     .base = on_stack ? arch->sp : arch->link,
                     .load = on_stack };
 
-  return new_rule (KILN_RULE_RECIPES, false, cfa, &pc, 1);
+  return kiln_unwind_rule_new_from_recipes (cfa, &pc, 1);
 }
 
 KilnUnwindRule *
@@ -177,6 +183,8 @@ kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame)
   Outcome outcome = reduce_register (arch, frame, return_column, &recipes[0]);
   if (outcome == UNDEFINED)
     return kiln_unwind_rule_new (KILN_RULE_OUTERMOST);
+  if (arch->link_column && return_column == arch->link_column)
+    return_column = arch->link;
   if (outcome == UNCHANGED && (return_column == arch->pc || return_column >= arch->n_registers))
     return kiln_unwind_rule_new (KILN_RULE_NONE);
   if (outcome == UNCHANGED)

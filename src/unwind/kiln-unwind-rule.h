@@ -33,6 +33,8 @@ typedef struct
 {
   uint8_t kind; /* KilnRuleKind */
   bool is_signal_frame;
+  bool lacks_frame;         /* the frame pointer is still, or again, the caller's */
+  bool holds_only_at_calls; /* it may be wrong in a prologue or an epilogue */
   uint8_t n_recipes;
   uint8_t n_basic; /* the first ones: all but those of registers that unwinding seldom needs */
   /* Nearly every rule only loads 64-bit registers from just under a frame address that needs no
@@ -48,6 +50,8 @@ size_t kiln_unwind_rule_get_size (const KilnUnwindRule *rule);
 
 /* Each returns (transfer full) a rule, to be freed with g_free(). */
 KilnUnwindRule *kiln_unwind_rule_new (KilnRuleKind kind);
+KilnUnwindRule *
+kiln_unwind_rule_new_from_recipes (KilnRecipe cfa, const KilnRecipe *recipes, size_t count);
 KilnUnwindRule *kiln_unwind_rule_new_from_frame (const KilnArch *arch, Dwarf_Frame *frame);
 /* For code that has not touched the stack since it was called. */
 KilnUnwindRule *kiln_unwind_rule_new_for_entry (const KilnArch *arch);

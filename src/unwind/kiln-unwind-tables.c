@@ -4,7 +4,9 @@
 
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-dwarf-image.h"
-#include "unwind/kiln-go-switches.h"
+#include "unwind/kiln-arm-index.h"
+#include "unwind/kiln-go-rules.h"
+#include "unwind/kiln-jit-rules.h"
 #include "unwind/kiln-libunwind.h"
 
 /* The dynamic loader's first instructions have no tables, and call on within this many bytes. */
@@ -13,11 +15,13 @@
 
 struct _KilnUnwindTables
 {
-  KilnModule *module;
+  KilnDso *dso;
   gsize opened;
   KilnElf *file;
   const KilnArch *arch;
   KilnRangeIndex stack_switches;
+  KilnLinkage *linkage;
+  KilnSymbolTable *symbols;
 
   GMutex lock; /* for all below; libdw has none of its own */
   Dwarf_CFI *eh_frame;
@@ -29,11 +33,11 @@ struct _KilnUnwindTables
 };
 
 KilnUnwindTables *
-kiln_unwind_tables_new (KilnModule *module)
+kiln_unwind_tables_new (KilnDso *dso)
 {
   KilnUnwindTables *tables = g_new0 (KilnUnwindTables, 1);
 
-  tables->module = module;
+  tables->dso = dso;
   g_mutex_init (&tables->lock);
   return tables;
 }
@@ -44,6 +48,8 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
   if (tables->eh_frame)
     dwarf_cfi_end (tables->eh_frame);
   g_clear_pointer (&tables->debug_frame, kiln_dwarf_image_close);
+  g_clear_pointer (&tables->linkage, kiln_linkage_free);
+  g_clear_pointer (&tables->symbols, kiln_symbol_table_free);
   kiln_range_index_clear (&tables->stack_switches);
   kiln_id_map_clear (&tables->rule_numbers);
   g_clear_pointer (&tables->distinct, g_hash_table_unref);
@@ -57,16 +63,23 @@ kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
 {
   if (g_once_init_enter (&tables->opened))
     {
-      KilnElf *file = kiln_module_get_code_file (tables->module);
+      const KilnJitDump *dump = kiln_dso_get_jit_dump (tables->dso);
+      KilnElf *file = dump ? NULL : kiln_dso_get_code_file (tables->dso);
 
-      if (file && (tables->arch = kiln_arch_for_machine (file->header.e_machine)))
+      tables->arch = kiln_arch_for_machine (dump   ? kiln_jit_dump_get_machine (dump)
+                                            : file ? file->header.e_machine
+                                                   : EM_NONE);
+      if (tables->arch)
         {
-          tables->file = file;
           tables->distinct = g_hash_table_new_full (g_bytes_hash, g_bytes_equal,
                                                     (GDestroyNotify) g_bytes_unref, NULL);
           tables->rules = g_ptr_array_new ();
+        }
+      if (tables->arch && file)
+        {
+          tables->file = file;
           tables->eh_frame = dwarf_getcfi_elf (file->unwind_handle);
-          kiln_go_find_stack_switches (file, &tables->stack_switches);
+          kiln_go_find_stack_switches (tables->dso, &tables->stack_switches);
         }
       g_once_init_leave (&tables->opened, 1);
     }
@@ -79,6 +92,35 @@ kiln_unwind_tables_get_file (KilnUnwindTables *tables)
   return kiln_unwind_tables_get_arch (tables) ? tables->file : NULL;
 }
 
+KilnDso *
+kiln_unwind_tables_get_dso (const KilnUnwindTables *tables)
+{
+  return tables->dso;
+}
+
+const KilnLinkage *
+kiln_unwind_tables_get_linkage (KilnUnwindTables *tables)
+{
+  if (g_once_init_enter (&tables->linkage))
+    g_once_init_leave (&tables->linkage, kiln_linkage_new (tables->file));
+  return tables->linkage;
+}
+
+const KilnSymbol *
+kiln_unwind_tables_find_symbol (KilnUnwindTables *tables, uint64_t address)
+{
+  if (g_once_init_enter (&tables->symbols))
+    {
+      KilnSymbolTable *symbols = kiln_symbol_table_new ();
+
+      if (!kiln_symbol_table_add_elf (symbols, tables->file, SHT_SYMTAB))
+        kiln_symbol_table_add_elf (symbols, tables->file, SHT_DYNSYM);
+      kiln_symbol_table_finish (symbols);
+      g_once_init_leave (&tables->symbols, symbols);
+    }
+  return kiln_symbol_table_find (tables->symbols, address);
+}
+
 static Dwarf_CFI *
 get_debug_frame (KilnUnwindTables *tables)
 {
@@ -86,7 +128,7 @@ get_debug_frame (KilnUnwindTables *tables)
     {
       KilnElf *file = kiln_elf_find_section (tables->file, ".debug_frame")
                           ? tables->file
-                          : kiln_module_get_debug_file (tables->module);
+                          : kiln_dso_get_debug_file (tables->dso);
       KilnDwarfSections sections = { .elf = file };
 
       tables->sought_debug_frame = true;
@@ -136,16 +178,26 @@ is_entry_code (const KilnElf *file, uint64_t address)
   return file->header.e_entry && address - file->header.e_entry < ENTRY_CODE_SIZE;
 }
 
+/* Returns: (transfer full) (nullable): the rule that the binary's tables have for @address. */
 static KilnUnwindRule *
-make_rule (KilnUnwindTables *tables, uint64_t offset)
+read_rule (KilnUnwindTables *tables, uint64_t address)
 {
-  const KilnArch *arch = kiln_unwind_tables_get_arch (tables);
-  KilnUnwindRule *rule = NULL;
   Dwarf_Frame *frame = NULL;
-  uint64_t address;
 
-  if (!kiln_elf_offset_to_address (tables->file, offset, &address))
-    return kiln_unwind_rule_new (KILN_RULE_NONE);
+  if (dwarf_cfi_addrframe (tables->eh_frame, address, &frame) != 0
+      && dwarf_cfi_addrframe (get_debug_frame (tables), address, &frame) != 0)
+    return kiln_arm_index_get_rule (tables->file, address);
+
+  KilnUnwindRule *rule = kiln_unwind_rule_new_from_frame (tables->arch, frame);
+  free (frame);
+  return rule;
+}
+
+static KilnUnwindRule *
+make_rule_at (KilnUnwindTables *tables, uint64_t address)
+{
+  const KilnArch *arch = tables->arch;
+
   if (is_sigreturn (tables, address))
     return kiln_unwind_rule_new_for_sigreturn (arch);
 
@@ -153,15 +205,10 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
   if (switch_kind != KILN_NONE)
     return kiln_unwind_rule_new (switch_kind);
 
-  if (dwarf_cfi_addrframe (tables->eh_frame, address, &frame) == 0
-      || dwarf_cfi_addrframe (get_debug_frame (tables), address, &frame) == 0)
-    {
-      rule = kiln_unwind_rule_new_from_frame (arch, frame);
-      free (frame);
-      /* libunwind knows only the host's CPU. */
-      if (rule->kind != KILN_RULE_EXPRESSION || kiln_libunwind_supports (arch))
-        return rule;
-    }
+  KilnUnwindRule *rule = read_rule (tables, address);
+  /* libunwind knows only the host's CPU. */
+  if (rule && (rule->kind != KILN_RULE_EXPRESSION || kiln_libunwind_supports (arch)))
+    return rule;
   if (!rule && is_context_start (tables, address))
     {
       rule = kiln_unwind_rule_new (KILN_RULE_OUTERMOST);
@@ -177,6 +224,59 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
               : kiln_unwind_rule_new (is_entry_code (tables->file, address) ? KILN_RULE_OUTERMOST
                                       : kiln_is_go_program (tables->file)   ? KILN_RULE_CHAINED
                                                                             : KILN_RULE_NONE);
+}
+
+/* On x86, compilers base the frame address on the frame pointer as soon as they have set it. */
+static bool
+lacks_frame (const KilnUnwindTables *tables, const KilnUnwindRule *rule, uint64_t address)
+{
+  const KilnArch *arch = tables->arch;
+
+  if (rule->kind == KILN_RULE_EXPRESSION)
+    return is_in_plt (tables->file, address);
+  if (rule->kind != KILN_RULE_RECIPES || rule->is_signal_frame)
+    return false;
+  if (arch->link != KILN_NO_REGISTER)
+    return arch->machine == EM_AARCH64 && !rule->recipes[0].load;
+
+  /* One that realigns its stack goes by another register, until it has saved that. */
+  for (uint8_t i = 1; i < rule->n_recipes; i++)
+    if (rule->recipes[i].base == arch->fp)
+      return false;
+  return rule->cfa.base != arch->fp;
+}
+
+static KilnUnwindRule *
+make_rule (KilnUnwindTables *tables, uint64_t offset)
+{
+  uint64_t address;
+  uint32_t frame_size;
+
+  if (!tables->file)
+    return kiln_jit_dump_make_rule (kiln_dso_get_jit_dump (tables->dso), tables->arch, offset);
+  if (!kiln_elf_offset_to_address (tables->file, offset, &address))
+    return kiln_unwind_rule_new (KILN_RULE_NONE);
+
+  KilnUnwindRule *rule = make_rule_at (tables, address);
+  bool is_go = kiln_is_go_program (tables->file);
+  const KilnGoTable *go_table = is_go ? kiln_dso_get_go_table (tables->dso) : NULL;
+
+  /* Go's tables go by the stack pointer, whether there is a frame or not. */
+  if (!go_table || !kiln_go_table_get_frame_size (go_table, address, &frame_size))
+    rule->lacks_frame = (!is_go || go_table) && lacks_frame (tables, rule, address);
+  else if ((rule->kind == KILN_RULE_RECIPES || rule->kind == KILN_RULE_CHAINED)
+           && kiln_go_lacks_frame (tables->file, address, frame_size))
+    {
+      if (rule->kind == KILN_RULE_CHAINED)
+        {
+          g_free (rule);
+          rule = kiln_unwind_rule_new_for_entry (tables->arch);
+          rule->cfa.offset += (int32_t) frame_size;
+          rule->recipes[0].offset += (int32_t) frame_size;
+        }
+      rule->lacks_frame = true;
+    }
+  return rule;
 }
 
 /* @rule: (transfer full). */

@@ -1,6 +1,7 @@
 #include "unwind/kiln-unwinder.h"
 
 #include "profile/kiln-rows.h"
+#include "unwind/kiln-calls.h"
 #include "unwind/kiln-libunwind.h"
 
 #define RULE_CACHE_BITS 14
@@ -23,6 +24,7 @@ struct _KilnUnwinder
 {
   bool always_libunwind;
   KilnLibunwind *libunwind;
+  KilnCallerFinder *caller_finder;
   uint64_t factors[KILN_N_REGISTERS];
   CachedRule cache[1 << RULE_CACHE_BITS]; /* spares the tables' lock */
 };
@@ -31,6 +33,8 @@ struct _KilnUnwinder
 typedef struct
 {
   KilnMachineState state;
+  const KilnAddressSpace *space;
+  bool interrupted;  /* the frame is not at a call */
   bool is_thorough;  /* else only the stack and frame pointers are followed */
   uint64_t followed; /* the preserved registers among them */
   bool sp_is_bound;  /* the true stack pointer may be higher */
@@ -52,21 +56,35 @@ void
 kiln_unwinder_free (KilnUnwinder *unwinder)
 {
   g_clear_pointer (&unwinder->libunwind, kiln_libunwind_free);
+  g_clear_pointer (&unwinder->caller_finder, kiln_caller_finder_free);
   g_free (unwinder);
 }
 
 static inline const KilnUnwindRule *
-find_rule (KilnUnwinder *unwinder, const KilnMapping *mapping, uint64_t address)
+find_rule (KilnUnwinder *unwinder, KilnUnwindTables *tables, uint64_t offset)
 {
-  uint64_t offset = kiln_mapping_get_offset (mapping, address);
-  CachedRule *slot =
-      &unwinder->cache[(offset + (uintptr_t) mapping->tables) * UINT64_C (0x9e3779b97f4a7c15)
-                       >> (64 - RULE_CACHE_BITS)];
+  CachedRule *slot = &unwinder->cache[(offset + (uintptr_t) tables) * UINT64_C (0x9e3779b97f4a7c15)
+                                      >> (64 - RULE_CACHE_BITS)];
 
-  if (G_UNLIKELY (slot->offset != offset || slot->tables != mapping->tables))
-    *slot = (CachedRule){ mapping->tables, offset,
-                          kiln_unwind_tables_get_rule (mapping->tables, offset) };
+  if (G_UNLIKELY (slot->offset != offset || slot->tables != tables))
+    *slot = (CachedRule){ tables, offset, kiln_unwind_tables_get_rule (tables, offset) };
   return slot->rule;
+}
+
+/* Returns: (nullable): the rule for generated code, if its compiler wrote one down. */
+static const KilnUnwindRule *
+find_jit_rule (KilnUnwinder *unwinder, const KilnSnapshot *snapshot, uint64_t address)
+{
+  KilnUnwindTables *tables = snapshot->jit_tables;
+  uint64_t offset;
+
+  if (!tables
+      || !kiln_jit_dump_find (kiln_dso_get_jit_dump (kiln_unwind_tables_get_dso (tables)), address,
+                              snapshot->jit_time, &offset))
+    return NULL;
+
+  const KilnUnwindRule *rule = find_rule (unwinder, tables, offset);
+  return rule->kind == KILN_RULE_RECIPES ? rule : NULL;
 }
 
 static KilnCut
@@ -203,7 +221,7 @@ step_by_libunwind (KilnUnwinder *unwinder,
   switch (walk->sp_is_bound
               ? KILN_LIBUNWIND_NO_TABLE
               : kiln_libunwind_step (
-                  unwinder->libunwind, kiln_unwind_tables_get_file (mapping->tables), address,
+                  unwinder->libunwind, kiln_unwind_tables_get_dso (mapping->tables), address,
                   kiln_mapping_get_offset (mapping, address), rule->is_signal_frame, &walk->state))
     {
     case KILN_LIBUNWIND_STEPPED:
@@ -220,7 +238,47 @@ step_by_libunwind (KilnUnwinder *unwinder,
     }
 }
 
-/* @rule is NULL for code that is in no file. */
+/* Code without tables may have no frame either. The frame pointer is then its caller's. */
+static KilnCut
+step_without_tables (Walk *walk, uint64_t address)
+{
+  KilnMachineState *state = &walk->state;
+  const KilnArch *arch = state->arch;
+  bool has_link = arch->link != KILN_NO_REGISTER;
+  uint64_t caller = has_link ? state->values[arch->link] & arch->address_mask : 0;
+
+  if (walk->interrupted
+      && (has_link ? kiln_machine_state_knows (state, arch->link)
+                   : kiln_machine_state_load (state, state->values[arch->sp], &caller))
+      && kiln_is_return_from_frameless (walk->space, address, caller))
+    {
+      state->values[arch->pc] = caller;
+      state->values[arch->sp] += has_link ? 0 : arch->word_size;
+      state->known &= walk->followed | UINT64_C (1) << arch->pc | UINT64_C (1) << arch->sp;
+      walk->sp_is_bound = has_link;
+      return STEPPED;
+    }
+
+  KilnCut result = step_by_frame_pointer (walk);
+  return result == STEPPED
+                 && kiln_is_return_from_other (walk->space, address,
+                                               state->values[arch->pc] & arch->address_mask)
+             ? KILN_CUT_NO_UNWIND_INFO
+             : result;
+}
+
+/* Returns: whether the run-time @address, in @mapping, is the last byte of a call. */
+static bool
+ends_call (const KilnMapping *mapping, uint64_t address)
+{
+  const KilnElf *file = mapping->tables ? kiln_unwind_tables_get_file (mapping->tables) : NULL;
+
+  return !file
+         || !kiln_elf_offset_to_address (file, kiln_mapping_get_offset (mapping, address), &address)
+         || kiln_call_before (file, address + 1).kind != KILN_CALL_NONE;
+}
+
+/* @rule is NULL for generated code that has none. */
 static inline KilnCut
 step (KilnUnwinder *unwinder,
       Walk *walk,
@@ -230,12 +288,15 @@ step (KilnUnwinder *unwinder,
 {
   KilnRuleKind kind = rule ? rule->kind : KILN_RULE_NONE;
 
-  if (G_LIKELY (kind == KILN_RULE_RECIPES && !unwinder->always_libunwind))
+  if (G_LIKELY (kind == KILN_RULE_RECIPES
+                && (!unwinder->always_libunwind || !mapping || !mapping->tables)))
     return G_LIKELY (step_quickly (walk, rule)) ? STEPPED : step_by_recipes (walk, rule);
   if (kind == KILN_RULE_CHAINED && is_at_end_of_chain (&walk->state))
     return OUTERMOST;
-  if (kind == KILN_RULE_NONE || kind == KILN_RULE_CHAINED)
+  if (!rule || kind == KILN_RULE_CHAINED)
     return step_by_frame_pointer (walk);
+  if (kind == KILN_RULE_NONE)
+    return step_without_tables (walk, address);
   /* Whether a missing binary keeps a frame pointer is unknown; following one could skip callers. */
   if (kind == KILN_RULE_NO_BINARY)
     return KILN_CUT_MISSING_BINARY;
@@ -324,7 +385,7 @@ walk_stack (KilnUnwinder *unwinder,
             KilnCut *cut)
 {
   const KilnArch *arch = choose_arch (snapshot);
-  Walk walk = { .is_thorough = is_thorough };
+  Walk walk = { .space = snapshot->space, .interrupted = true, .is_thorough = is_thorough };
 
   *cut = snapshot->arch_name ? KILN_CUT_NO_UNWIND_INFO : KILN_CUT_MISSING_BINARY;
   if (!arch || !read_registers (snapshot, arch, &walk.state))
@@ -336,13 +397,15 @@ walk_stack (KilnUnwinder *unwinder,
 
   uint64_t *values = walk.state.values, address = values[arch->pc];
   const KilnMapping *mapping = kiln_address_space_find (snapshot->space, address);
-  bool interrupted = true, left_signal_stack = false;
+  bool left_signal_stack = false;
   uint64_t lost_registers = 0;
   size_t fetched = 0;
   for (uint32_t count = 1;; count++)
     {
       const KilnUnwindRule *rule =
-          mapping && mapping->tables ? find_rule (unwinder, mapping, address) : NULL;
+          mapping && mapping->tables
+              ? find_rule (unwinder, mapping->tables, kiln_mapping_get_offset (mapping, address))
+              : find_jit_rule (unwinder, snapshot, address);
       bool is_signal_frame = rule && rule->is_signal_frame;
       uint64_t sp = values[arch->sp];
 
@@ -351,7 +414,7 @@ walk_stack (KilnUnwinder *unwinder,
         __builtin_prefetch (snapshot->upcoming.data + fetched);
 
       /* Nothing called the signal trampoline, so its "return address" is its own first byte. */
-      frames[count - 1] = address + (is_signal_frame && !interrupted);
+      frames[count - 1] = address + (is_signal_frame && !walk.interrupted);
       if (keys)
         keys[count - 1] = count > 1 ? make_key (unwinder, &walk.state) : KILN_NO_KEY;
 
@@ -377,15 +440,17 @@ walk_stack (KilnUnwinder *unwinder,
       /* Only an interrupted function can be without a frame, and only a handler on another stack.
        */
       bool advanced =
-          is_signal_frame || values[arch->sp] > sp || (interrupted && values[arch->sp] == sp);
-      if (G_UNLIKELY (!mapping || !advanced))
+          is_signal_frame || values[arch->sp] > sp || (walk.interrupted && values[arch->sp] == sp);
+      if (G_UNLIKELY (!mapping || !advanced
+                      || (walk.interrupted && rule && rule->holds_only_at_calls
+                          && !ends_call (mapping, address))))
         {
           *cut = values[arch->pc] == 0 && rule && rule->kind != KILN_RULE_NONE
                      ? OUTERMOST
                      : KILN_CUT_NO_UNWIND_INFO;
           return count;
         }
-      interrupted = is_signal_frame;
+      walk.interrupted = is_signal_frame;
       left_signal_stack |= is_signal_frame && has_left_signal_stack (&walk.state, sp);
       lost_registers = known & ~walk.state.known & arch->preserved;
     }
@@ -414,21 +479,23 @@ kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
   return walk_stack (unwinder, snapshot, true, frames, keys, cut);
 }
 
-bool
-kiln_unwinder_returns_through_link (KilnUnwinder *unwinder,
-                                    const KilnAddressSpace *space,
-                                    uint64_t pc,
-                                    uint64_t *mask)
+const KilnUnwindRule *
+kiln_unwinder_find_rule (KilnUnwinder *unwinder,
+                         const KilnAddressSpace *space,
+                         uint64_t pc,
+                         const KilnArch **arch)
 {
   const KilnMapping *mapping = kiln_address_space_find (space, pc);
-  const KilnUnwindRule *rule =
-      mapping && mapping->tables ? find_rule (unwinder, mapping, pc) : NULL;
 
-  if (!rule || rule->kind != KILN_RULE_RECIPES)
-    return false;
+  *arch = mapping && mapping->tables ? kiln_unwind_tables_get_arch (mapping->tables) : NULL;
+  return *arch ? find_rule (unwinder, mapping->tables, kiln_mapping_get_offset (mapping, pc))
+               : NULL;
+}
 
-  const KilnArch *arch = kiln_unwind_tables_get_arch (mapping->tables);
-  *mask = arch->address_mask;
-  return arch->machine == EM_AARCH64 && rule->recipes[0].base == arch->link
-         && !rule->recipes[0].load;
+KilnCallerFinder *
+kiln_unwinder_get_caller_finder (KilnUnwinder *unwinder)
+{
+  if (!unwinder->caller_finder)
+    unwinder->caller_finder = kiln_caller_finder_new ();
+  return unwinder->caller_finder;
 }

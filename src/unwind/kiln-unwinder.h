@@ -1,14 +1,12 @@
 /* Turns the registers and stack bytes of a sample into its call stack. One for each thread. */
 #pragma once
 
-#include "unwind/kiln-address-space.h"
+#include "unwind/kiln-hidden-caller.h"
 
 /* A copied stack is at most 64 KiB, and a frame takes a word of it. */
 #define KILN_MAX_UNWOUND_FRAMES 16384
 
 #define KILN_NO_KEY 0
-/* In place of an inferred address: a caller is missing here, and nothing tells who. */
-#define KILN_GAP_ADDRESS 0
 
 typedef struct _KilnUnwinder KilnUnwinder;
 
@@ -16,7 +14,9 @@ typedef struct _KilnUnwinder KilnUnwinder;
 typedef struct
 {
   const KilnAddressSpace *space;
-  const char *arch_name; /* nullable; used if the innermost code is in no file */
+  KilnUnwindTables *jit_tables; /* of the process's jitdump, or NULL */
+  uint64_t jit_time;            /* as for kiln_jit_dump_find() */
+  const char *arch_name;        /* nullable; used if the innermost code is in no file */
   bool is_32_bit;
   bool swap; /* the stack's words are in foreign byte order */
   uint64_t register_mask;
@@ -46,9 +46,13 @@ uint32_t kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
                                          uint64_t keys[KILN_MAX_UNWOUND_FRAMES],
                                          KilnCut *cut);
 
-/* Returns: whether the code at @pc has its return address only in the link register, so that a
- * chain of frame pointers passes over its caller. Sets @mask to what clears a signature from it. */
-bool kiln_unwinder_returns_through_link (KilnUnwinder *unwinder,
-                                         const KilnAddressSpace *space,
-                                         uint64_t pc,
-                                         uint64_t *mask);
+/* These two are for mending chains of frame pointers. */
+
+/* Returns: (nullable): the rule for the run-time address @pc, if it is in a binary that was found.
+ * Sets @arch to that binary's. */
+const KilnUnwindRule *kiln_unwinder_find_rule (KilnUnwinder *unwinder,
+                                               const KilnAddressSpace *space,
+                                               uint64_t pc,
+                                               const KilnArch **arch);
+/* Returns: (transfer none): a finder for the same thread. */
+KilnCallerFinder *kiln_unwinder_get_caller_finder (KilnUnwinder *unwinder);

@@ -134,10 +134,10 @@ test_go (void)
     if (g_str_has_prefix (profile->functions[i].name, "sort."))
       g_assert_cmpint (profile->functions[i].kind, ==, KILN_CODE_LIBRARY);
 
-  /* Stripped, it has no tables, and most stacks are still whole. */
+  /* Stripped, it has only Go's own table, and most stacks are still whole. */
   test_workspace_run (workspace, "strip program && " RECORD "-o stripped.data ./program");
   g_autoptr (KilnProfile) stripped = test_load (workspace, "stripped.data", NULL);
-  g_assert_cmpuint (test_count_stacks (stripped, "^(\\[program\\];){4}"), >,
+  g_assert_cmpuint (test_count_stacks (stripped, "^runtime\\.goexit.*;main\\.main;"), >,
                     stripped->n_samples / 4);
 }
 

@@ -1,4 +1,4 @@
-#include "unwind/kiln-go-switches.h"
+#include "unwind/kiln-go-rules.h"
 
 #include "symbols/kiln-symbol-table.h"
 #include "unwind/kiln-unwind-rule.h"
@@ -10,7 +10,7 @@ kiln_is_go_program (const KilnElf *file)
 }
 
 void
-kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches)
+kiln_go_find_stack_switches (KilnDso *dso, KilnRangeIndex *switches)
 {
   /* The scheduler, which mcall enters, works for no goroutine. */
   static const struct
@@ -27,11 +27,14 @@ kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches)
     { "time.now", KILN_RULE_OTHER_STACK },
   };
 
+  const KilnElf *file = kiln_dso_get_code_file (dso);
+
   if (!kiln_is_go_program (file))
     return;
 
   g_autoptr (KilnSymbolTable) table = kiln_symbol_table_new ();
-  kiln_symbol_table_add_elf (table, file, SHT_SYMTAB);
+  if (!kiln_symbol_table_add_elf (table, file, SHT_SYMTAB) && kiln_dso_get_go_table (dso))
+    kiln_go_table_add_symbols (kiln_dso_get_go_table (dso), table);
   for (const KilnSymbol *symbol = table->symbols;
        symbol && symbol < table->symbols + table->n_symbols; symbol++)
     for (size_t i = 0; i < G_N_ELEMENTS (known); i++)
@@ -44,4 +47,32 @@ kiln_go_find_stack_switches (const KilnElf *file, KilnRangeIndex *switches)
                                 known[i].kind);
       }
   kiln_range_index_sort (switches);
+}
+
+bool
+kiln_go_lacks_frame (const KilnElf *file, uint64_t address, uint32_t frame_size)
+{
+  KilnBytes code = kiln_elf_read_address (file, address);
+
+  if (frame_size == 0 || file->header.e_machine != EM_X86_64)
+    return frame_size == 0;
+
+  /* The stack pointer moves before the frame pointer is saved and set. Up to Go 1.20, it also moves
+   * back after the frame pointer has. */
+  switch (kiln_bytes_get (code, 0, 3, true))
+    {
+    case 0x4889e5: /* mov %rsp,%rbp */
+      return true;
+    case 0x48896c: /* mov %rbp,N(%rsp) */
+    case 0x4889ac:
+    case 0x488d6c: /* lea N(%rsp),%rbp */
+    case 0x488dac:
+      return kiln_bytes_get (code, 3, 1, false) == 0x24;
+    case 0x4883c4: /* add $N,%rsp; ret */
+      return kiln_bytes_get (code, 4, 1, false) == 0xc3;
+    case 0x4881c4:
+      return kiln_bytes_get (code, 7, 1, false) == 0xc3;
+    default:
+      return false;
+    }
 }

@@ -1,0 +1,13 @@
+/* The kernel follows frame pointers without looking at the code. That goes wrong at the innermost
+ * function, which may have no frame, and the unwind tables tell how. */
+#pragma once
+
+#include "ingest/kiln-batch.h"
+
+/* Sets what is to be put into and left out of @chain, the user part of the chain of @entry. It must
+ * not be empty. @sample is zeroed for a deferred chain. */
+void kiln_mend_frame_pointers (KilnBatch *batch,
+                               KilnBatchEntry *entry,
+                               const PdSample *sample,
+                               const PdWords *chain,
+                               KilnUnwinder *unwinder);
