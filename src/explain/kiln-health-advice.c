@@ -47,7 +47,9 @@ kiln_checkup_report_fault (KilnCheckup *checkup, KilnFault fault, const KilnFaul
                        _ ("%s of the cost passes through files that were found but cannot be used, "
                           "above all %s."),
                        share, binary);
-      kiln_writer_say (writer, "%s", kiln_writer_name (writer, tally->binary->refusals[0].reason));
+      if (tally->binary)
+        kiln_writer_say (writer, "%s",
+                         kiln_writer_name (writer, tally->binary->refusals[0].reason));
       ADD ("missing-binary", _ ("Binaries cannot be used"), "kiln --symfs DIR %s", file);
       break;
     case FAULT_STRIPPED_SYSTEM:
