@@ -184,7 +184,7 @@ kiln_line_builder_finish (KilnLineBuilder *self)
           i = positions[drafts[i].line.parent];
           g_array_index (lines, KilnLine, rows[drafts[i].id]).end = lines->len;
         }
-      if (drafts[i].line.parent == KILN_NONE)
+      if (drafts[i].line.parent == KILN_NONE && !annotation->lacks_code)
         fill_gap (lines, &drafts[i], i + 1 < n ? &drafts[i + 1] : NULL);
       i++;
     }

@@ -315,7 +315,7 @@ kiln_annotation_new (KilnCodebase *codebase,
 
   g_autofree uint32_t *rows = kiln_ids_new (profile->n_addresses);
   for (uint32_t i = 0; i < profile->n_addresses; i++)
-    if (marks[i])
+    if (marks[i] && !(profile->addresses[i].inferred && profile->addresses[i].symbol_offset == 0))
       rows[i] = self->lacks_code ? 0 : kiln_annotation_find (self, profile->addresses[i].address);
   kiln_annotation_add_costs (self, rows);
   kiln_annotation_add_jumps (self, rows);

@@ -35,7 +35,6 @@ typedef struct
   uint8_t turns;    /* lines to the text */
   bool is_target;
 } KilnJumpLanes;
-typedef KilnJumpLanes KilnLanes;
 
 typedef struct
 {

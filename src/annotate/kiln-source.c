@@ -66,15 +66,6 @@ index_lines (KilnSource *self)
 }
 
 KilnSource *
-kiln_source_open (KilnCodebase *codebase,
-                  const KilnBinary *binary,
-                  const char *path,
-                  const char *const *more_maps)
-{
-  return kiln_source_new (codebase, binary - codebase->profile->binaries, 0, path, more_maps);
-}
-
-KilnSource *
 kiln_source_new (KilnCodebase *codebase,
                  uint32_t binary,
                  uint64_t address,

@@ -31,10 +31,6 @@ KilnSource *kiln_source_new (KilnCodebase *codebase,
                              uint64_t address,
                              const char *path,
                              const char *const *more_maps);
-KilnSource *kiln_source_open (KilnCodebase *codebase,
-                              const KilnBinary *binary,
-                              const char *path,
-                              const char *const *more_maps);
 void kiln_source_free (KilnSource *self);
 
 uint32_t kiln_source_count_lines (const KilnSource *self);

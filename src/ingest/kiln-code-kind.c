@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "symbols/kiln-demangle.h"
-#include "symbols/kiln-locator.h"
+#include "symbols/kiln-dso.h"
 
-#define MAX_PACKAGED_PROGRAMS 64
+#define MAX_PROGRAMS 64
+#define PROCESS_NAME_LENGTH 15 /* the kernel keeps no more */
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 /* Where a package manager puts binaries. */
@@ -220,27 +221,11 @@ name_script_library (const KilnFunction *function)
 }
 
 static bool
-is_generated (const KilnBinary *binary)
+is_installed (const char *path)
 {
-  return kiln_dso_id_is_generated (&(KilnDsoId){ .kind = binary->kind, .path = binary->path });
-}
-
-static bool
-is_program (const KilnBinary *binary)
-{
-  static const char *const endings[] = { ".so",   ".node", ".apk", ".oat",
-                                         ".odex", ".vdex", ".jar", NULL };
-
-  return binary->kind == KILN_BINARY_USER && binary->path[0] == '/'
-         && !contains_any (binary->name, endings);
-}
-
-static bool
-is_installed (const KilnBinary *binary)
-{
-  return starts_with_any (binary->path, library_roots)
-         || contains_any (binary->path, library_folders)
-         || starts_with_any (binary->name, support_names);
+  return starts_with_any (path, library_roots) || starts_with_any (path, program_roots)
+         || contains_any (path, library_folders)
+         || starts_with_any (kiln_path_get_file_name (path), support_names);
 }
 
 static bool
@@ -268,9 +253,9 @@ shares_name (const char *word, const KilnBinary *library)
 /* A package keeps its libraries in its own folder, or names them after that or after the program.
  */
 static bool
-comes_with (const KilnBinary *library, const KilnBinary *program)
+comes_with (const KilnBinary *library, const char *program)
 {
-  g_autofree char *dir = g_path_get_dirname (program->path);
+  g_autofree char *dir = g_path_get_dirname (program);
   g_autofree char *prefix = g_strdup (dir);
 
   if (g_str_has_suffix (dir, "/bin") || g_str_has_suffix (dir, "/sbin")
@@ -278,7 +263,7 @@ comes_with (const KilnBinary *library, const KilnBinary *program)
     *strrchr (prefix, '/') = '\0';
   if (starts_with_any (library->name, support_names))
     return false;
-  if (shares_name (program->name, library))
+  if (shares_name (kiln_path_get_file_name (program), library))
     return true;
   return !g_strv_contains (shared_prefixes, prefix)
          && !(g_str_has_prefix (prefix, "/usr/lib/") && !strchr (prefix + 9, '/')
@@ -288,34 +273,52 @@ comes_with (const KilnBinary *library, const KilnBinary *program)
                  && library->path[strlen (prefix)] == '/'));
 }
 
+/* Returns: whether the user's own @programs did real work, more than a launcher or build script. */
+static bool
+did_real_work (const KilnProfileBuilder *builder, const GPtrArray *programs)
+{
+  g_autofree bool *runs_one = g_new0 (bool, builder->threads->len + 1);
+  uint32_t n_samples = 0;
+
+  for (uint32_t i = 0; i < builder->threads->len; i++)
+    for (uint32_t j = 0; j < programs->len && !runs_one[i]; j++)
+      runs_one[i] = strncmp (g_array_index (builder->threads, KilnThread, i).process_name,
+                             kiln_path_get_file_name (programs->pdata[j]), PROCESS_NAME_LENGTH)
+                    == 0;
+  for (uint32_t i = 0; i < builder->samples->len && programs->len > 0; i++)
+    n_samples += runs_one[g_array_index (builder->samples, KilnSample, i).thread];
+  return n_samples > builder->samples->len / 10;
+}
+
 /* Returns: (transfer full): per binary, whether it is the user's. */
 static bool *
-find_own_binaries (const KilnBinary *binaries, uint32_t n_binaries, bool has_scripts)
+find_own_binaries (const KilnProfileBuilder *builder, const GPtrArray *dsos, bool has_scripts)
 {
-  g_autoptr (GPtrArray) packaged = g_ptr_array_new ();
-  bool *own = g_new0 (bool, n_binaries + 1), has_own_program = has_scripts;
+  const KilnBinary *binaries = (const KilnBinary *) builder->binaries->data;
+  g_autoptr (GPtrArray) installed = g_ptr_array_new ();
+  g_autoptr (GPtrArray) built = g_ptr_array_new ();
+  bool *own = g_new0 (bool, dsos->len + 1);
 
-  for (uint32_t i = 0; i < n_binaries; i++)
+  for (uint32_t i = 0; i < dsos->len; i++)
     {
-      const KilnBinary *binary = &binaries[i];
-      bool is_packaged = is_installed (binary) || starts_with_any (binary->path, program_roots);
+      const char *program = ((const KilnDso *) dsos->pdata[i])->program;
+      GPtrArray *programs = program && is_installed (program) ? installed : built;
 
-      own[i] =
-          binary->kind == KILN_BINARY_USER && !is_packaged && !(has_scripts && is_runtime (binary));
-      has_own_program |= own[i] && is_program (binary);
-      if (is_packaged && is_program (binary) && packaged->len < MAX_PACKAGED_PROGRAMS)
-        g_ptr_array_add (packaged, (gpointer) binary);
+      own[i] = binaries[i].kind == KILN_BINARY_USER && !is_installed (binaries[i].path)
+               && !(has_scripts && is_runtime (&binaries[i]));
+      if (program && programs->len < MAX_PROGRAMS && !g_ptr_array_find (programs, program, NULL))
+        g_ptr_array_add (programs, (gpointer) program);
     }
+  if (has_scripts || installed->len == 0 || did_real_work (builder, built))
+    return own;
 
-  /* A user who ran only installed programs is asking about those. */
-  for (uint32_t i = 0; i < n_binaries; i++)
+  /* A user who ran installed programs is asking about those. */
+  for (uint32_t i = 0; i < dsos->len; i++)
     {
-      if (binaries[i].kind != KILN_BINARY_USER || own[i])
-        continue;
-      if (!has_own_program)
-        own[i] = is_program (&binaries[i]);
-      for (uint32_t j = 0; j < packaged->len && !own[i] && !has_own_program; j++)
-        own[i] = comes_with (&binaries[i], packaged->pdata[j]);
+      own[i] |= kiln_dso_id_is_program (&((const KilnDso *) dsos->pdata[i])->id);
+      for (uint32_t j = 0; j < installed->len && !own[i] && binaries[i].kind == KILN_BINARY_USER;
+           j++)
+        own[i] = comes_with (&binaries[i], installed->pdata[j]);
     }
   return own;
 }
@@ -357,11 +360,11 @@ classify_scripts (KilnProfileBuilder *builder, bool *has_runtime)
 }
 
 void
-kiln_classify_functions (KilnProfileBuilder *builder)
+kiln_classify_functions (KilnProfileBuilder *builder, const GPtrArray *dsos)
 {
   const KilnBinary *binaries = (const KilnBinary *) builder->binaries->data;
   bool has_runtime = false, has_scripts = classify_scripts (builder, &has_runtime);
-  g_autofree bool *own = find_own_binaries (binaries, builder->binaries->len, has_scripts);
+  g_autofree bool *own = find_own_binaries (builder, dsos, has_scripts);
 
   for (uint32_t i = 0; i < builder->functions->len; i++)
     {
@@ -373,7 +376,7 @@ kiln_classify_functions (KilnProfileBuilder *builder)
       function->library = binary->name;
       if (binary->kind == KILN_BINARY_UNKNOWN || binary->kind == KILN_BINARY_TRUNCATED)
         function->kind = KILN_CODE_UNKNOWN;
-      else if (is_generated (binary))
+      else if (kiln_dso_id_is_generated (&((const KilnDso *) dsos->pdata[function->binary])->id))
         {
           /* Beside a runtime's functions, what else is generated is its own machinery. */
           function->kind = KILN_CODE_JIT;

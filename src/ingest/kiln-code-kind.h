@@ -3,5 +3,5 @@
 
 #include "profile/kiln-profile-builder.h"
 
-/* Sets the kind and library of all functions. */
-void kiln_classify_functions (KilnProfileBuilder *builder);
+/* Sets the kind and library of all functions. @dsos has the KilnDso of each binary. */
+void kiln_classify_functions (KilnProfileBuilder *builder, const GPtrArray *dsos);

@@ -1,6 +1,5 @@
 #include "ingest/kiln-functions.h"
 
-#include "ingest/kiln-code-kind.h"
 #include "symbols/kiln-runtime-name.h"
 
 /* What makes two functions one. Units spell the folder of a header differently, so of a compiled
@@ -286,10 +285,4 @@ kiln_functions_assign (KilnFunctions *functions, KilnAddress *address, const Kil
   for (uint32_t i = 1; i < naming->n_scopes; i++)
     address->frame = kiln_profile_builder_intern_frame (
         functions->builder, address->frame, intern (functions, binary, &naming->scopes[i]));
-}
-
-void
-kiln_functions_finish (KilnFunctions *functions)
-{
-  kiln_classify_functions (functions->builder);
 }

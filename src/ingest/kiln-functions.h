@@ -24,7 +24,4 @@ void kiln_functions_free (KilnFunctions *functions);
 /* Sets the symbol and frame of @address. The strings of @naming must outlive @functions. */
 void
 kiln_functions_assign (KilnFunctions *functions, KilnAddress *address, const KilnNaming *naming);
-/* Call it after the last address: it judges whose code each function is. */
-void kiln_functions_finish (KilnFunctions *functions);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFunctions, kiln_functions_free)

@@ -1,5 +1,6 @@
 #include "ingest/kiln-namer.h"
 
+#include "ingest/kiln-code-kind.h"
 #include "ingest/kiln-functions.h"
 
 typedef struct
@@ -71,6 +72,9 @@ name_batch (const KilnAddressBatch *batch, gpointer data)
         *naming = naming[-1];
       else if (naming->symbol)
         name_symbol (batch, naming);
+      /* An inferred caller at a function's start stands for any place in it. */
+      if (row->inferred && naming->symbol && naming->symbol->address == row->address)
+        g_array_set_size (scopes, 1);
       naming->n_scopes = scopes->len;
       g_array_append_vals (names->scopes, scopes->data, scopes->len);
     }
@@ -145,7 +149,6 @@ add_functions (const Namer *namer, const GPtrArray *batches)
           kiln_functions_assign (functions, get_row (namer, batch, j), naming);
         }
     }
-  kiln_functions_finish (functions);
 }
 
 KilnAddressBatches *
@@ -175,5 +178,6 @@ kiln_name_addresses (KilnProfileBuilder *builder,
   for (uint32_t i = 0; i < dsos->len; i++)
     add_binary (builder, dsos->pdata[i]);
   add_functions (&namer, batches->visited);
+  kiln_classify_functions (builder, dsos);
   return batches;
 }

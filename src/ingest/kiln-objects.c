@@ -9,6 +9,8 @@
 
 /* perf inject gives the files that it makes this generation, whichever they have. */
 #define INJECTED_GENERATION 1
+/* The dates of files may lag by this many microseconds: two ticks of the slowest kernel. */
+#define DATE_TOLERANCE 20000
 
 /* A path that was mapped with an inode. */
 typedef struct
@@ -25,6 +27,7 @@ struct _KilnDsos
   GHashTable *by_key;
   GHashTable *paths;            /* Path, for this recording */
   GHashTable *recorded_symbols; /* a DSO to the PdSymbolTable that its recording has for it */
+  GHashTable *programs;         /* a pid to the path of what it runs */
   GPtrArray *fresh;             /* the DSOs that this recording added */
   GStringChunk *strings;
   KilnDso *generated; /* BPF programs and trampolines, laid end to end */
@@ -49,6 +52,7 @@ kiln_dsos_new (PdReader *reader, KilnLocator *locator)
   dsos->by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_dso);
   dsos->paths = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   dsos->recorded_symbols = g_hash_table_new (NULL, NULL);
+  dsos->programs = g_hash_table_new (NULL, NULL);
   dsos->fresh = g_ptr_array_new ();
   dsos->strings = g_string_chunk_new (4096);
   dsos->generated_symbols = kiln_symbol_table_new ();
@@ -62,6 +66,7 @@ kiln_dsos_free (KilnDsos *dsos)
   g_hash_table_unref (dsos->by_key);
   g_hash_table_unref (dsos->paths);
   g_hash_table_unref (dsos->recorded_symbols);
+  g_hash_table_unref (dsos->programs);
   g_ptr_array_unref (dsos->fresh);
   g_string_chunk_free (dsos->strings);
   g_clear_pointer (&dsos->generated_symbols, kiln_symbol_table_free);
@@ -203,7 +208,8 @@ was_overwritten (const KilnDsos *dsos, const PdMmap *map, const Path *path)
 
   return dsos->locator->same_host && path->inode == map->inode && time < info->last_sample_time
          && path->write_time <= end
-         && path->write_time > end - (int64_t) ((info->last_sample_time - time) / 1000);
+         && path->write_time - DATE_TOLERANCE
+                > end - (int64_t) ((info->last_sample_time - time) / 1000);
 }
 
 /* Takes @id with its kind and path set. */
@@ -277,7 +283,13 @@ kiln_dsos_get_user (KilnDsos *dsos, const PdMmap *map, uint64_t *offset)
       id.kind = KILN_BINARY_VDSO;
       *offset = 0;
     }
-  return intern_mapped (dsos, map, id);
+
+  KilnDso *dso = intern_mapped (dsos, map, id);
+  if (kiln_dso_id_is_program (&id))
+    g_hash_table_insert (dsos->programs, GUINT_TO_POINTER (map->pid), (gpointer) dso->id.path);
+  if (!dso->program)
+    dso->program = g_hash_table_lookup (dsos->programs, GUINT_TO_POINTER (map->pid));
+  return dso;
 }
 
 KilnDso *

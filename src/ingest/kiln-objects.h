@@ -4,7 +4,7 @@
 
 #include <pd-reader.h>
 
-#include "symbols/kiln-module-load.h"
+#include "symbols/kiln-dso.h"
 #include "unwind/kiln-unwind-tables.h"
 
 typedef struct _KilnDsos KilnDsos;
@@ -30,14 +30,3 @@ KilnDso *kiln_dsos_get_generated (KilnDsos *dsos, const PdKsymbol *symbol, uint6
 void kiln_dsos_finish (KilnDsos *dsos);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnDsos, kiln_dsos_free)
-
-/* The former names. */
-typedef KilnDsos KilnObjects;
-#define kiln_objects_new kiln_dsos_new
-#define kiln_objects_free kiln_dsos_free
-#define kiln_objects_get_special kiln_dsos_get_special
-#define kiln_objects_get_user kiln_dsos_get_user
-#define kiln_objects_get_kernel kiln_dsos_get_kernel
-#define kiln_objects_get_generated kiln_dsos_get_generated
-#define kiln_objects_finish kiln_dsos_finish
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnObjects, kiln_dsos_free)

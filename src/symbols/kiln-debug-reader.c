@@ -265,7 +265,7 @@ name_after_called_copy (const KilnDebugReader *reader, const Unit *unit, Dwarf_D
 {
   uint32_t number = kiln_id_map_lookup (&unit->by_declaration,
                                         (uintptr_t) kiln_die_find_declaration (die).addr, 0);
-  const char *plain = dwarf_diename (die);
+  const char *plain = kiln_die_get_name (die);
 
   if (number == KILN_NONE || !plain)
     return NULL;
@@ -309,7 +309,7 @@ is_fortran (int language)
 static const char *
 make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
 {
-  const char *mangled = kiln_die_get_mangled_name (die), *plain = dwarf_diename (die);
+  const char *mangled = kiln_die_get_mangled_name (die), *plain = kiln_die_get_name (die);
   Dwarf_Die parent;
 
   if (mangled)
@@ -329,7 +329,7 @@ make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
 static void
 refine_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die, KilnScope *scope)
 {
-  const char *plain = dwarf_diename (die), *name = scope->name;
+  const char *plain = kiln_die_get_name (die), *name = scope->name;
   int stem;
 
   if (!plain || !name)
@@ -365,8 +365,8 @@ describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const ch
 
   /* GCC gives the place of a lambda only for its type. */
   Dwarf_Die *placed = die;
-  if (unit->has_namespaces && !dwarf_hasattr_integrate (die, DW_AT_decl_line)
-      && g_strcmp0 (dwarf_diename (die), "operator()") == 0)
+  if (unit->has_namespaces && kiln_die_get_number (die, DW_AT_decl_line) == 0
+      && g_strcmp0 (kiln_die_get_name (die), "operator()") == 0)
     {
       g_free (kiln_die_qualify_name (die, reader->children_cache, &parent));
       placed = &parent;
@@ -374,7 +374,7 @@ describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const ch
   if (unit->language == DW_LANG_Rust || unit->language == DW_LANG_Pascal83)
     refine_name (reader, unit, die, &scope);
   scope.file = kiln_source_files_get (&reader->files, &unit->die,
-                                      dwarf_attr_integrate (placed, DW_AT_decl_file, &attribute));
+                                      kiln_die_get_attribute (placed, DW_AT_decl_file, &attribute));
   scope.line = kiln_die_get_number (placed, DW_AT_decl_line);
   return scope;
 }
@@ -385,7 +385,7 @@ describe_inlined (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die)
   Dwarf_Attribute attribute;
   Dwarf_Die origin;
 
-  if (!dwarf_formref_die (dwarf_attr (die, DW_AT_abstract_origin, &attribute), &origin))
+  if (!kiln_die_follow (die, DW_AT_abstract_origin, &origin))
     origin = *die;
 
   KilnScope *known = g_hash_table_lookup (unit->origins, origin.addr);
@@ -431,7 +431,7 @@ kiln_debug_reader_choose_symbol (KilnDebugReader *reader,
     return function->symbol;
 
   const char *mangled = kiln_die_get_mangled_name (&function->die);
-  const char *plain = dwarf_diename (&function->die);
+  const char *plain = kiln_die_get_name (&function->die);
   function->symbol = symbol;
   /* Libraries give a function such as __libc_malloc a public name, which is the better one. */
   if (!plain || (!mangled && plain[0] == '_') || is_symbol_of (symbol->name, mangled, plain))

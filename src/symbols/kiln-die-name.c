@@ -14,21 +14,57 @@ kiln_die_children_cache_new (void)
   return g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
 }
 
+bool
+kiln_die_follow (Dwarf_Die *die, unsigned name, Dwarf_Die *target)
+{
+  Dwarf_Attribute attribute;
+
+  if (!dwarf_attr (die, name, &attribute))
+    return false;
+  if (attribute.form == DW_FORM_ref_sup4)
+    attribute.form = DW_FORM_GNU_ref_alt;
+  return dwarf_formref_die (&attribute, target);
+}
+
+/* Moves @die to the one that it is an instance or definition of. Returns: whether there is one. */
+static bool
+move_to_origin (Dwarf_Die *die)
+{
+  Dwarf_Die origin;
+
+  if (!kiln_die_follow (die, DW_AT_abstract_origin, &origin)
+      && !kiln_die_follow (die, DW_AT_specification, &origin))
+    return false;
+  *die = origin;
+  return true;
+}
+
+Dwarf_Attribute *
+kiln_die_get_attribute (Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute)
+{
+  Dwarf_Die current = *die;
+
+  for (int i = 0; !dwarf_attr (&current, name, attribute); i++)
+    if (i == MAX_REFERENCES || !move_to_origin (&current))
+      return NULL;
+  return attribute;
+}
+
+const char *
+kiln_die_get_name (Dwarf_Die *die)
+{
+  Dwarf_Attribute attribute;
+
+  return dwarf_formstring (kiln_die_get_attribute (die, DW_AT_name, &attribute));
+}
+
 Dwarf_Die
 kiln_die_find_declaration (Dwarf_Die *die)
 {
-  Dwarf_Die current = *die, next;
-  Dwarf_Attribute attribute;
+  Dwarf_Die current = *die;
 
-  for (int i = 0; i < MAX_REFERENCES; i++)
-    {
-      if (!dwarf_attr (&current, DW_AT_abstract_origin, &attribute)
-          && !dwarf_attr (&current, DW_AT_specification, &attribute))
-        break;
-      if (!dwarf_formref_die (&attribute, &next))
-        break;
-      current = next;
-    }
+  for (int i = 0; i < MAX_REFERENCES && move_to_origin (&current); i++)
+    continue;
   return current;
 }
 
@@ -36,10 +72,11 @@ const char *
 kiln_die_get_mangled_name (Dwarf_Die *die)
 {
   Dwarf_Attribute attribute;
-  const char *name = dwarf_formstring (dwarf_attr_integrate (die, DW_AT_linkage_name, &attribute));
+  const char *name =
+      dwarf_formstring (kiln_die_get_attribute (die, DW_AT_linkage_name, &attribute));
 
   if (!name)
-    name = dwarf_formstring (dwarf_attr_integrate (die, DW_AT_MIPS_linkage_name, &attribute));
+    name = dwarf_formstring (kiln_die_get_attribute (die, DW_AT_MIPS_linkage_name, &attribute));
   return name && kiln_name_is_mangled (name) ? name : NULL;
 }
 
@@ -49,7 +86,8 @@ kiln_die_get_number (Dwarf_Die *die, unsigned name)
   Dwarf_Attribute attribute;
   Dwarf_Word number;
 
-  return dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &number) == 0 ? number : 0;
+  return dwarf_formudata (kiln_die_get_attribute (die, name, &attribute), &number) == 0 ? number
+                                                                                        : 0;
 }
 
 /* Returns: the offsets of the children of @parent, at least up to the first that is past @target.
@@ -111,7 +149,7 @@ static char *qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *p
 static void
 append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable *cache, int depth)
 {
-  const char *name = dwarf_diename (scope);
+  const char *name = kiln_die_get_name (scope);
   g_autofree char *function = NULL;
   Dwarf_Die parent;
 
@@ -145,7 +183,7 @@ static char *
 qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent)
 {
   Dwarf_Die declaration = kiln_die_find_declaration (die), scope;
-  const char *name = dwarf_diename (die);
+  const char *name = kiln_die_get_name (die);
 
   *parent = declaration;
   if (!name || depth > 2 || !dwarf_diecu (&declaration, &scope, NULL, NULL))

@@ -8,6 +8,12 @@
 /* Returns: (transfer full): a cache for kiln_die_qualify_name(). */
 GHashTable *kiln_die_children_cache_new (void);
 
+/* These three stand in for dwarf_formref_die(), dwarf_attr_integrate() and dwarf_diename(), which
+ * before libdw 0.196 look for a reference of "dwz --dwarf-5" in the wrong file. */
+bool kiln_die_follow (Dwarf_Die *die, unsigned name, Dwarf_Die *target);
+Dwarf_Attribute *kiln_die_get_attribute (Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
+const char *kiln_die_get_name (Dwarf_Die *die);
+
 /* Returns: the DIE that declares the function which @die is an instance or definition of. */
 Dwarf_Die kiln_die_find_declaration (Dwarf_Die *die);
 

@@ -23,7 +23,6 @@ kiln_dso_new (const KilnDsoId *id, KilnLocator *locator)
 {
   KilnDso *dso = g_new0 (KilnDso, 1);
 
-  dso->module = dso;
   dso->id = *id;
   dso->binary = KILN_NONE;
   dso->locator = locator;

@@ -15,17 +15,13 @@
 
 typedef struct _KilnDso
 {
-  union
-  {
-    KilnDsoId id;
-    KilnDsoId identity;
-  };
-  struct _KilnDso *module;
+  KilnDsoId id;
 
-  /* These three belong to the load. */
+  /* These four belong to the load. */
   struct _KilnUnwindTables *tables;
-  uint32_t binary;   /* its row, or KILN_NONE */
-  bool was_replaced; /* another file was mapped from its path later */
+  const char *program; /* path of the one that first loaded it, or NULL */
+  uint32_t binary;     /* its row, or KILN_NONE */
+  bool was_replaced;   /* another file was mapped from its path later */
 
   /*< private >*/
   bool sought_code, sought_debug, sought_go_table, prepared;

@@ -26,6 +26,17 @@ kiln_dso_id_get_name (const KilnDsoId *id)
 }
 
 bool
+kiln_dso_id_is_program (const KilnDsoId *id)
+{
+  static const char *const endings[] = { ".so", ".node", ".apk", ".oat", ".odex", ".vdex", ".jar" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (endings); i++)
+    if (strstr (kiln_path_get_file_name (id->path), endings[i]))
+      return false;
+  return id->kind == KILN_BINARY_USER && id->path[0] == '/';
+}
+
+bool
 kiln_dso_id_is_generated (const KilnDsoId *id)
 {
   return id->kind == KILN_BINARY_JIT

@@ -27,6 +27,8 @@ typedef struct
 char *kiln_dso_id_get_path (const KilnDsoId *id);
 /* Returns: (transfer full): the last part of that, in valid UTF-8. */
 char *kiln_dso_id_get_name (const KilnDsoId *id);
+/* Returns: whether its name is that of a program, and not of a library. */
+bool kiln_dso_id_is_program (const KilnDsoId *id);
 /* Returns: whether it is JIT code, which includes the files that perf inject makes of it. */
 bool kiln_dso_id_is_generated (const KilnDsoId *id);
 

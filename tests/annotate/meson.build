@@ -10,7 +10,7 @@ annotate_support_dep = declare_dependency(
   dependencies: [annotate_dep, ingest_dep, test_support_dep],
 )
 
-foreach name : ['annotation', 'branches', 'commands', 'disassembler', 'other-code', 'source']
+foreach name : ['annotation', 'branches', 'commands', 'disassembler', 'other-code', 'source', 'trust']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       c_args: [

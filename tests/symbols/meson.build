@@ -1,6 +1,6 @@
-foreach name : ['debuginfod', 'generated-code', 'names', 'symbols']
+foreach name : ['debuginfod', 'generated-code', 'languages', 'locate', 'names', 'ownership', 'symbols']
   test(name,
-    executable('test-' + name, 'test-' + name + '.c',
+    executable('test-' + name, 'test-' + name + '.c', 'test-sampling.c',
       include_directories: include_directories('../load'),
       link_whole: load_support_lib,
       link_args: load_link_args,

@@ -1,6 +1,6 @@
 /* Every instruction of a program gets the inline chain that binutils gives it, wherever its debug
  * data has been put, and no name at all from the files of another build. */
-#include "test-synthetic.h"
+#include "test-sampling.h"
 
 #define SOURCE "$TESTS/load/programs/inlines.c"
 #define GCC "gcc -O2 -g -no-pie " SOURCE
@@ -35,6 +35,12 @@ static const Layout layouts[] = {
               ".debug && mkdir -p $(dirname $to) && mv program.debug $to" },
   { "dwz", "dwz --version", GCC,
     "cp program twin && dwz -m shared.debug program twin && readelf -S program | grep -q altlink" },
+  { "dwz-5", "dwz --help | grep -q dwarf-5", GCC,
+    "cp program twin && dwz -5 -m shared.debug program twin && readelf -S program | grep -q "
+    "debug_sup" },
+  { "split-types", "true", GCC,
+    GCC " -gsplit-dwarf -fdebug-types-section -fno-eliminate-unused-debug-types -o program && test "
+        "$(readelf -SW *.dwo | grep -c debug_info.dwo) -gt 1" },
   { "split-4", "true", GCC, GCC " -gdwarf-4 -gsplit-dwarf -o program" },
   { "split-5", "true", GCC, GCC " -gdwarf-5 -gsplit-dwarf -o program" },
   { "split-clang", "clang --version", CLANG " -gdwarf-4",
@@ -46,23 +52,6 @@ static const Layout layouts[] = {
     CLANG " -gsplit-dwarf -c -o program.o && clang -no-pie program.o -o program && $(clang "
           "-print-prog-name=llvm-dwp) -e program -o program.dwp && rm *.dwo" },
 };
-
-/* Starts a recording with a sample on every instruction of "reference" that objdump lists under a
- * label matching @labels. Their addresses are left in the file "addresses". */
-static void
-sample_instructions (TestSynthetic *file, const TestWorkspace *workspace, const char *labels)
-{
-  g_autofree char *text = test_workspace_output (
-      workspace,
-      "objdump -d --no-show-raw-insn reference | awk '/>:$/ { on = /<(%s)>/ } on && /^ / && "
-      "!/nop|xchg|int3/ { print $1 }' | tr -d : | tee addresses",
-      labels);
-
-  test_synthetic_begin (file, workspace, NULL, 0);
-  test_synthetic_map_program (file, "program");
-  for (char *next = text; *next; next++)
-    test_synthetic_hit (file, g_ascii_strtoull (next, &next, 16));
-}
 
 static KilnProfile *
 load_with_debug_dir (const TestWorkspace *workspace)
@@ -84,7 +73,7 @@ test_layout (gconstpointer data)
     return;
   test_workspace_run (workspace, "%s -o reference && cp reference program && %s", layout->build,
                       layout->rearrange);
-  sample_instructions (&file, workspace, "main|outer.*");
+  test_sample_instructions (&file, workspace, "main|outer.*");
   test_synthetic_end (&file);
 
   g_autoptr (KilnProfile) profile = load_with_debug_dir (workspace);
@@ -113,7 +102,7 @@ record_program (const char *flags, const char *labels)
   TestSynthetic file;
 
   test_workspace_run (workspace, GCC " %s -o reference && cp reference program", flags);
-  sample_instructions (&file, workspace, labels);
+  test_sample_instructions (&file, workspace, labels);
   test_synthetic_end (&file);
   return workspace;
 }
@@ -170,7 +159,7 @@ test_other_build (gconstpointer flags)
 
   test_workspace_run (workspace, "%s && touch -d tomorrow perf.data", rebuild);
   assert_after (workspace, SPLIT_OFF LINK " && objcopy --only-keep-debug other program.debug",
-                "^\\[program\\]$", KILN_FOUND_STRIPPED);
+                "^program\\+0x[0-9a-f]+$", KILN_FOUND_STRIPPED);
   assert_after (workspace, "touch -d yesterday perf.data && cp other program", "^\\[program\\]$",
                 KILN_FOUND_CHANGED);
   assert_after (workspace, "mkdir debug && cp reference debug/program", "^outer",
@@ -226,7 +215,7 @@ test_local_functions (void)
       "}\n");
   test_workspace_run (workspace,
                       "g++ -O2 -g -no-pie local.cpp -o reference && cp reference program");
-  sample_instructions (&file, workspace, "main|.*both.*");
+  test_sample_instructions (&file, workspace, "main|.*both.*");
 
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
   g_assert_cmpuint (
@@ -250,11 +239,148 @@ test_namesakes (void)
       test_workspace_run (
           workspace, "gcc -O2 -g%d -no-pie 1.c 2.c " SOURCE " -o reference && cp reference program",
           debug);
-      sample_instructions (&file, workspace, "init");
+      test_sample_instructions (&file, workspace, "init");
 
       g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
       g_assert_cmpuint (profile->n_functions, ==, 2);
       g_assert_cmpuint (profile->n_frames, ==, 2);
+    }
+}
+
+/* Returns: (transfer full): the profile of the functions @labels of @source, after @build. */
+static KilnProfile *
+build_and_sample (const TestWorkspace *workspace,
+                  const char *source,
+                  const char *build,
+                  const char *labels)
+{
+  TestSynthetic file;
+
+  test_workspace_write (workspace, "source", source);
+  test_workspace_run (workspace, "%s && cp reference program", build);
+  test_sample_instructions (&file, workspace, labels);
+  return test_synthetic_load (&file, NULL);
+}
+
+static void
+test_stripped (gconstpointer flags)
+{
+  g_autoptr (TestWorkspace) workspace =
+      record_program (flags, "main|outer(\\.(constprop|isra)\\.0)?");
+  g_autofree char *expected = test_workspace_output (
+      workspace,
+      "strip program && nm reference | awk '$3 ~ /^(main|outer(.constprop.0|.isra.0)?)$/ { sub "
+      "(/^0*/, \"\"); print \"program+0x\" $1 }' | sort");
+  g_autoptr (KilnProfile) profile = test_load (workspace, "perf.data", NULL);
+
+  g_assert_cmpuint (profile->n_functions, ==, 2);
+  g_assert_true (profile->functions[0].unnamed && !profile->functions[0].is_catch_all);
+
+  g_autofree char *names =
+      g_strdup_printf ("%s\n%s\n", profile->functions[0].name, profile->functions[1].name);
+  g_assert_cmpstr (names, ==, expected);
+}
+
+static void
+test_static_stubs (gconstpointer linker)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autofree char *check = g_strdup_printf ("ld.%s --version", (const char *) linker);
+  TestSynthetic file;
+
+  if (!test_workspace_require (workspace, check, check))
+    return;
+  test_workspace_write (workspace, "a.c",
+                        "static void work (void) { }\n"
+                        "static void *r (void) { return work; }\n"
+                        "static void *s (void) { return work + 1; }\n"
+                        "void first (void) __attribute__ ((ifunc (\"r\")));\n"
+                        "void second (void) __attribute__ ((ifunc (\"s\")));\n"
+                        "int main (void) { first (); second (); }\n");
+
+  g_autofree char *targets = test_workspace_output (
+      workspace,
+      "gcc -static -fuse-ld=%s a.c -o program && objdump -d --disassemble=main program | sed -n "
+      "'s/.*\\(call\\|bl\\)[ \\t]*\\([0-9a-f]*\\) <.*/\\2/p'",
+      (const char *) linker);
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  test_synthetic_map_program (&file, "program");
+  for (char *next = targets; *next; next++)
+    test_synthetic_hit (&file, g_ascii_strtoull (next, &next, 16));
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  test_assert_stacks (profile, "first@plt\nsecond@plt");
+}
+
+static void
+test_obsolete_alias (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) profile = build_and_sample (
+      workspace, "void put (void) { }\n__asm__ (\".symver put,put_of_old@ONE\");\n",
+      "echo 'ONE { global: *; };' > versions && gcc -shared -Wl,--version-script=versions -xc "
+      "source -o reference",
+      "put.*");
+
+  assert_after (workspace, "true", "^put$", KILN_FOUND_SYMBOLS);
+  assert_after (workspace, "strip program", "^put$", KILN_FOUND_STRIPPED);
+  g_assert_cmpuint (profile->n_functions, ==, 1);
+}
+
+static void
+test_lambdas (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) profile = build_and_sample (
+      workspace, "volatile int a, b;\nint main () {\n[] { a = 1; } (); [] { b = 2; } (); }\n",
+      "g++ -O2 -g -no-pie -xc++ source -o reference", "main");
+
+  g_assert_cmpuint (profile->n_functions, ==, 3);
+  g_assert_cmpuint (test_count_stacks (profile, "^main;main::{lambda:3:2}::operator\\(\\)$"), >, 0);
+  g_assert_cmpuint (test_count_stacks (profile, "^main;main::{lambda:3:20}::operator\\(\\)$"), >,
+                    0);
+  g_assert_cmpuint (test_find_function (profile, "main::{lambda:3:2}::operator()")->line, ==, 3);
+}
+
+static void
+test_parts (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) profile =
+      build_and_sample (workspace,
+                        "void rest (void) __asm__ (\"main.part.0\");\nvoid rest (void) { }\nint "
+                        "main (void) { rest (); }\n",
+                        "gcc -no-pie -xc source -o reference", "main.*");
+
+  g_assert_true (test_find_function (profile, "main.part.0")->is_part);
+  g_assert_false (test_find_function (profile, "main")->is_part);
+  g_assert_cmpuint (test_count_stacks (profile, "^main$"), ==, profile->n_samples);
+}
+
+static void
+test_folded_code (gconstpointer linker)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autofree char *check =
+      g_strdup_printf ("clang --version && ld.%s --version", (const char *) linker);
+  g_autofree char *build = g_strdup_printf (
+      "clang -O2 -g -no-pie -ffunction-sections -fuse-ld=%s -Wl,--icf=all -xc source -o reference",
+      (const char *) linker);
+
+  if (!test_workspace_require (workspace, check, check))
+    return;
+  for (int swapped = 0; swapped < 2; swapped++)
+    {
+      const char *names[] = { "a", "longer" };
+      g_autofree char *source = g_strdup_printf (
+          "volatile int sink;\n#define PAIR(name) static void in_##name (void) { sink = 7; } "
+          "__attribute__ ((noinline)) void name (void) { in_##name (); }\n"
+          "PAIR (%s)\nPAIR (%s)\nint main (void) { a (); longer (); }\n",
+          names[swapped], names[!swapped]);
+      g_autoptr (KilnProfile) profile = build_and_sample (workspace, source, build, "a|longer");
+
+      g_assert_cmpuint (test_count_stacks (profile, "^(\\w+);in_\\1$"), >, 0);
+      g_assert_cmpuint (test_count_stacks (profile, "^(\\w+)(;in_\\1)?$"), ==, profile->n_samples);
     }
 }
 
@@ -278,5 +404,15 @@ main (int argc, char **argv)
   g_test_add_func ("/names/symfs", test_symfs);
   g_test_add_func ("/names/local-functions", test_local_functions);
   g_test_add_func ("/names/namesakes", test_namesakes);
+  g_test_add_data_func ("/names/stripped/with-table", "", test_stripped);
+  g_test_add_data_func ("/names/stripped/static", "-static", test_stripped);
+  g_test_add_data_func ("/names/static-stubs/bfd", "bfd", test_static_stubs);
+  g_test_add_data_func ("/names/static-stubs/gold", "gold", test_static_stubs);
+  g_test_add_data_func ("/names/static-stubs/lld", "lld", test_static_stubs);
+  g_test_add_func ("/names/obsolete-alias", test_obsolete_alias);
+  g_test_add_func ("/names/lambdas", test_lambdas);
+  g_test_add_func ("/names/parts", test_parts);
+  g_test_add_data_func ("/names/folded-code/gold", "gold", test_folded_code);
+  g_test_add_data_func ("/names/folded-code/lld", "lld", test_folded_code);
   return g_test_run ();
 }
