@@ -45,10 +45,11 @@ typedef struct
   uint8_t role; /* KilnEventRole */
 
   /* Set by unwinding. */
-  uint8_t cut;   /* KilnCut */
-  bool unwound;  /* `frames` is the user stack; else callers to put back after its first address */
-  bool inferred; /* those callers are */
-  uint8_t spare; /* the place in the user part of the chain of an address to leave out, or 0 */
+  uint8_t cut;  /* KilnCut */
+  bool unwound; /* `frames` is the user stack */
+  /* Else `frames` takes the place of this many addresses after the chain's first in user space. */
+  uint8_t n_replaced;
+  uint16_t inferred; /* a bit for each of those frames */
   bool has_keys;
   KilnSpan frames;
 } KilnBatchEntry;

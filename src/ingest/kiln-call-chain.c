@@ -78,16 +78,18 @@ insert (KilnCallChain *chain, uint32_t index, uint64_t address)
 static void
 mend (KilnCallChain *chain, const KilnBatchEntry *entry, const uint64_t *frames)
 {
-  uint32_t spare = chain->n_kernel + entry->spare;
+  uint32_t first = chain->n_kernel + 1, rest = first + entry->n_replaced;
 
-  if (entry->spare > 0 && spare < chain->count)
-    memmove (chain->addresses + spare, chain->addresses + spare + 1,
-             (--chain->count - spare) * sizeof *frames);
-  for (uint32_t i = 0; i < entry->frames.count && chain->count > chain->n_kernel; i++)
+  if ((entry->n_replaced == 0 && entry->frames.count == 0) || rest > chain->count)
+    return;
+  memmove (chain->addresses + first + entry->frames.count, chain->addresses + rest,
+           (chain->count - rest) * sizeof *frames);
+  chain->count += entry->frames.count - entry->n_replaced;
+  for (uint32_t i = 0; i < entry->frames.count; i++)
     {
-      insert (chain, chain->n_kernel + 1 + i, frames[entry->frames.first + i]);
-      if (entry->inferred)
-        mark_inferred (chain, chain->n_kernel + 1 + i);
+      chain->addresses[first + i] = frames[entry->frames.first + i];
+      if (entry->inferred >> i & 1)
+        mark_inferred (chain, first + i);
     }
 }
 

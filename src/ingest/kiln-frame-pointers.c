@@ -1,6 +1,8 @@
 #include "ingest/kiln-frame-pointers.h"
 
 #define AARCH64_LINK_BIT 30
+/* Looking up every address of every chain would cost as much as the rest of the load. */
+#define N_CHECKED_FRAMES 4u
 
 /* On POWER the chain has the link register, and then the word in the next frame where a function
  * saves that. Once the innermost function has a frame, only one of the two is its return address.
@@ -45,6 +47,32 @@ sample_has_frame (const KilnBatchEntry *entry,
   return rule && !rule->lacks_frame;
 }
 
+static void
+put (KilnBatch *batch, KilnBatchEntry *entry, uint64_t address, bool is_inferred)
+{
+  entry->inferred |= is_inferred << entry->frames.count;
+  batch->frames[entry->frames.first + entry->frames.count++] = address;
+}
+
+/* Puts in the callers that the function at @index in @chain hides. */
+static void
+add_hidden_callers (KilnBatch *batch,
+                    KilnBatchEntry *entry,
+                    const PdWords *chain,
+                    uint32_t index,
+                    KilnUnwinder *unwinder)
+{
+  uint64_t callers[KILN_MAX_HIDDEN_CALLERS];
+  uint32_t count = kiln_caller_finder_find (
+      kiln_unwinder_get_caller_finder (unwinder), entry->memory.user,
+      pd_words_get (chain, index) - (index > 0), pd_words_get (chain, index + 1), callers);
+
+  while (count > 0 && entry->n_replaced < index)
+    put (batch, entry, pd_words_get (chain, ++entry->n_replaced) - 1, false);
+  for (uint32_t i = 0; i < count; i++)
+    put (batch, entry, callers[i], true);
+}
+
 void
 kiln_mend_frame_pointers (KilnBatch *batch,
                           KilnBatchEntry *entry,
@@ -54,31 +82,37 @@ kiln_mend_frame_pointers (KilnBatch *batch,
 {
   const PdEvent *event = entry->record.event;
   bool is_power = batch->arch_name && g_str_has_prefix (batch->arch_name, "ppc");
-  uint64_t pc = pd_words_get (chain, 0), next = chain->count > 1 ? pd_words_get (chain, 1) : 0;
-  uint64_t *callers = batch->frames + entry->frames.first;
+  bool repair = batch->repair && chain->count > 1;
+  uint64_t pc = pd_words_get (chain, 0);
   const KilnArch *arch;
 
   /* These chains are not of frame pointers, or there is nothing to do about them. */
   if (event->sample_stack_user > 0 || event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK
-      || (!(batch->repair && next) && !is_power && sample->user_registers.values.count == 0))
+      || (!repair && !is_power && sample->user_registers.values.count == 0))
     return;
 
   const KilnUnwindRule *rule = kiln_unwinder_find_rule (unwinder, entry->memory.user, pc, &arch);
   if (arch ? arch->machine == EM_PPC64 : is_power)
-    entry->spare = find_spare_on_power (rule, arch, chain);
-  if (!rule || !rule->lacks_frame || sample_has_frame (entry, sample, pc, unwinder))
-    return;
+    {
+      entry->n_replaced = find_spare_on_power (rule, arch, chain);
+      if (entry->n_replaced == 2 && chain->count > 2)
+        put (batch, entry, pd_words_get (chain, 1) - 1, false);
+      return;
+    }
+  if (rule && rule->lacks_frame && !sample_has_frame (entry, sample, pc, unwinder))
+    {
+      uint64_t link = get_link_register (event, sample, arch);
 
-  uint64_t link = get_link_register (event, sample, arch);
-  if (link)
-    {
-      callers[0] = link - 1;
-      entry->frames.count = link != next;
+      if (link && (chain->count == 1 || link != pd_words_get (chain, 1)))
+        put (batch, entry, link - 1, false);
+      else if (!link && repair)
+        add_hidden_callers (batch, entry, chain, 0, unwinder);
     }
-  else if (batch->repair && next)
-    {
-      entry->frames.count = kiln_caller_finder_find (kiln_unwinder_get_caller_finder (unwinder),
-                                                     entry->memory.user, pc, next, callers);
-      entry->inferred = true;
-    }
+
+  /* A library without frame pointers may also call code that has them, as libc does the vDSO. */
+  for (uint32_t i = 1; repair && i < MIN (chain->count - 1, N_CHECKED_FRAMES); i++)
+    if ((rule = kiln_unwinder_find_rule (unwinder, entry->memory.user, pd_words_get (chain, i) - 1,
+                                         &arch))
+        && rule->lacks_frame)
+      add_hidden_callers (batch, entry, chain, i, unwinder);
 }

@@ -1,5 +1,5 @@
-/* The kernel follows frame pointers without looking at the code. That goes wrong at the innermost
- * function, which may have no frame, and the unwind tables tell how. */
+/* The kernel follows frame pointers without looking at the code. That goes wrong where a function
+ * has no frame, as the innermost one often has not, and the unwind tables tell how. */
 #pragma once
 
 #include "ingest/kiln-batch.h"

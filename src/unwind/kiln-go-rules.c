@@ -1,7 +1,6 @@
 #include "unwind/kiln-go-rules.h"
 
 #include "symbols/kiln-symbol-table.h"
-#include "unwind/kiln-unwind-rule.h"
 
 bool
 kiln_is_go_program (const KilnElf *file)
@@ -12,13 +11,19 @@ kiln_is_go_program (const KilnElf *file)
 void
 kiln_go_find_stack_switches (KilnDso *dso, KilnRangeIndex *switches)
 {
-  /* The scheduler, which mcall enters, works for no goroutine. */
+  /* The scheduler, which mcall enters, works for no goroutine. Only .debug_frame says where the
+   * other stacks start. */
   static const struct
   {
     const char *name;
     KilnRuleKind kind;
   } known[] = {
     { "runtime.mcall", KILN_RULE_OUTERMOST },
+    { "runtime.clone", KILN_RULE_OUTERMOST },
+    { "runtime.goexit", KILN_RULE_OUTERMOST },
+    { "runtime.mstart", KILN_RULE_OUTERMOST },
+    { "runtime.rt0_go", KILN_RULE_OUTERMOST },
+    { "runtime.sigtramp", KILN_RULE_OUTERMOST },
     { "runtime.asmcgocall", KILN_RULE_OTHER_STACK },
     { "runtime.morestack", KILN_RULE_OTHER_STACK },
     { "runtime.nanotime1", KILN_RULE_OTHER_STACK },
@@ -75,4 +80,18 @@ kiln_go_lacks_frame (const KilnElf *file, uint64_t address, uint32_t frame_size)
     default:
       return false;
     }
+}
+
+KilnUnwindRule *
+kiln_go_make_rule (const KilnArch *arch, uint32_t frame_size, bool lacks_frame)
+{
+  const KilnRecipe saved[] = { { -8, arch->pc, KILN_BASE_CFA, true },
+                               { -16, arch->fp, KILN_BASE_CFA, true } };
+
+  if (arch->machine != EM_X86_64)
+    return lacks_frame ? kiln_unwind_rule_new_for_entry (arch)
+                       : kiln_unwind_rule_new (KILN_RULE_CHAINED);
+  return kiln_unwind_rule_new_from_recipes (
+      (KilnRecipe){ .offset = (int32_t) (frame_size + 8), .base = arch->sp }, saved,
+      lacks_frame ? 1 : 2);
 }

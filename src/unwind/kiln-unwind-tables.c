@@ -264,17 +264,16 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
   /* Go's tables go by the stack pointer, whether there is a frame or not. */
   if (!go_table || !kiln_go_table_get_frame_size (go_table, address, &frame_size))
     rule->lacks_frame = (!is_go || go_table) && lacks_frame (tables, rule, address);
-  else if ((rule->kind == KILN_RULE_RECIPES || rule->kind == KILN_RULE_CHAINED)
-           && kiln_go_lacks_frame (tables->file, address, frame_size))
+  else if (rule->kind == KILN_RULE_RECIPES || rule->kind == KILN_RULE_CHAINED)
     {
+      bool is_frameless = kiln_go_lacks_frame (tables->file, address, frame_size);
+
       if (rule->kind == KILN_RULE_CHAINED)
         {
           g_free (rule);
-          rule = kiln_unwind_rule_new_for_entry (tables->arch);
-          rule->cfa.offset += (int32_t) frame_size;
-          rule->recipes[0].offset += (int32_t) frame_size;
+          rule = kiln_go_make_rule (tables->arch, frame_size, is_frameless);
         }
-      rule->lacks_frame = true;
+      rule->lacks_frame = is_frameless;
     }
   return rule;
 }

@@ -2,6 +2,7 @@
 #include "test-stacks.h"
 
 #define COMPILE "gcc -O2 -g -pthread -fno-ipa-cp -fno-ipa-icf $TESTS/load/programs/awkward.c "
+#define RECORD_CHAINS "perf record -q -N --no-bpf-event -e cpu-clock:u -F 1000 -g -o perf.data "
 #define RECORD                                                                                     \
   "perf record -q -N --no-bpf-event -e cpu-clock:u -F 1000 -m 4M --call-graph dwarf,16384 "
 
@@ -51,6 +52,23 @@ assert_expectation (const KilnProfile *profile, const char *const patterns[2])
   g_test_message ("%u samples in %s", count, patterns[0]);
   g_assert_cmpuint (count, >, 0);
   g_assert_cmpuint (test_count_stacks (profile, both), ==, count);
+}
+
+/* There must be stacks that have @frames, and all must stop early for the reason @cut. */
+static void
+assert_cut (const KilnProfile *profile, const char *frames, KilnCut cut)
+{
+  g_assert_cmpuint (test_count_stacks (profile, frames), >, 0);
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    {
+      uint32_t root = profile->samples[i].stack;
+      g_autofree char *stack = test_describe_stack (profile, root, false);
+
+      while (profile->stacks[root].parent != KILN_NONE)
+        root = profile->stacks[root].parent;
+      if (strstr (stack, frames))
+        g_assert_cmpint (kiln_profile_get_cut (profile, profile->stacks[root].address), ==, cut);
+    }
 }
 
 static void
@@ -105,6 +123,15 @@ test_variant (gconstpointer data)
     assert_expectation (profile, expectations[i]);
   for (size_t i = 0; i < G_N_ELEMENTS (dynamic_expectations) && is_dynamic; i++)
     assert_expectation (profile, dynamic_expectations[i]);
+#ifdef __x86_64__
+  /* libunwind, which evaluates expressions, does not read .debug_frame. */
+  assert_expectation (profile, (const char *[]){ "by_expression;spin",
+                                                 strstr (variant->compile, "-fno-unwind-tables")
+                                                     ? "^\\[truncated\\];by_expression"
+                                                     : "^_start;.*;main;by_expression;spin" });
+#endif
+  assert_cut (profile, ";aside;spin", KILN_CUT_SIGNAL_STACK);
+  assert_cut (profile, "too_deep;spin", KILN_CUT_STACK_SIZE);
 
   g_autoptr (KilnProfile) parallel =
       test_load (workspace, "perf.data", &(KilnLoadOptions){ .jobs = 4 });
@@ -139,6 +166,31 @@ test_go (void)
   g_autoptr (KilnProfile) stripped = test_load (workspace, "stripped.data", NULL);
   g_assert_cmpuint (test_count_stacks (stripped, "^runtime\\.goexit.*;main\\.main;"), >,
                     stripped->n_samples / 4);
+
+  test_workspace_run (workspace, RECORD_CHAINS "./program");
+  g_autoptr (KilnProfile) chains = test_load (workspace, "perf.data", NULL);
+  assert_expectation (chains,
+                      (const char *[]){ "main\\.leaf$", "main\\.main;main\\.outer;main\\.leaf$" });
+}
+
+/* Its calls go through the PLT or the GOT, to a version of memset that the C library picks. */
+static void
+test_frameless_library (gconstpointer flags)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!test_workspace_require_perf (workspace)
+      || !test_workspace_require (workspace, "x86-64", "test $(uname -m) = x86_64"))
+    return;
+  test_workspace_run (workspace,
+                      "gcc -O2 -fno-omit-frame-pointer %s $TESTS/load/programs/frameless.c -o "
+                      "program && " RECORD_CHAINS "./program",
+                      (const char *) flags);
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "perf.data", NULL);
+  g_assert_cmpuint (test_count_stacks (profile, "main;clear;[^;]*$"), >, 0);
+  g_assert_cmpuint (test_count_stacks (profile, "main;ask_the_time;[^;]*;[^;]*"), >, 0);
+  g_assert_cmpuint (test_count_stacks (profile, "main;[^;]*(memset|gettime)"), ==, 0);
 }
 
 int
@@ -151,5 +203,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &variants[i], test_variant);
     }
   g_test_add_func ("/live/go", test_go);
+  g_test_add_data_func ("/live/frameless-library", "", test_frameless_library);
+  g_test_add_data_func ("/live/frameless-library-no-plt", "-fno-plt", test_frameless_library);
   return g_test_run ();
 }

@@ -7,6 +7,7 @@
   "-fasynchronous-unwind-tables "
 #define CLANG "clang -fuse-ld=lld -Wl,--build-id" FREESTANDING
 #define AARCH64 CLANG "--target=aarch64-linux-gnu "
+#define ARM CLANG "--target=armv7a-linux-gnueabihf -g0 -funwind-tables "
 #define CALLERS "_start;root;recurse;recurse;recurse;realigned"
 #define STACK_SIZE 4096
 
@@ -23,6 +24,8 @@ static const Target targets[] = {
   { "aarch64", AARCH64 "-fomit-frame-pointer", "qemu-aarch64", "aarch64", 8, 33 },
   { "aarch64-signed", AARCH64 "-march=armv8.3-a -mbranch-protection=pac-ret+leaf",
     "qemu-aarch64 -cpu max", "aarch64", 8, 33 },
+  { "arm-exidx", ARM "-marm", "qemu-arm", "armv7l", 4, 16 },
+  { "thumb-exidx", ARM "-mthumb -fomit-frame-pointer", "qemu-arm", "armv7l", 4, 16 },
   { "riscv", CLANG "--target=riscv64-linux-gnu -mno-relax", "qemu-riscv64", "riscv64", 8, 32 },
   { "i386", "gcc -m32" FREESTANDING, "qemu-i386", "x86_64", 4, 16 },
   { "i386-unnamed", CLANG "--target=i386-linux-gnu", "qemu-i386", NULL, 4, 16 },
@@ -33,8 +36,8 @@ static GBytes *
 run_program (const TestWorkspace *workspace, const Target *target)
 {
   g_autofree char *check =
-      g_strdup_printf ("%s -version && echo 'void _start (void) {}' | %s -x c -", target->emulator,
-                       target->compiler);
+      g_strdup_printf ("%s -version && echo 'void _start (void) {}' | %s -c -x c - -o empty.o",
+                       target->emulator, target->compiler);
   g_autofree char *path = test_workspace_path (workspace, "samples");
   g_autoptr (GFile) file = g_file_new_for_path (path);
 
@@ -124,6 +127,52 @@ test_link_register (void)
   test_assert_stacks (profile, "realigned;leaf\nrealigned");
 }
 
+/* The kernel gives the link register, and then the return address that the next frame holds. */
+static void
+test_power_chains (void)
+{
+  enum
+  {
+    LEAF = 0x10000000,
+    SAVING = 0x10000010,
+    SAVED = 0x10000018,
+    OUTER = 0x10000024,
+    ROOT = 0x10000034
+  };
+  static const uint64_t chains[][5] = {
+    { PD_CONTEXT_USER, LEAF, OUTER, ROOT },
+    { PD_CONTEXT_USER, SAVING + 4, OUTER, SAVED, ROOT },
+    { PD_CONTEXT_USER, SAVED + 4, SAVED, OUTER, ROOT },
+    { PD_CONTEXT_USER, SAVED + 4, OUTER, OUTER, ROOT },
+  };
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  TestSynthetic file;
+
+  test_workspace_write (
+      workspace, "program.s",
+      ".macro function name, code:vararg\n.balign 16\n.type \\name, @function\n\\name: "
+      ".cfi_startproc\n"
+      "\\code\n.cfi_endproc\n.size \\name, . - \\name\n.endm\n"
+      ".macro save\nstdu 1, -32(1)\n.cfi_def_cfa_offset 32\nstd 0, 48(1)\n.cfi_offset lr, "
+      "16\nnop\nnop\n.endm\n"
+      "function leaf, nop\nfunction saver, save\nfunction outer, nop\nfunction _start, nop\n");
+  if (!test_workspace_require (
+          workspace, "clang and lld for POWER",
+          CLANG "--target=powerpc64le-linux-gnu -Wl,-Ttext=0x10000000 program.s -o program"))
+    return;
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  file.info.arch = "ppc64le";
+  test_synthetic_map_program (&file, "program");
+  for (size_t i = 0; i < G_N_ELEMENTS (chains); i++)
+    test_synthetic_sample (
+        &file, 0, PD_MISC_USER,
+        (PdSample){ .ip = chains[i][1], .callchain = pd_words_from_array (chains[i], 5) });
+
+  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  test_assert_stacks (
+      profile, "_start;outer;leaf\n_start;outer;saver\n_start;outer;saver\n_start;outer;saver");
+}
+
 /* A lazily bound stub is a jump, a push and a jump. Its rule is an expression of the address. */
 static void
 test_plt (void)
@@ -169,6 +218,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &targets[i], test_unwind);
     }
   g_test_add_func ("/unwind/link-register", test_link_register);
+  g_test_add_func ("/unwind/power-chains", test_power_chains);
   g_test_add_func ("/unwind/plt", test_plt);
   return g_test_run ();
 }

@@ -72,6 +72,23 @@ signalled (void)
 }
 
 KEEP static void
+aside (int number)
+{
+  spin ();
+  NO_TAIL_CALL ();
+}
+
+KEEP static void
+signalled_aside (void)
+{
+  static char stack[1 << 16];
+
+  sigaltstack (&(stack_t){ .ss_sp = stack, .ss_size = sizeof stack }, NULL);
+  sigaction (SIGUSR2, &(struct sigaction){ .sa_handler = aside, .sa_flags = SA_ONSTACK }, NULL);
+  raise (SIGUSR2);
+}
+
+KEEP static void
 realigned (int size)
 {
   _Alignas(128) volatile char aligned[128];
@@ -108,6 +125,13 @@ __asm__(".text\n.type based_on_rbx, @function\nbased_on_rbx: .cfi_startproc\n"
         "%rbx\n.cfi_def_cfa_register rbx\n"
         "sub $320, %rsp\ncall *%rdi\nmov %rbx, %rsp\npop %rbx\n.cfi_def_cfa rsp, 8\nret\n"
         ".cfi_endproc\n.size based_on_rbx, . - based_on_rbx");
+
+/* Its frame address is the expression rsp + (1 << 4). */
+void by_expression (void (*function) (void));
+__asm__(".text\n.type by_expression, @function\nby_expression: .cfi_startproc\n"
+        "push %rax\n.cfi_escape 0x0f, 6, 0x77, 0, 0x31, 0x34, 0x24, 0x22\n"
+        "call *%rdi\npop %rax\n.cfi_def_cfa rsp, 8\nret\n"
+        ".cfi_endproc\n.size by_expression, . - by_expression");
 
 KEEP static void
 run_generated_code (void)
@@ -178,12 +202,14 @@ main (int argc, char **argv)
 
   descend (unknown * 400);
   signalled ();
+  signalled_aside ();
   realigned (unknown * 100);
   too_deep ();
   ask_the_time ();
   run_coroutine ();
 #ifdef __x86_64__
   based_on_rbx (spin);
+  by_expression (spin);
   run_generated_code ();
 #endif
   for (int i = 1; i < argc; i++)

@@ -29,6 +29,24 @@ enum
   "mov x8, %0; mov x0, %1; mov x1, %2; mov x2, %3; svc 0" ::"r"(number), "r"(a), "r"(b),           \
       "r"(c) : "x0", "x1", "x2", "x8", "memory"
 #define START ".cfi_undefined x30; sub sp, sp, #4096; bl root"
+#elif defined(__arm__)
+enum
+{
+  SP = 13,
+  WRITE = 4,
+  EXIT = 1
+};
+#define STORE_REGISTERS                                                                            \
+  "str r7, [%0, #28]; str r11, [%0, #44]; mov r12, sp; str r12, [%0, #52]; str lr, [%0, #56];"     \
+  "adr r12, .; str r12, [%0, #60]" ::"r"(to)                                                       \
+      : "r12", "memory"
+#define SYSTEM_CALL                                                                                \
+  "push {r7}; mov r0, %1; mov r1, %2; mov r2, %3; mov r7, %0; svc 0; pop {r7}" ::"r"(number),      \
+      "r"(a), "r"(b), "r"(c) : "r0", "r1", "r2", "memory"
+#define START ".fnstart; .cantunwind; .cfi_undefined lr; sub sp, sp, #4096; bl root; .fnend"
+/* The tables name these, for exceptions. */
+__asm__(".globl __aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1\n"
+        "__aeabi_unwind_cpp_pr0: __aeabi_unwind_cpp_pr1: nop");
 #elif defined(__riscv)
 enum
 {
