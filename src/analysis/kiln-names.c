@@ -174,7 +174,7 @@ kiln_function_shorten (const KilnFunction *function)
 
 /* Returns: the length of the build-specific part that starts at @p, or 0. */
 static size_t
-measure_unstable (const char *p)
+measure_unstable (const char *p, bool is_rust)
 {
   static const char *const clones[] = { ".cold",     ".constprop", ".isra",       ".part",
                                         ".lto_priv", ".llvm",      ".localalias", ".specialized",
@@ -195,6 +195,10 @@ measure_unstable (const char *p)
   if (*p == ':' && (length = strspn (p, ":0123456789")) > 1 && g_ascii_isdigit (p[1]) && p[length]
       && strchr ("})", p[length]))
     return length;
+  /* An instance of a Rust generic has its type arguments only if several were sampled. */
+  if (*p == '<' && (is_word (p[-1]) || p[-1] == '}') && is_rust
+      && skip_brackets (p) == p + strlen (p))
+    return strlen (p);
   if (*p == '[' && (length = strspn (p + 1, hex)) >= 12 && p[length + 1] == ']')
     return length + 2;
   return 0;
@@ -219,7 +223,7 @@ kiln_label_drop_scope (char *label)
 
   /* A closure is known by its function; a file name or a clone's suffix has no scopes. */
   if (!after || !*after || rest[0] == '{' || rest[0] == '<' || label[0] == '['
-      || strstr (label, "+0x") || strstr (label, ".so") || measure_unstable (rest - 1))
+      || strstr (label, "+0x") || strstr (label, ".so") || measure_unstable (rest - 1, false))
     return false;
   memmove (label, rest, strlen (rest) + 1);
   return true;
@@ -249,10 +253,11 @@ char *
 kiln_name_stabilize (const char *name)
 {
   GString *out = g_string_new (NULL);
+  bool is_rust = g_str_has_suffix (name, ">") && strstr (name, "::") && name[0] != '(';
 
   for (const char *p = name; *p;)
     {
-      size_t unstable = p > name ? measure_unstable (p) : 0;
+      size_t unstable = p > name ? measure_unstable (p, is_rust) : 0;
       if (unstable)
         p += unstable;
       else

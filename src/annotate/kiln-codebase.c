@@ -90,7 +90,9 @@ kiln_codebase_get_current (KilnCodebase *self, uint32_t binary)
 {
   const KilnCode *code = &((Codebase *) self)->slots[binary].code;
 
-  return code->dso ? code : kiln_codebase_open (self, binary, NULL);
+  if (!code->dso)
+    kiln_codebase_open (self, binary, NULL);
+  return code->dso ? code : NULL;
 }
 
 const KilnSymbol *
@@ -106,10 +108,11 @@ kiln_code_enter (const KilnCode *code, uint64_t address)
   return symbol;
 }
 
+/* @target: (transfer full) (nullable). */
 static void
-name_data (const KilnCode *code, KilnDecoded *decoded)
+add_comment (KilnDecoded *decoded, char *target)
 {
-  g_autofree char *name = kiln_symbolizer_name_data (code->symbolizer, decoded->data_address);
+  g_autofree char *name = target;
   g_autofree char *text = name ? kiln_format_instruction ("# ", name) : NULL;
   size_t length = strlen (decoded->text);
 
@@ -130,8 +133,19 @@ kiln_code_decode (const KilnCode *code,
   if (!bytes || size == 0)
     return false;
   kiln_disassembler_decode (code->disassembler, bytes, size, address, syntax, decoded);
-  if (decoded->data_address)
-    name_data (code, decoded);
+
+  /* In a kernel module, only its relocation tells where an instruction leads. */
+  char *relocated = kiln_symbolizer_name_relocation (code->symbolizer, address, decoded->size);
+  if (relocated && decoded->has_target)
+    {
+      *target_name = relocated;
+      decoded->has_target = false;
+      return true;
+    }
+  if (relocated || decoded->data_address)
+    add_comment (decoded,
+                 relocated ? relocated
+                           : kiln_symbolizer_name_data (code->symbolizer, decoded->data_address));
   if (!decoded->has_target)
     return true;
 

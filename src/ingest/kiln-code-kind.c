@@ -68,7 +68,7 @@ static const char *const start_up_names[] = { "_start", "_init",  "_fini",      
 static bool
 starts_with_any (const char *text, const char *const *prefixes)
 {
-  while (*prefixes && !g_str_has_prefix (text, *prefixes))
+  while (*prefixes && (*text != **prefixes || !g_str_has_prefix (text, *prefixes)))
     prefixes++;
   return *prefixes;
 }
@@ -93,7 +93,10 @@ find_qualified_name (const char *name)
   if (name[0] != '<')
     {
       for (const char *p = name;
-           *p && (depth > 0 || (*p != '(' && *p != '{' && !g_str_has_prefix (p, "operator"))); p++)
+           *p
+           && (depth > 0
+               || (*p != '(' && *p != '{' && (*p != 'o' || !g_str_has_prefix (p, "operator"))));
+           p++)
         {
           depth += (*p == '<') - (*p == '>');
           start = depth == 0 && *p == ' ' && p[1] != '[' ? p + 1 : start;

@@ -2,8 +2,7 @@
 
 #include "symbols/kiln-runtime-name.h"
 
-/* What makes two functions one. Units spell the folder of a header differently, so of a compiled
- * file only its own name counts. */
+/* What makes two functions one. */
 typedef struct
 {
   const char *name;
@@ -155,6 +154,20 @@ name_instance (KilnFunctions *functions, const Key *key)
                        has_namesake ? NULL : (gpointer) key);
 }
 
+/* Units spell the folder of a header differently, so only its own name counts. Two files that are
+ * compiled on their own may well share a name, and have a static function at the same line. */
+static const char *
+identify_file (const KilnFunctions *functions, const char *path)
+{
+  const char *name = kiln_path_get_file_name (path), *ending = name ? strrchr (name, '.') : NULL;
+
+  if (!ending || ending[1] != 'c')
+    return name;
+
+  g_autofree char *canonical = g_canonicalize_filename (path, "/");
+  return kiln_profile_builder_add_path (functions->builder, canonical);
+}
+
 static uint32_t
 intern (KilnFunctions *functions, uint32_t binary, const KilnScope *scope)
 {
@@ -167,7 +180,7 @@ intern (KilnFunctions *functions, uint32_t binary, const KilnScope *scope)
     return id;
 
   Key key = {
-    scope->name, scope->type_arguments, kiln_path_get_file_name (scope->file), scope->line, 0,
+    scope->name, scope->type_arguments, identify_file (functions, scope->file), scope->line, 0,
     binary
   };
   if ((id = look_up (functions, &key)) == KILN_NONE)

@@ -365,8 +365,8 @@ describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const ch
 
   /* GCC gives the place of a lambda only for its type. */
   Dwarf_Die *placed = die;
-  if (unit->has_namespaces && kiln_die_get_number (die, DW_AT_decl_line) == 0
-      && g_strcmp0 (kiln_die_get_name (die), "operator()") == 0)
+  if (unit->has_namespaces && kiln_die_get_number (die, DW_AT_decl_line) == 0 && scope.name
+      && strstr (scope.name, "operator()"))
     {
       g_free (kiln_die_qualify_name (die, reader->children_cache, &parent));
       placed = &parent;

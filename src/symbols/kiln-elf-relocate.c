@@ -127,6 +127,50 @@ kiln_elf_relocate (const KilnElf *elf, const KilnSection *target, uint8_t *data,
     }
 }
 
+bool
+kiln_elf_find_reference (const KilnElf *elf,
+                         uint64_t address,
+                         uint32_t size,
+                         KilnReference *reference)
+{
+  for (size_t i = 0; i < elf->n_sections; i++)
+    {
+      const GElf_Shdr *header = &elf->sections[i].header;
+      GElf_Rela relocation;
+      GElf_Sym symbol;
+
+      if ((header->sh_type != SHT_RELA && header->sh_type != SHT_REL)
+          || header->sh_info >= elf->n_sections || header->sh_link >= elf->n_sections)
+        continue;
+
+      const GElf_Shdr *code = &elf->sections[header->sh_info].header;
+      uint64_t offset = address - code->sh_addr;
+      for (size_t j = 0; code->sh_flags & SHF_EXECINSTR && offset < code->sh_size
+                         && kiln_elf_read_relocation (elf, i, j, &relocation);
+           j++)
+        {
+          uint32_t type = GELF_R_TYPE (relocation.r_info);
+
+          if (relocation.r_offset - offset >= size
+              || !gelf_getsym (elf_getdata (elf_getscn (elf->handle, header->sh_link), NULL),
+                               GELF_R_SYM (relocation.r_info), &symbol))
+            continue;
+
+          /* x86 counts a distance from the end of the instruction. */
+          bool from_end = elf->header.e_machine == EM_X86_64
+                          && (type == R_X86_64_PC32 || type == R_X86_64_PLT32);
+          reference->address = kiln_elf_get_symbol_address (elf, &symbol) + relocation.r_addend
+                               + (from_end ? offset + size - relocation.r_offset : 0);
+          reference->import =
+              symbol.st_shndx == SHN_UNDEF ? elf_strptr (
+                  elf->handle, elf->sections[header->sh_link].header.sh_link, symbol.st_name)
+                                           : NULL;
+          return true;
+        }
+    }
+  return false;
+}
+
 uint64_t
 kiln_elf_get_symbol_address (const KilnElf *elf, const GElf_Sym *symbol)
 {

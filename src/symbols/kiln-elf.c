@@ -358,9 +358,10 @@ kiln_elf_find_section (const KilnElf *elf, const char *name)
   for (size_t i = 0; i < elf->n_sections; i++)
     {
       KilnSection *section = &elf->sections[i];
-      bool same = g_str_has_prefix (section->name, ".zdebug")
-                      ? g_str_equal (section->name + 2, name + 1)
-                      : g_str_equal (section->name, name);
+      bool same =
+          section->name[0] && section->name[1] == 'z' && g_str_has_prefix (section->name, ".zdebug")
+              ? g_str_equal (section->name + 2, name + 1)
+              : g_str_equal (section->name, name);
 
       if (same && section->header.sh_type != SHT_NOBITS && section->header.sh_size > 0)
         return section;

@@ -63,6 +63,18 @@ KilnBytes kiln_elf_get_contents (KilnElf *elf, KilnSection *section);
 /* The same, with the pointers in it filled in as for the file's own addresses. */
 KilnBytes kiln_elf_read_relocated_section (KilnElf *elf, const char *name);
 
+/* What an instruction of a kernel module will refer to once it is loaded. */
+typedef struct
+{
+  const char *import; /* the name of something outside the module, or NULL */
+  uint64_t address;
+} KilnReference;
+
+/* Returns: whether the instruction of @size bytes at @address has a relocation. */
+bool kiln_elf_find_reference (const KilnElf *elf,
+                              uint64_t address,
+                              uint32_t size,
+                              KilnReference *reference);
 /* Returns: whether the debug data of a kernel module for its CPU can be relocated. */
 bool kiln_elf_can_relocate (const KilnElf *elf);
 /* @section is of type SHT_REL or SHT_RELA. Returns: false past its end. */

@@ -138,8 +138,7 @@ kiln_symbolizer_name_data (KilnSymbolizer *self, uint64_t address)
 {
   const KilnDso *dso = self->dso;
 
-  /* The operands in a kernel module are not filled in until it is loaded. */
-  if (!dso->code || dso->code->header.e_type == ET_REL)
+  if (!dso->code)
     return NULL;
   if (!self->data)
     {
@@ -159,6 +158,19 @@ kiln_symbolizer_name_data (KilnSymbolizer *self, uint64_t address)
   return address == symbol->address
              ? g_strdup (name)
              : g_strdup_printf ("%s+0x%" PRIx64, name, address - symbol->address);
+}
+
+char *
+kiln_symbolizer_name_relocation (KilnSymbolizer *self, uint64_t address, uint32_t size)
+{
+  const KilnElf *elf = self->dso->code;
+  KilnReference reference;
+
+  if (!elf || !elf->has_relocations || !kiln_elf_find_reference (elf, address, size, &reference))
+    return NULL;
+
+  char *name = reference.import ? NULL : kiln_symbolizer_name_data (self, reference.address);
+  return name ? name : kiln_demangle (reference.import ? reference.import : "?", false);
 }
 
 static KilnDebugReader *

@@ -25,6 +25,9 @@ const char *
 kiln_symbolizer_get_symbol_name (KilnSymbolizer *self, const KilnSymbol *symbol, bool whole);
 /* Returns: (transfer full) (nullable): "variable", "variable+0x8" or "function@got" for data. */
 char *kiln_symbolizer_name_data (KilnSymbolizer *self, uint64_t address);
+/* Returns: (transfer full) (nullable): in a kernel module, what the loader will make the
+ * instruction of @size bytes at @address refer to. */
+char *kiln_symbolizer_name_relocation (KilnSymbolizer *self, uint64_t address, uint32_t size);
 
 /* Sets @scopes, an array of KilnScope, to the function at @address followed by those inlined
  * into it, outermost first. It is left empty where the address is in no known function.

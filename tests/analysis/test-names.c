@@ -88,6 +88,7 @@ test_stabilize (void)
   assert_text (kiln_name_stabilize ("f.constprop.0.isra.12.cold"), "f");
   assert_text (kiln_name_stabilize ("f(int) [clone .part.0]"), "f(int)");
   assert_text (kiln_name_stabilize ("app::run::h0123456789abcdef"), "app::run");
+  assert_text (kiln_name_stabilize ("app::Grid<T>::fill<u8>"), "app::Grid<T>::fill");
   assert_text (kiln_name_stabilize ("main.partition"), "main.partition");
   assert_text (kiln_name_stabilize ("<anonymous> (a.js:12)"), "<anonymous> (a.js)");
   assert_text (kiln_name_stabilize ("f::{lambda:3:14}::operator()"), "f::{lambda}::operator()");

@@ -58,6 +58,28 @@ test_kernel (void)
                   "0 push   %rbx;1 call   idle;0 ret;");
 }
 
+static void
+test_kernel_module (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autofree char *path = test_workspace_path (workspace, "odd.ko");
+  TestSynthetic file;
+
+  test_workspace_write (
+      workspace, "odd.s",
+      ".text\nplay: call kfree\nincl count(%rip)\njmp rare\n.section .text.rare, \"ax\"\n"
+      "nop\nrare: ret\n.data\n.type count, @object\ncount: .long 0\n.size count, 4\n");
+  if (!test_workspace_require (workspace, "an x86-64 assembler",
+                               "as odd.s -o odd.o && ld -r --build-id=0xabcd odd.o -o odd.ko"))
+    return;
+  test_synthetic_begin (&file, workspace, NULL, 0);
+  pd_writer_add_build_id (file.writer, path, &(PdBuildId){ 2, { 0xab, 0xcd } }, true);
+  test_synthetic_map (&file, PD_MISC_KERNEL, KERNEL, 128, 0, path);
+  test_synthetic_hit (&file, KERNEL + 5);
+  assert_listing (&file, &(KilnLoadOptions){ 0 }, "play",
+                  "0 call   kfree;1 inc    (%rip)  # count;0 jmp    rare;");
+}
+
 /* The call's target is not in the dump, so it must get no name and no address. */
 static void
 test_jit_dump (void)
@@ -114,6 +136,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/other-code/kernel", test_kernel);
+  g_test_add_func ("/other-code/kernel-module", test_kernel_module);
   g_test_add_func ("/other-code/jit-dump", test_jit_dump);
   g_test_add_func ("/other-code/aarch64", test_aarch64);
   return g_test_run ();

@@ -1,4 +1,5 @@
 /* A binary: its sections, symbols, PLT, debug data and unwind tables. */
+#include "symbols/kiln-symbolizer.h"
 #include "test-fuzz.h"
 #include "unwind/kiln-unwinder.h"
 
@@ -23,6 +24,19 @@ unwind_from (KilnUnwinder *unwinder,
 
   kiln_unwinder_unwind (unwinder, &snapshot, frames, &cut);
   g_assert_cmpint (cut, <, KILN_N_CUTS);
+}
+
+static void
+look_up (KilnSymbolizer *symbolizer, uint64_t address, GArray *scopes)
+{
+  const char *file;
+  uint32_t line;
+
+  kiln_symbolizer_get_scopes (symbolizer, address, scopes);
+  g_free (kiln_symbolizer_name_data (symbolizer, address));
+  g_free (kiln_symbolizer_name_relocation (symbolizer, address, 8));
+  if (kiln_symbolizer_get_line (symbolizer, address, &file, &line))
+    kiln_symbolizer_describe_source (symbolizer, address, file);
 }
 
 int
@@ -53,7 +67,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
           uint64_t offset = section->sh_offset + section->sh_size / N_PLACES * step + step;
 
           if (kiln_dso_offset_to_address (dso, offset, &address))
-            kiln_symbolizer_get_scopes (kiln_dso_get_symbolizer (dso), address, scopes);
+            look_up (kiln_dso_get_symbolizer (dso), address, scopes);
           unwind_from (unwinder, space, offset, data, size);
         }
     }

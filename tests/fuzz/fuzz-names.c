@@ -1,6 +1,7 @@
 /* The lists of names: JIT maps, kallsyms and jitdump, and the demangling of what they hold. */
 #include "symbols/kiln-demangle.h"
 #include "symbols/kiln-jit-dump.h"
+#include "symbols/kiln-runtime-name.h"
 #include "test-fuzz.h"
 
 int
@@ -20,11 +21,20 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   for (uint32_t i = 0; i < table->n_symbols; i++)
     {
       const KilnSymbol *symbol = &table->symbols[i];
-      g_autofree char *name = kiln_demangle (symbol->name, i % 2);
+      g_autofree char *name = kiln_demangle_in (symbol->name, i % 2, i % 4);
+      g_auto (KilnRuntimeName) parsed = { 0 };
+      KilnJitUnwinding unwinding;
+      const char *file;
+      uint32_t line;
       uint64_t offset;
 
       g_assert_true (g_utf8_validate (name, -1, NULL));
       g_assert_true (kiln_symbol_table_find (table, symbol->address) == symbol);
+      g_assert_true (kiln_runtime_name_parse (name, &parsed) == (parsed.name != NULL));
+      if (dump && kiln_jit_dump_get_line (dump, symbol->address + symbol->size - 1, &file, &line))
+        g_assert_true (!file || g_utf8_validate (file, -1, NULL));
+      if (dump && kiln_jit_dump_get_unwinding (dump, symbol->address, &unwinding))
+        g_assert_cmpuint (unwinding.eh_frame.size + unwinding.eh_frame_hdr.size, <, size);
       if (dump && kiln_jit_dump_find (dump, symbol->address, UINT64_MAX, &offset))
         g_assert_cmpuint (offset, <, size);
     }

@@ -232,13 +232,15 @@ test_namesakes (void)
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   TestSynthetic file;
 
-  test_workspace_run (workspace, "for n in 1 2; do echo \"static int init (void) { return $n; } "
-                                 "int (*p$n) (void) = init;\" > $n.c; done");
+  test_workspace_run (workspace,
+                      "mkdir 1 2; for n in 1 2; do echo \"static int init (void) { return $n; } "
+                      "int (*p$n) (void) = init;\" > $n/a.c; done");
   for (int debug = 0; debug < 2; debug++)
     {
-      test_workspace_run (
-          workspace, "gcc -O2 -g%d -no-pie 1.c 2.c " SOURCE " -o reference && cp reference program",
-          debug);
+      test_workspace_run (workspace,
+                          "gcc -O2 -g%d -no-pie 1/a.c 2/a.c " SOURCE
+                          " -o reference && cp reference program",
+                          debug);
       test_sample_instructions (&file, workspace, "init");
 
       g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
