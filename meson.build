@@ -37,6 +37,9 @@ add_project_arguments(
 glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 math_dep = cc.find_library('m', required: false)
+traceevent_dep = dependency('libtraceevent')
+protobuf_c_dep = dependency('libprotobuf-c')
+yajl_dep = dependency('yajl')
 perfdata_dep = subproject('libperfdata').get_variable('perfdata_dep')
 
 subdir('data')

@@ -25,6 +25,14 @@
       <default>false</default>
       <summary>Order the frames of flame graphs by name, not by cost</summary>
     </key>
+    <key name="color-by-binary" type="b">
+      <default>false</default>
+      <summary>Colour the frames of flame graphs by binary, not by kind of code</summary>
+    </key>
+    <key name="ownership" type="aay">
+      <default>[]</default>
+      <summary>Binaries and source folders that are your code (+PATTERN), or are not (-PATTERN)</summary>
+    </key>
     <key name="prefer-dark" type="b">
       <default>false</default>
       <summary>Use the dark variant of the theme</summary>

@@ -17,6 +17,12 @@ kiln_cost_add (KilnCost *sum, KilnCost cost)
   sum->period += cost.period;
 }
 
+static inline KilnCost
+kiln_cost_subtract (KilnCost whole, KilnCost part)
+{
+  return (KilnCost){ whole.samples - part.samples, whole.period - part.period };
+}
+
 /* Returns: @part as a percentage of @whole, by period; 0 if @whole is empty. */
 static inline double
 kiln_cost_percent (KilnCost part, KilnCost whole)

@@ -1,31 +1,24 @@
 #include "analysis/kiln-diff.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "analysis/kiln-names.h"
-#include "analysis/kiln-noise.h"
+#include "analysis/kiln-pairing.h"
 #include "analysis/kiln-tree-private.h"
-
-enum
-{
-  BEFORE,
-  AFTER,
-  N_SIDES
-};
 
 typedef struct
 {
   KilnAnalysis *analysis;
   KilnNoise noise;
-  uint32_t *rows; /* per function, its place in all_rows or KILN_NONE */
+  KilnTree *squares; /* see KilnNoise; the tree of the analysis itself if all periods are equal */
 } Side;
 
 typedef struct
 {
   KilnDiff diff;
-  Side sides[N_SIDES];
-  GArray *all_rows;
+  Side sides[KILN_N_SIDES];
+  KilnPairing *pairing;
+  size_t n_tests;
 } Diff;
 
 static void
@@ -33,163 +26,114 @@ diff_clear (gpointer data)
 {
   Diff *self = data;
 
-  for (int side = 0; side < N_SIDES; side++)
+  for (KilnSide side = 0; side < KILN_N_SIDES; side++)
     {
       g_clear_pointer (&self->sides[side].analysis, kiln_analysis_unref);
-      g_free (self->sides[side].rows);
+      g_clear_pointer (&self->sides[side].squares, kiln_tree_unref);
     }
-  g_array_unref (self->all_rows);
+  g_clear_pointer (&self->pairing, kiln_pairing_unref);
   g_free ((gpointer) self->diff.rows);
 }
 
 KILN_DEFINE_RESULT (KilnDiff, kiln_diff, diff_clear)
 
-static KilnCost *
-get_side (KilnChange *change, int side)
-{
-  return side == BEFORE ? &change->before : &change->after;
-}
-
 static void
-judge (const Diff *self, KilnChange *change, size_t n_tests)
+measure_noise (Side *side)
 {
-  kiln_change_judge (change, &self->sides[BEFORE].noise, &self->sides[AFTER].noise, n_tests);
-}
-
-/* Returns: (transfer full): the name of the binary of @function, without a library's version. */
-static char *
-get_binary_key (const KilnProfile *profile, uint32_t function)
-{
-  const char *name = profile->binaries[profile->functions[function].binary].name;
-  const char *version = strstr (name, ".so.");
-
-  return version ? g_strndup (name, version + strlen (".so") - name) : g_strdup (name);
-}
-
-static GHashTable *
-list_binaries (const KilnAnalysis *analysis)
-{
-  GHashTable *keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
-    if (analysis->functions[i].inclusive.samples > 0)
-      g_hash_table_add (keys, get_binary_key (analysis->profile, i));
-  return keys;
-}
-
-/* Binaries that only one side has count as one, so that a renamed program still pairs. */
-static void
-pair_functions (Diff *self, int side, GHashTable *ids)
-{
-  const KilnAnalysis *analysis = self->sides[side].analysis;
+  const KilnAnalysis *analysis = side->analysis;
   const KilnProfile *profile = analysis->profile;
-  g_autoptr (GHashTable) other_binaries = list_binaries (self->sides[!side].analysis);
+  const KilnShape *shape = analysis->tree->shape;
+  uint64_t period, least = UINT64_MAX, greatest = 0;
+  double sum = 0;
 
-  self->sides[side].rows = kiln_ids_new (profile->n_functions);
-  for (uint32_t i = 0; i < profile->n_functions; i++)
+  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
+    if (kiln_analysis_weigh (analysis, &profile->samples[i], &period))
+      {
+        uint64_t each =
+            profile->sample_counts ? period / MAX (profile->sample_counts[i], 1) : period;
+
+        sum += (double) period * (double) each;
+        least = MIN (least, each);
+        greatest = MAX (greatest, each);
+      }
+  side->noise = (KilnNoise){ analysis->total, sum / (double) MAX (analysis->total.period, 1) };
+  if (greatest <= least)
     {
-      if (analysis->functions[i].inclusive.samples == 0)
-        continue;
-      const KilnFunction *function = &profile->functions[i];
-      g_autofree char *binary = get_binary_key (profile, i);
-      g_autofree char *name = kiln_name_stabilize (function->name);
-      char *key = g_strjoin ("/", g_hash_table_contains (other_binaries, binary) ? binary : "",
-                             function->unnamed ? "" : name, NULL);
-      gpointer id;
-
-      if (!g_hash_table_lookup_extended (ids, key, NULL, &id))
-        {
-          id = GUINT_TO_POINTER (self->all_rows->len);
-          g_array_append_vals (self->all_rows,
-                               &(KilnDiffRow){ function->name,
-                                               profile->binaries[function->binary].name, KILN_NONE,
-                                               KILN_NONE },
-                               1);
-        }
-      g_hash_table_insert (ids, key, id);
-      self->sides[side].rows[i] = GPOINTER_TO_UINT (id);
-
-      KilnDiffRow *row = &g_array_index (self->all_rows, KilnDiffRow, GPOINTER_TO_UINT (id));
-      uint32_t *own = side == BEFORE ? &row->before_function : &row->after_function;
-      if (*own == KILN_NONE || strlen (function->name) < strlen (profile->functions[*own].name))
-        *own = i;
-      if (*own == i && (side == AFTER || row->after_function == KILN_NONE))
-        row->name = function->name;
+      side->squares = kiln_tree_ref (analysis->tree);
+      return;
     }
+
+  KilnCost *squares = kiln_sums_new (shape);
+  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
+    if (kiln_analysis_weigh (analysis, &profile->samples[i], &period))
+      {
+        double square = (double) period * (double) period
+                        / (double) MAX (kiln_profile_get_count (profile, i), 1);
+
+        kiln_cost_add (&squares[shape->sample_slots[i] + 1],
+                       (KilnCost){ 1, fmin (round (square / side->noise.typical_period), 0x1p63) });
+      }
+  side->squares = &kiln_tree_new (shape, kiln_sums_accumulate (squares, shape), NULL)->tree;
+}
+
+/* @costs has the cost and the squares of the earlier side, then those of the later. */
+static KilnChange
+judge (const Diff *self, const KilnCost *costs)
+{
+  return kiln_change_judge ((KilnNoisyCost){ costs[0], costs[1], &self->sides[KILN_BEFORE].noise },
+                            (KilnNoisyCost){ costs[2], costs[3], &self->sides[KILN_AFTER].noise },
+                            self->n_tests);
+}
+
+#define N_COLUMNS (2 * KILN_N_SIDES)
+
+/* Returns: the tree for one of the four costs that judge() takes. */
+static const KilnTree *
+get_column (const Diff *self, int column)
+{
+  return column % 2 ? self->sides[column / 2].squares : self->sides[column / 2].analysis->tree;
 }
 
 /* Several functions may share a row, so inclusive cost is summed afresh, once per sample. */
 static void
-sum_rows (Diff *self, int side)
-{
-  const KilnTree *tree = self->sides[side].analysis->tree;
-  g_autofree uint32_t *open_calls = g_new0 (uint32_t, self->all_rows->len + 1);
-
-  for (KilnTreeWalk walk = kiln_tree_walk (tree, 0); kiln_tree_walk_next (&walk);)
-    {
-      if (walk.node == 0)
-        continue;
-      const KilnTreeNode *node = &tree->nodes[walk.node];
-      uint32_t id = self->sides[side].rows[node->function];
-      KilnDiffRow *row = &g_array_index (self->all_rows, KilnDiffRow, id);
-
-      open_calls[id] += walk.leaving ? -1 : 1;
-      if (!walk.leaving)
-        kiln_cost_add (get_side (&row->self, side), node->self);
-      if (!walk.leaving && open_calls[id] == 1)
-        kiln_cost_add (get_side (&row->inclusive, side), node->total);
-    }
-}
-
-static int
-compare_changes (const KilnChange *a, const KilnChange *b)
-{
-  if (a->significant != b->significant)
-    return a->significant ? -1 : 1;
-  return (fabs (a->delta) < fabs (b->delta)) - (fabs (a->delta) > fabs (b->delta));
-}
-
-static int
-compare_rows (const void *a, const void *b)
-{
-  const KilnDiffRow *left = a, *right = b;
-  int order = compare_changes (&left->self, &right->self);
-
-  if (order == 0)
-    order = compare_changes (&left->inclusive, &right->inclusive);
-  if (order == 0)
-    order = kiln_cost_compare (left->inclusive.after, right->inclusive.after);
-  return order ? order : strcmp (left->name, right->name);
-}
-
-static bool
-shows (const KilnDiff *diff, const KilnChange *self, const KilnChange *inclusive)
-{
-  return kiln_query_shows (diff->before->query, self->before, inclusive->before,
-                           diff->before->total)
-         || kiln_query_shows (diff->after->query, self->after, inclusive->after,
-                              diff->after->total);
-}
-
-static void
-list_rows (Diff *self)
+sum_rows (Diff *self)
 {
   KilnDiff *diff = &self->diff;
-  KilnDiffRow *rows = g_new (KilnDiffRow, self->all_rows->len + 1);
-  size_t n_tests = 2 * (size_t) self->all_rows->len + 1;
+  uint32_t n_rows = self->pairing->rows->len;
+  KilnDiffRow *rows = g_memdup2 (self->pairing->rows->data, n_rows * sizeof *rows);
+  KilnFunctionCost *sums[N_COLUMNS];
+  KilnCost selves[N_COLUMNS], totals[N_COLUMNS];
 
-  diff->total = (KilnChange){ diff->before->total, diff->after->total };
-  judge (self, &diff->total, n_tests);
-  for (uint32_t i = 0; i < self->all_rows->len; i++)
+  for (int i = 0; i < N_COLUMNS; i++)
     {
-      KilnDiffRow *row = &g_array_index (self->all_rows, KilnDiffRow, i);
-      judge (self, &row->self, n_tests);
-      judge (self, &row->inclusive, n_tests);
-      if (shows (diff, &row->self, &row->inclusive))
-        rows[diff->n_rows++] = *row;
+      sums[i] = i % 2 && get_column (self, i) == get_column (self, i - 1)
+                    ? g_memdup2 (sums[i - 1], n_rows * sizeof *sums[i])
+                    : kiln_tree_sum_functions (get_column (self, i),
+                                               self->pairing->function_rows[i / 2], n_rows);
+      totals[i] = get_column (self, i)->whole;
     }
-  qsort (rows, diff->n_rows, sizeof *rows, compare_rows);
+  self->n_tests = 1;
+  for (uint32_t row = 0; row < n_rows; row++)
+    self->n_tests += sums[0][row].inclusive.samples || sums[2][row].inclusive.samples ? 2 : 0;
+  diff->total = judge (self, totals);
+  for (uint32_t row = 0; row < n_rows; row++)
+    {
+      for (int i = 0; i < N_COLUMNS; i++)
+        {
+          selves[i] = sums[i][row].self;
+          totals[i] = sums[i][row].inclusive;
+        }
+      rows[row].self = judge (self, selves);
+      rows[row].inclusive = judge (self, totals);
+      if (totals[0].samples == 0)
+        rows[row].before_function = KILN_NONE;
+      if (totals[2].samples == 0)
+        rows[row].after_function = KILN_NONE;
+    }
+  for (int i = 0; i < N_COLUMNS; i++)
+    g_free (sums[i]);
   diff->rows = rows;
+  diff->n_rows = n_rows;
 }
 
 /* Returns: (nullable): the one of @measures that counts what @wanted counts. */
@@ -227,194 +171,225 @@ check_alike (const GPtrArray *measures,
   return false;
 }
 
-/* Another run has other process and thread ids. Adds to @ids: (nullable), which are those of
- * processes if @pids, the ones in @before that bear the same name as one that only @after has. */
-static void
-add_namesakes (GArray *ids, bool pids, const KilnProfile *before, const KilnProfile *after)
-{
-  g_autoptr (GHashTable) foreign = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
-  const KilnThread *thread;
-
-  for (uint32_t i = 0; ids && i < ids->len; i++)
-    g_hash_table_add (foreign, GUINT_TO_POINTER (g_array_index (ids, uint32_t, i)));
-  for (thread = before->threads; thread < before->threads + before->n_threads; thread++)
-    g_hash_table_remove (foreign, GUINT_TO_POINTER (pids ? thread->pid : thread->tid));
-  for (thread = after->threads; thread < after->threads + after->n_threads; thread++)
-    if (g_hash_table_contains (foreign, GUINT_TO_POINTER (pids ? thread->pid : thread->tid)))
-      g_hash_table_add (names, (gpointer) (pids ? thread->process_name : thread->name));
-  for (thread = before->threads; ids && thread < before->threads + before->n_threads; thread++)
-    if (g_hash_table_contains (names, pids ? thread->process_name : thread->name))
-      g_array_append_vals (ids, pids ? &thread->pid : &thread->tid, 1);
-}
-
 KilnDiff *
 kiln_diff_new (const KilnProfile *before,
-               const KilnProfile *after,
-               const KilnQuery *query,
+               const KilnAnalysis *after,
+               const KilnDiff *previous,
                const KilnCancel *cancel,
                GError **error)
 {
   g_autoptr (KilnDiff) diff = (KilnDiff *) g_atomic_rc_box_new0 (Diff);
   g_autoptr (GPtrArray) measures = kiln_measures_list (before);
-  g_autoptr (KilnQuery) before_query = kiln_query_copy (query);
-  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (KilnQuery) query = kiln_query_copy (after->query);
+  const KilnMeasure *like = find_like (measures, after->measure);
+  const KilnPairing *pairing = previous ? ((const Diff *) previous)->pairing : NULL;
   Diff *self = (Diff *) diff;
 
-  self->all_rows = g_array_new (FALSE, FALSE, sizeof (KilnDiffRow));
-  diff->after = self->sides[AFTER].analysis = kiln_analysis_new (after, query, cancel);
-  if (!diff->after)
+  if (!check_alike (measures, like, after->measure, error))
     return NULL;
-
-  const KilnMeasure *like = find_like (measures, diff->after->measure);
-  if (!check_alike (measures, like, diff->after->measure, error))
-    return NULL;
-  g_free (before_query->event);
-  before_query->event = g_strdup (like->name);
-  add_namesakes (before_query->pids, true, before, after);
-  add_namesakes (before_query->tids, false, before, after);
-  diff->before = self->sides[BEFORE].analysis = kiln_analysis_new (before, before_query, cancel);
+  g_free (query->event);
+  query->event = g_strdup (like->name);
+  kiln_query_translate (query, after->profile, before);
+  diff->after = self->sides[KILN_AFTER].analysis = kiln_analysis_ref (after);
+  /* After a swap, the earlier recording is the one that was the later. */
+  const KilnAnalysis *known = !previous                            ? NULL
+                              : previous->after->profile == before ? previous->after
+                                                                   : previous->before;
+  diff->before = self->sides[KILN_BEFORE].analysis =
+      known && known->profile == before ? kiln_analysis_derive (known, query, cancel)
+                                        : kiln_analysis_new (before, query, cancel);
   if (!diff->before)
     return NULL;
-
-  for (int side = AFTER; side >= BEFORE; side--)
-    {
-      self->sides[side].noise = kiln_noise_measure (self->sides[side].analysis);
-      pair_functions (self, side, ids);
-      sum_rows (self, side);
-    }
-  list_rows (self);
+  self->pairing = pairing && pairing->shapes[KILN_BEFORE] == diff->before->tree->shape
+                          && pairing->shapes[KILN_AFTER] == after->tree->shape
+                      ? kiln_pairing_ref (pairing)
+                      : kiln_pairing_new (diff->before->tree->shape, after->tree->shape);
+  for (KilnSide side = 0; side < KILN_N_SIDES; side++)
+    measure_noise (&self->sides[side]);
+  sum_rows (self);
   return g_steal_pointer (&diff);
 }
 
-const KilnDiffRow *
-kiln_diff_find_row (const KilnDiff *diff, uint32_t function)
+/* Returns: the index of the row with this @id or function of the later profile, or KILN_NONE. */
+static uint32_t
+find_index (const KilnDiff *diff, uint32_t id)
 {
-  const Diff *self = (const Diff *) diff;
-  uint32_t id = function == KILN_NONE ? KILN_NONE : self->sides[AFTER].rows[function];
+  uint32_t *const *rows = ((const Diff *) diff)->pairing->function_rows;
+  uint32_t n_functions = diff->after->profile->n_functions;
 
-  return id == KILN_NONE ? NULL : &g_array_index (self->all_rows, KilnDiffRow, id);
+  if (id < n_functions)
+    return rows[KILN_AFTER][id];
+  return id - n_functions < diff->before->profile->n_functions ? rows[KILN_BEFORE][id - n_functions]
+                                                               : KILN_NONE;
 }
 
-/* Adds to @changes, per row, the cost of its calls to or from the row @id. */
-static void
-sum_edges (const Diff *self, int side, uint32_t id, bool callers, KilnChange *changes)
+const KilnDiffRow *
+kiln_diff_find_row (const KilnDiff *diff, uint32_t id)
 {
-  const KilnTree *tree = self->sides[side].analysis->tree;
-  const uint32_t *rows = self->sides[side].rows;
-  g_autofree uint32_t *open_calls = g_new0 (uint32_t, self->all_rows->len);
+  const KilnDiffRow *row =
+      find_index (diff, id) == KILN_NONE ? NULL : &diff->rows[find_index (diff, id)];
 
-  for (KilnTreeWalk walk = kiln_tree_walk (tree, 0); kiln_tree_walk_next (&walk);)
-    {
-      const KilnTreeNode *node = &tree->nodes[walk.node];
-      if (node->depth < 2)
-        continue;
-      uint32_t callee = rows[node->function], caller = rows[tree->nodes[node->parent].function];
-      uint32_t other = callers ? caller : callee;
-      if ((callers ? callee : caller) != id)
-        continue;
-      open_calls[other] += walk.leaving ? -1 : 1;
-      if (!walk.leaving && open_calls[other] == 1)
-        kiln_cost_add (get_side (&changes[other], side), node->total);
-    }
+  return row && (row->before_function != KILN_NONE || row->after_function != KILN_NONE) ? row
+                                                                                        : NULL;
+}
+
+const KilnDiffRow *
+kiln_diff_find_named (const KilnDiff *diff, const char *typed, GError **error)
+{
+  uint32_t function =
+      kiln_function_find (diff->after->profile, typed, diff->after->query->no_inline, error);
+  const KilnDiffRow *row = kiln_diff_find_row (diff, function);
+
+  for (uint32_t i = 0; !row && i < diff->n_rows; i++)
+    if (diff->rows[i].after_function == KILN_NONE && diff->rows[i].before_function != KILN_NONE
+        && kiln_name_matches (diff->rows[i].function->name, typed))
+      {
+        g_clear_error (error);
+        return &diff->rows[i];
+      }
+  if (!row && function != KILN_NONE)
+    g_set_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_NO_MATCH,
+                 _ ("“%s” is on none of the selected stacks."), typed);
+  return row;
 }
 
 static int
-compare_edges (gconstpointer a, gconstpointer b)
+compare_changes (const KilnChange *a, const KilnChange *b, bool absolute)
 {
-  return compare_changes (&((const KilnDiffEdge *) a)->change, &((const KilnDiffEdge *) b)->change);
+  double left = fabs (kiln_change_get_size (a, absolute));
+  double right = fabs (kiln_change_get_size (b, absolute));
+
+  if (kiln_change_is_significant (a, absolute) != kiln_change_is_significant (b, absolute))
+    return kiln_change_is_significant (a, absolute) ? -1 : 1;
+  return (left < right) - (left > right);
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer absolute)
+{
+  const KilnDiffRow *left = a, *right = b;
+  int order = compare_changes (&left->self, &right->self, *(bool *) absolute);
+
+  if (order == 0)
+    order = compare_changes (&left->inclusive, &right->inclusive, *(bool *) absolute);
+  if (order == 0)
+    order = kiln_cost_compare (left->inclusive.after, right->inclusive.after);
+  return order ? order : strcmp (left->function->name, right->function->name);
+}
+
+static GArray *
+list_shown (const KilnDiff *diff, const KilnDiffRow *all, bool absolute)
+{
+  const KilnQuery *query = diff->after->query;
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (KilnDiffRow));
+
+  for (const KilnDiffRow *row = all; row < all + diff->n_rows; row++)
+    if (kiln_query_shows (query, row->self.before, row->inclusive.before, diff->before->total)
+        || kiln_query_shows (query, row->self.after, row->inclusive.after, diff->after->total))
+      g_array_append_vals (rows, row, 1);
+  g_array_sort_with_data (rows, compare_rows, &absolute);
+  return rows;
 }
 
 GArray *
-kiln_diff_get_edges (const KilnDiff *diff, const KilnDiffRow *row, bool callers)
+kiln_diff_list_rows (const KilnDiff *diff, bool absolute)
 {
-  const Diff *self = (const Diff *) diff;
-  uint32_t id = row->after_function != KILN_NONE ? self->sides[AFTER].rows[row->after_function]
-                                                 : self->sides[BEFORE].rows[row->before_function];
-  g_autofree KilnChange *changes = g_new0 (KilnChange, self->all_rows->len);
-  GArray *edges = g_array_new (FALSE, FALSE, sizeof (KilnDiffEdge));
-
-  for (int side = 0; side < N_SIDES; side++)
-    sum_edges (self, side, id, callers, changes);
-  for (uint32_t i = 0; i < self->all_rows->len; i++)
-    if (shows (diff, &changes[i], &changes[i]))
-      {
-        judge (self, &changes[i], 2 * (size_t) self->all_rows->len);
-        g_array_append_vals (
-            edges, &(KilnDiffEdge){ &g_array_index (self->all_rows, KilnDiffRow, i), changes[i] },
-            1);
-      }
-  g_array_sort (edges, compare_edges);
-  return edges;
+  return list_shown (diff, diff->rows, absolute);
 }
 
-/* Adds one side's tree to @draft, and its self costs to @changes, which has a row per node. */
-static void
-merge_tree (const Diff *self, int side, KilnDraft *draft, GArray *changes)
+GArray *
+kiln_diff_list_edges (const KilnDiff *diff, const KilnDiffRow *row, bool callers, bool absolute)
 {
-  const KilnTree *tree = self->sides[side].analysis->tree;
-  g_autofree uint32_t *merged = kiln_rows_new0 (uint32_t, tree->n_nodes);
+  const Diff *self = (const Diff *) diff;
+  size_t n_rows = diff->n_rows;
+  g_autofree KilnDiffRow *edges = g_memdup2 (diff->rows, n_rows * sizeof *edges);
+  /* Per column, the callees and then the callers. */
+  g_autofree KilnCallSum *sums = g_new0 (KilnCallSum, N_COLUMNS * 2 * n_rows);
+  KilnCost costs[N_COLUMNS];
 
-  for (uint32_t i = 1; i < tree->n_nodes; i++)
+  for (int i = 0; i < N_COLUMNS; i++)
+    if (i % 2 && get_column (self, i) == get_column (self, i - 1))
+      memcpy (&sums[2 * i * n_rows], &sums[2 * (i - 1) * n_rows], 2 * n_rows * sizeof *sums);
+    else
+      kiln_tree_sum_calls (get_column (self, i), self->pairing->function_rows[i / 2], n_rows,
+                           find_index (diff, row->id), &sums[(2 * i + 1) * n_rows],
+                           &sums[2 * i * n_rows]);
+  for (uint32_t other = 0; other < n_rows; other++)
     {
-      const KilnDiffRow *row = &g_array_index (self->all_rows, KilnDiffRow,
-                                               self->sides[side].rows[tree->nodes[i].function]);
-      uint32_t key = row->after_function != KILN_NONE
-                         ? kiln_key (KILN_KEY_CALLED, row->after_function)
-                         : kiln_key (KILN_KEY_BASE, row->before_function);
-
-      merged[i] = kiln_draft_intern (draft, merged[tree->nodes[i].parent], key);
-      if (merged[i] == changes->len)
-        g_array_set_size (changes, draft->n_nodes);
-      kiln_cost_add (get_side (&g_array_index (changes, KilnChange, merged[i]), side),
-                     tree->nodes[i].self);
+      for (int i = 0; i < N_COLUMNS; i++)
+        costs[i] = sums[(2 * i + callers) * n_rows + other].cost;
+      edges[other].self = edges[other].inclusive = judge (self, costs);
     }
+  return list_shown (diff, edges, absolute);
+}
+
+double
+kiln_diff_get_rise (const KilnDiff *diff, const KilnDiffRow *row, bool absolute)
+{
+  double size = kiln_change_get_size (&row->self, absolute);
+
+  if (!kiln_change_is_significant (&row->self, absolute))
+    return 0;
+  return absolute ? 100 * size / (double) MAX (diff->total.before.period, 1) : size;
+}
+
+/* Returns: (transfer full): the costs of @tree, which is of that @side, in the merged shape. */
+static KilnCost *
+move_column (const KilnPairing *pairing, KilnSide side, const KilnTree *tree)
+{
+  const uint32_t *slots =
+      pairing->merged_slots + (side == KILN_AFTER ? pairing->shapes[KILN_BEFORE]->n_slots : 0);
+  KilnCost *sums = kiln_sums_new (pairing->merged);
+
+  for (uint32_t i = 0; i < tree->shape->n_slots; i++)
+    kiln_cost_add (&sums[slots[i] + 1], kiln_cost_subtract (tree->sums[i + 1], tree->sums[i]));
+  return kiln_sums_accumulate (sums, pairing->merged);
+}
+
+static KilnTreeSide
+move_side (const Diff *self, KilnSide index)
+{
+  const Side *side = &self->sides[index];
+
+  return (KilnTreeSide){ side->noise, move_column (self->pairing, index, side->analysis->tree),
+                         side->squares == side->analysis->tree
+                             ? NULL
+                             : move_column (self->pairing, index, side->squares) };
 }
 
 KilnTree *
-kiln_tree_new_diff (const KilnDiff *diff, const KilnCancel *cancel)
+kiln_tree_new_diff (const KilnDiff *diff, bool absolute, const KilnCancel *cancel)
 {
   const Diff *self = (const Diff *) diff;
-  g_autoptr (GArray) drafted = g_array_new (FALSE, TRUE, sizeof (KilnChange));
-  g_autofree uint32_t *placed = NULL;
-  KilnTree like = *diff->after->tree;
-  g_auto (KilnDraft) draft;
 
-  kiln_draft_init (&draft);
-  g_array_set_size (drafted, 1);
-  for (int side = AFTER; side >= BEFORE; side--)
-    merge_tree (self, side, &draft, drafted);
-  if (kiln_is_cancelled (cancel))
+  if (!kiln_pairing_merge (self->pairing, cancel))
     return NULL;
+
+  const KilnShape *shape = self->pairing->merged;
+  KilnTreeSide before = move_side (self, KILN_BEFORE), after = move_side (self, KILN_AFTER);
+  KilnCost *widths = kiln_sums_new (shape);
+  KilnTree like = *diff->after->tree;
 
   /* Widths are in the later recording's scale, unless it is empty. */
   if (like.whole.period == 0)
     like.whole = diff->before->total;
-  for (uint32_t i = draft.n_nodes; i-- > 1;)
+  for (uint32_t i = 1; i <= shape->n_slots; i++)
     {
-      KilnChange *change = &g_array_index (drafted, KilnChange, i);
-      double share = kiln_cost_percent (change->before, diff->before->total) / 100;
-      draft.nodes[i].cost =
-          (KilnCost){ MAX (change->before.samples, change->after.samples),
-                      MAX ((uint64_t) fmin (ceil (share * (double) like.whole.period), 0x1p62),
-                           change->after.period) };
+      KilnCost was = kiln_cost_subtract (before.sums[i], before.sums[i - 1]);
+      KilnCost is = kiln_cost_subtract (after.sums[i], after.sums[i - 1]);
+      double share = kiln_cost_percent (was, diff->before->total) / 100;
+
+      if (!absolute)
+        was.period = (uint64_t) MIN (ceil (share * (double) like.whole.period), 0x1p62);
+      widths[i] = (KilnCost){ MAX (was.samples, is.samples), MAX (was.period, is.period) };
     }
 
-  KilnOwnedTree *owned = kiln_draft_finish (&draft, &like, false, &placed);
-  KilnChange *changes = kiln_rows_new0 (KilnChange, owned->tree.n_nodes);
-  for (uint32_t i = draft.n_nodes; i-- > 0;)
-    {
-      KilnChange *change = &g_array_index (drafted, KilnChange, i);
-      KilnTreeNode *node = (KilnTreeNode *) &owned->tree.nodes[placed[i]];
-
-      for (int side = 0; i > 0 && side < N_SIDES; side++)
-        kiln_cost_add (get_side (&g_array_index (drafted, KilnChange, draft.nodes[i].parent), side),
-                       *get_side (change, side));
-      judge (self, change, owned->tree.n_nodes);
-      changes[placed[i]] = *change;
-      node->inlined = node->function != KILN_NONE && diff->after->functions[node->function].inlined;
-    }
-  owned->tree.changes = changes;
-  owned->base = kiln_profile_ref (diff->before->profile);
+  KilnOwnedTree *owned = kiln_tree_new (shape, kiln_sums_accumulate (widths, shape), &like);
+  owned->tree.compares = true;
+  owned->tree.absolute = absolute;
+  owned->before = before;
+  owned->after = after;
+  for (uint32_t i = 0; i < shape->n_nodes; i = kiln_tree_seek (&owned->tree, i + 1))
+    owned->n_tests++;
   return &owned->tree;
 }

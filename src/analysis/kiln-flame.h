@@ -3,48 +3,61 @@
 
 #include "analysis/kiln-analysis.h"
 
-typedef enum
-{
-  KILN_FLAME_HEAVIEST_FIRST,
-  KILN_FLAME_BY_NAME,
-  KILN_FLAME_BY_TIME, /* only from kiln_flame_new_chart() */
-} KilnFlameOrder;
-
 typedef struct
 {
+  uint32_t node;
   double x;
   double width;
 } KilnFlameBox;
 
+/* A tree and the way to arrange it. Nothing is placed until a part of it is to be drawn. */
 typedef struct
 {
-  /* Siblings are in the flame's order, so within a row x rises with the node's index. Node
-   * indexes refer to this tree, which need not be the one that the flame was made from. */
   const KilnTree *tree;
-  KilnFlameOrder order;
-  const KilnFlameBox *boxes; /* per node */
-  const KilnSpan *rows;      /* per depth, its nodes */
-  uint32_t n_rows;
+  KilnSiblingOrder order;
+  double percent_limit;
 
-  /* Of a chart: the times at its two edges, on the recording's clock; and how many samples in a
-   * row are drawn with the stack of the first, which is 1 unless there are very many. */
+  /* Of a chart: the box of each node; its thread; the times at its two edges, on the recording's
+   * clock; and how many samples in a row are drawn with the stack of the first, which is 1 unless
+   * there are very many. */
+  const KilnFlameBox *timed_boxes;
+  uint32_t thread;
   uint64_t start_time, end_time;
   uint32_t stride;
 } KilnFlame;
 
-/* Leaves out the nodes below the percent limit of @query: (nullable).
- * Returns: (transfer full). */
-KilnFlame *kiln_flame_new (const KilnTree *tree, KilnFlameOrder order, const KilnQuery *query);
+/* Returns: (transfer full). */
+KilnFlame *kiln_flame_new (const KilnTree *tree, KilnSiblingOrder order, double percent_limit);
 
-/* The selected samples of one thread (an index in the profile's threads) along the time axis.
+/* The selected samples of the thread with most of their cost, along the time axis.
  * Returns: (transfer full) (nullable): NULL only if cancelled. */
-KilnFlame *
-kiln_flame_new_chart (const KilnAnalysis *analysis, uint32_t thread, const KilnCancel *cancel);
+KilnFlame *kiln_flame_new_chart (const KilnAnalysis *analysis, const KilnCancel *cancel);
 
 KilnFlame *kiln_flame_ref (const KilnFlame *result);
 void kiln_flame_unref (KilnFlame *result);
 
-/* Returns: the node whose box covers @x in row @depth, or KILN_NONE. */
-uint32_t kiln_flame_find (const KilnFlame *flame, uint32_t depth, double x);
+/* Returns: the box of @node, which has no width if the percent limit hides it. */
+KilnFlameBox kiln_flame_get_box (const KilnFlame *flame, uint32_t node);
+
+/* The boxes of a flame that lie between two fractions of its width. */
+typedef struct
+{
+  double from, to;
+  uint32_t n_pixels;
+  GArray *boxes; /* KilnFlameBox, row by row and from left to right */
+  GArray *rows;  /* KilnSpan: per depth, its boxes */
+} KilnFlameLayout;
+
+/* Unless @n_pixels is 0, a row that has far more boxes than that is thinned out: the heaviest box
+ * in a pixel stands for the others there, so the work follows the picture's size, not the tree's.
+ * Returns: (transfer full). */
+KilnFlameLayout *
+kiln_flame_layout_new (const KilnFlame *flame, double from, double to, uint32_t n_pixels);
+void kiln_flame_layout_free (KilnFlameLayout *layout);
+
+/* Returns: (nullable): the box that covers @x in row @depth. */
+const KilnFlameBox *
+kiln_flame_layout_find (const KilnFlameLayout *layout, uint32_t depth, double x);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFlame, kiln_flame_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFlameLayout, kiln_flame_layout_free)

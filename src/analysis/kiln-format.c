@@ -5,6 +5,8 @@
 #include <locale.h>
 #include <math.h>
 
+#define MAX_EXCERPT_BYTES 400
+
 char *
 kiln_format_count (uint64_t count)
 {
@@ -115,6 +117,20 @@ kiln_format_share (KilnCost part, KilnCost whole)
   return g_strdup_printf (_ ("%s%.*f%%"), bound, decimals, percent);
 }
 
+char *
+kiln_format_cost_change (const KilnChange *change, KilnUnit unit)
+{
+  g_autofree char *before = kiln_format_cost (change->before, unit);
+  g_autofree char *after = kiln_format_cost (change->after, unit);
+
+  if (change->before.period == 0)
+    return g_strdup_printf (
+        change->significant_absolute ? _ ("%s → %s") : _ ("%s → %s (within noise)"), before, after);
+  return g_strdup_printf (change->significant_absolute ? _ ("%s → %s (%+.0f%%)")
+                                                       : _ ("%s → %s (%+.0f%%, within noise)"),
+                          before, after, kiln_change_get_growth (change));
+}
+
 static char *
 format_task (const char *name, uint32_t id)
 {
@@ -164,4 +180,15 @@ kiln_format_printable (const char *text)
       text = g_utf8_next_char (text);
     }
   return g_string_free (out, FALSE);
+}
+
+char *
+kiln_format_excerpt (const char *text)
+{
+  if (strnlen (text, MAX_EXCERPT_BYTES + 1) <= MAX_EXCERPT_BYTES)
+    return kiln_format_printable (text);
+
+  const char *end = g_utf8_find_prev_char (text, text + MAX_EXCERPT_BYTES);
+  g_autofree char *start = g_strdup_printf ("%.*s…", end ? (int) (end - text) : 0, text);
+  return kiln_format_printable (start);
 }

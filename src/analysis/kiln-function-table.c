@@ -20,9 +20,7 @@ table_clear (gpointer data)
     kiln_analysis_unref ((KilnAnalysis *) table->columns[i]);
   g_free ((gpointer) table->columns);
   g_free ((gpointer) table->ratios);
-  g_free ((gpointer) table->rows);
   g_free ((gpointer) table->calls);
-  g_clear_pointer (&table->namesakes, g_hash_table_unref);
 }
 
 KILN_DEFINE_RESULT (KilnFunctionTable, kiln_function_table, table_clear)
@@ -41,8 +39,9 @@ get_entered (const KilnProfile *profile, const KilnAddress *address, bool no_inl
   return no_inline ? address->symbol : frame->function;
 }
 
-uint64_t *
-kiln_analysis_count_calls (const KilnAnalysis *analysis, const KilnCancel *cancel)
+/* Sets *@stopped_early if the recording ended before a thread that hit a probe did. */
+static uint64_t *
+count_calls (const KilnAnalysis *analysis, bool *stopped_early, const KilnCancel *cancel)
 {
   const KilnProfile *profile = analysis->profile;
   g_autofree uint64_t *hits = NULL; /* per address */
@@ -53,14 +52,18 @@ kiln_analysis_count_calls (const KilnAnalysis *analysis, const KilnCancel *cance
       const KilnMeasure *measure = analysis->measures->pdata[m];
       g_autoptr (KilnAnalysis) probe =
           measure->event->kind == KILN_EVENT_PROBE
-              ? kiln_analysis_new_for_measure (analysis, measure, cancel)
+              ? kiln_analysis_derive_measure (analysis, measure, cancel)
               : NULL;
       if (!probe)
         continue;
 
+      g_autofree KilnCost *stack_costs = kiln_analysis_sum_stacks (probe, KILN_NONE);
       g_autofree uint64_t *probe_hits = g_new0 (uint64_t, profile->n_addresses);
       for (uint32_t i = 0; i < profile->n_stacks; i++)
-        probe_hits[profile->stacks[i].address] += probe->stack_costs[i].period;
+        probe_hits[profile->stacks[i].address] += stack_costs[i].period;
+      g_autofree KilnCost *threads = kiln_analysis_sum_threads (probe);
+      for (uint32_t i = 0; i < profile->n_threads; i++)
+        *stopped_early |= threads[i].samples > 0 && !profile->threads[i].exited;
       if (!hits)
         hits = g_new0 (uint64_t, profile->n_addresses);
       /* Two probes at one address see the same calls. */
@@ -138,47 +141,6 @@ find_ratios (KilnFunctionTable *table)
     }
 }
 
-static int
-compare_rows (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const KilnAnalysis *analysis = data;
-  uint32_t left = *(const uint32_t *) a, right = *(const uint32_t *) b;
-  const KilnFunctionCost *costs = analysis->functions;
-  int order = analysis->query->no_children
-                  ? 0
-                  : kiln_cost_compare (costs[left].inclusive, costs[right].inclusive);
-
-  if (order == 0)
-    order = kiln_cost_compare (costs[left].self, costs[right].self);
-  return order ? order
-               : strcmp (analysis->profile->functions[left].name,
-                         analysis->profile->functions[right].name);
-}
-
-static void
-list_rows (KilnFunctionTable *table, const KilnAnalysis *analysis)
-{
-  uint32_t *rows = g_new (uint32_t, analysis->profile->n_functions + 1);
-  const KilnQuery unlimited = { .no_children = analysis->query->no_children };
-
-  for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
-    {
-      const KilnFunctionCost *cost = &analysis->functions[i];
-      /* A function whose calls were counted has a row even if no sample hit it. */
-      bool counted = table->calls && table->calls[i] > 0;
-
-      if (kiln_query_shows (analysis->query, cost->self, cost->inclusive, analysis->total)
-          || (counted && analysis->query->percent_limit == 0))
-        rows[table->n_rows++] = i;
-      else
-        table->n_hidden +=
-            counted || kiln_query_shows (&unlimited, cost->self, cost->inclusive, analysis->total);
-    }
-  g_qsort_with_data (rows, table->n_rows, sizeof *rows, compare_rows, (gpointer) analysis);
-  table->rows = rows;
-  table->namesakes = kiln_namesakes_new (analysis->profile, rows, sizeof *rows, table->n_rows);
-}
-
 /* Adds the other events that are @waits, or those that are not; the former tell more than the
  * context switches that they are made from. Returns: false if cancelled. */
 static bool
@@ -194,7 +156,7 @@ add_columns (KilnFunctionTable *table, bool waits, const KilnCancel *cancel)
       if (measure == columns[0]->measure || measure->event->kind == KILN_EVENT_PROBE
           || (measure->event->kind == KILN_EVENT_WAIT) != waits)
         continue;
-      columns[table->n_columns] = kiln_analysis_new_for_measure (columns[0], measure, cancel);
+      columns[table->n_columns] = kiln_analysis_derive_measure (columns[0], measure, cancel);
       if (!columns[table->n_columns])
         return false;
       table->n_columns++;
@@ -213,11 +175,10 @@ kiln_function_table_new (const KilnAnalysis *analysis, bool all_events, const Ki
   if (all_events && !(add_columns (table, true, cancel) && add_columns (table, false, cancel)))
     return NULL;
   find_ratios (table);
-  table->calls = kiln_analysis_count_calls (analysis, cancel);
-  table->calls_are_lower_bound =
-      table->calls
-      && (analysis->profile->recording.lost_samples > 0 || analysis->profile->recording.damage);
-  list_rows (table, analysis);
+  bool incomplete =
+      analysis->profile->recording.lost_samples > 0 || analysis->profile->recording.damage;
+  table->calls = count_calls (analysis, &incomplete, cancel);
+  table->calls_are_lower_bound = table->calls && incomplete;
   return kiln_is_cancelled (cancel) ? NULL : g_steal_pointer (&table);
 }
 

@@ -1,8 +1,7 @@
-/* The functions of an analysis by cost, with other events, ratios and call counts beside them. */
+/* What stands beside the functions of an analysis: other events, ratios and call counts. */
 #pragma once
 
 #include "analysis/kiln-analysis.h"
-#include "analysis/kiln-namesakes.h"
 
 /* A quotient of two columns that means something. */
 typedef struct
@@ -22,13 +21,6 @@ typedef struct
   uint32_t n_columns;
   const KilnRatio *ratios;
   uint32_t n_ratios;
-
-  /* The functions that pass the percent limit in the first column: by inclusive cost, or by self
-   * cost if the query has no_children. */
-  const uint32_t *rows;
-  uint32_t n_rows;
-  uint32_t n_hidden;     /* by the limit */
-  GHashTable *namesakes; /* among the rows */
 
   const uint64_t *calls; /* per function, 0 if not counted; NULL without entry probes */
   bool calls_are_lower_bound;
@@ -50,8 +42,5 @@ double kiln_function_table_get_ratio (const KilnFunctionTable *table,
 /* Returns: the inclusive period per call in the first column; NAN if calls were not counted, or
  * are what that column counts. */
 double kiln_function_table_get_cost_per_call (const KilnFunctionTable *table, uint32_t function);
-
-/* Returns: (transfer full) (nullable): what KilnFunctionTable.calls holds. */
-uint64_t *kiln_analysis_count_calls (const KilnAnalysis *analysis, const KilnCancel *cancel);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFunctionTable, kiln_function_table_unref)

@@ -167,7 +167,8 @@ kiln_transform_match (const KilnTransform *transform, const KilnProfile *profile
       const KilnFunction *function = &profile->functions[i];
       const KilnBinary *binary = &profile->binaries[function->binary];
       if (transform->kind == KILN_TRANSFORM_COLLAPSE_BINARY)
-        matches[i] = is_binary (binary, transform->name);
+        matches[i] =
+            is_binary (binary, transform->name) || g_str_equal (function->library, transform->name);
       else if (transform->kind == KILN_TRANSFORM_OWN_CODE)
         matches[i] = function->kind != KILN_CODE_OWN && function->kind != KILN_CODE_JIT
                      && binary->kind != KILN_BINARY_TRUNCATED;
@@ -325,6 +326,9 @@ check_binary (const KilnProfile *profile, const char *typed, GError **error)
 {
   g_autoptr (GPtrArray) choices = g_ptr_array_new ();
 
+  for (uint32_t i = 0; i < profile->n_functions; i++)
+    if (g_str_equal (profile->functions[i].library, typed))
+      return true;
   for (uint32_t i = 0; i < profile->n_binaries; i++)
     if (is_binary (&profile->binaries[i], typed))
       return true;

@@ -168,8 +168,12 @@ kiln_measures_find (const GPtrArray *measures, const char *name)
 {
   const KilnMeasure *found = NULL;
 
+  /* The default is the first event; on a hybrid CPU, its sum over all kinds of core. */
+  for (uint32_t i = measures->len; !name && i-- > 0;)
+    if (((KilnMeasure *) measures->pdata[i])->event == ((KilnMeasure *) measures->pdata[0])->event)
+      return measures->pdata[i];
   for (uint32_t i = 0; i < measures->len; i++)
-    if (!name || g_str_equal (((KilnMeasure *) measures->pdata[i])->name, name))
+    if (g_str_equal (((KilnMeasure *) measures->pdata[i])->name, name))
       return measures->pdata[i];
   for (uint32_t i = 0; i < measures->len; i++)
     {

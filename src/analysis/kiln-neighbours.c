@@ -1,8 +1,6 @@
 #include "analysis/kiln-neighbours.h"
 
-#include "analysis/kiln-namesakes.h"
-#include "analysis/kiln-result-private.h"
-#include "profile/kiln-id-map.h"
+#include "analysis/kiln-tree-private.h"
 
 static void
 neighbours_clear (gpointer data)
@@ -12,163 +10,149 @@ neighbours_clear (gpointer data)
   kiln_analysis_unref ((KilnAnalysis *) neighbours->analysis);
   g_free ((gpointer) neighbours->callers);
   g_free ((gpointer) neighbours->callees);
-  g_hash_table_unref (neighbours->caller_hints);
-  g_hash_table_unref (neighbours->callee_hints);
 }
 
 KILN_DEFINE_RESULT (KilnNeighbours, kiln_neighbours, neighbours_clear)
 
-typedef struct
-{
-  KilnEdge edge;
-  uint32_t open; /* how often the edge is on the current path */
-} Tally;
-
-typedef struct
-{
-  GArray *tallies;
-  KilnIdMap ids;
-} Edges;
-
 static void
-cross_edge (Edges *edges, uint32_t other, const KilnTreeNode *callee, bool leaving, bool reenters)
+add_call (KilnCallSum *sum, const KilnTree *tree, uint32_t callee, bool reenters)
 {
-  uint32_t id = kiln_id_map_intern (&edges->ids, other, 0, edges->tallies->len);
+  sum->recursive |= reenters;
+  sum->called |= kiln_key_kind (tree->nodes[callee].key) == KILN_KEY_CALLED;
+  if (callee < sum->until)
+    return;
+  kiln_cost_add (&sum->cost, kiln_tree_get_total (tree, callee));
+  sum->until = tree->nodes[callee].end;
+}
 
-  if (id == edges->tallies->len)
-    g_array_append_vals (edges->tallies, &(Tally){ { .function = other, .inlined = true } }, 1);
+void
+kiln_tree_sum_calls (const KilnTree *tree,
+                     const uint32_t *rows,
+                     uint32_t n_rows,
+                     uint32_t row,
+                     KilnCallSum *callers,
+                     KilnCallSum *callees)
+{
+  g_autofree uint32_t *until = g_new0 (uint32_t, n_rows + 1); /* the end of its outermost call */
 
-  Tally *tally = &g_array_index (edges->tallies, Tally, id);
-  if (leaving)
+  for (uint32_t i = 0; (i = kiln_tree_seek (tree, i + 1)) < tree->n_nodes;)
     {
-      tally->open--;
-      return;
+      const KilnShapeNode *node = &tree->nodes[i];
+      uint32_t callee = rows ? rows[kiln_key_index (node->key)] : kiln_key_index (node->key);
+      bool reenters = i < until[callee];
+
+      until[callee] = MAX (until[callee], node->end);
+      if (node->parent == 0 || i >= until[row])
+        continue;
+
+      uint32_t caller = kiln_key_index (tree->nodes[node->parent].key);
+      caller = rows ? rows[caller] : caller;
+      if (callee == row)
+        add_call (&callers[caller], tree, i, reenters);
+      if (caller == row)
+        add_call (&callees[callee], tree, i, reenters);
     }
-  if (tally->open++ == 0)
-    kiln_cost_add (&tally->edge.cost, callee->total);
-  tally->edge.recursive |= reenters;
-  tally->edge.inlined &= callee->inlined;
 }
 
 static int
-compare_tallies (gconstpointer a, gconstpointer b)
+compare_edges (gconstpointer a, gconstpointer b)
 {
-  return kiln_cost_compare (((const Tally *) a)->edge.cost, ((const Tally *) b)->edge.cost);
+  return kiln_cost_compare (((const KilnEdge *) a)->cost, ((const KilnEdge *) b)->cost);
 }
 
-/* Consumes @edges. */
 static KilnEdge *
-list_edges (Edges *edges, const KilnAnalysis *analysis, uint32_t *n_edges, GHashTable **hints)
+list_edges (const KilnCallSum *sums, uint32_t n_functions, uint32_t *n_edges)
 {
-  KilnEdge *list = g_new0 (KilnEdge, edges->tallies->len + 1);
+  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (KilnEdge));
 
-  g_array_sort (edges->tallies, compare_tallies);
-  for (uint32_t i = 0; i < edges->tallies->len; i++)
-    {
-      const KilnEdge *edge = &g_array_index (edges->tallies, Tally, i).edge;
-      if (kiln_query_shows (analysis->query, edge->cost, edge->cost, analysis->total))
-        list[(*n_edges)++] = *edge;
-    }
-  *hints = kiln_namesakes_new (analysis->profile, &list->function, sizeof *list, *n_edges);
-  for (uint32_t i = 0; i < *n_edges; i++)
-    list[i].hint = kiln_namesakes_get_hint (*hints, list[i].function);
-  g_array_unref (edges->tallies);
-  kiln_id_map_clear (&edges->ids);
-  return list;
+  for (uint32_t i = 0; i < n_functions; i++)
+    if (sums[i].cost.samples > 0)
+      g_array_append_vals (edges,
+                           &(KilnEdge){ i, sums[i].cost, sums[i].recursive, !sums[i].called }, 1);
+  g_array_sort (edges, compare_edges);
+  *n_edges = edges->len;
+  return g_array_steal (edges, NULL);
 }
 
-static void
-find_edges (KilnNeighbours *neighbours)
+/* Returns: the part of a node with @key, whose parent is in the part @above. */
+static KilnPart
+get_next_part (KilnPart above, uint32_t key, uint32_t function)
 {
-  const KilnTree *tree = neighbours->analysis->tree;
-  uint32_t function = neighbours->function;
-  g_autofree uint32_t *open_calls = g_new0 (uint32_t, tree->profile->n_functions + 1);
-  Edges callers = { g_array_new (FALSE, FALSE, sizeof (Tally)) };
-  Edges callees = { g_array_new (FALSE, FALSE, sizeof (Tally)) };
-
-  for (KilnTreeWalk walk = kiln_tree_walk (tree, 0); kiln_tree_walk_next (&walk);)
-    {
-      if (walk.node == 0)
-        continue;
-      const KilnTreeNode *node = &tree->nodes[walk.node];
-      uint32_t caller = tree->nodes[node->parent].function;
-      bool reenters = open_calls[node->function] > 0;
-
-      open_calls[node->function] += walk.leaving ? -1 : 1;
-      if (node->function == function && caller != KILN_NONE)
-        cross_edge (&callers, caller, node, walk.leaving, reenters);
-      if (caller == function)
-        cross_edge (&callees, node->function, node, walk.leaving, reenters);
-    }
-  neighbours->callers = list_edges (&callers, neighbours->analysis, &neighbours->n_callers,
-                                    &neighbours->caller_hints);
-  neighbours->callees = list_edges (&callees, neighbours->analysis, &neighbours->n_callees,
-                                    &neighbours->callee_hints);
+  if (kiln_key_function (key) == function)
+    return KILN_PART_OWN;
+  if (above >= KILN_PART_CALLEES)
+    return above;
+  return kiln_key_kind (key) == KILN_KEY_INLINED ? KILN_PART_INLINED : KILN_PART_CALLEES;
 }
 
-uint8_t *
-kiln_tree_get_parts (const KilnTree *tree, uint32_t function)
+KilnPart
+kiln_tree_get_part (const KilnTree *tree, uint32_t node, uint32_t function)
 {
-  uint8_t *parts = kiln_rows_new (uint8_t, tree->n_nodes);
+  KilnPart part = KILN_PART_OWN;
 
-  parts[0] = KILN_PART_OUTSIDE;
-  for (uint32_t i = 1; i < tree->n_nodes; i++)
-    {
-      const KilnTreeNode *node = &tree->nodes[i];
-      KilnPart above = parts[node->parent];
-
-      if (node->function == function && function != KILN_NONE)
-        parts[i] = KILN_PART_OWN;
-      else if (above >= KILN_PART_CALLEES)
-        parts[i] = above;
-      else
-        parts[i] = node->inlined ? KILN_PART_INLINED : KILN_PART_CALLEES;
-    }
-  return parts;
+  for (; node != 0 && kiln_key_function (tree->nodes[node].key) != function;
+       node = tree->nodes[node].parent)
+    part = get_next_part (part, tree->nodes[node].key, function);
+  return node == 0 ? KILN_PART_OUTSIDE : part;
 }
+
+/* A subtree whose top is in another part than its parent. */
+typedef struct
+{
+  uint32_t end;
+  uint32_t function; /* of its top */
+  KilnPart part;
+} Region;
 
 static void
 split_cost (KilnNeighbours *neighbours)
 {
   const KilnTree *tree = neighbours->analysis->tree;
-  g_autofree uint8_t *parts = kiln_tree_get_parts (tree, neighbours->function);
-  /* Per node, the function at which its part begins; and per such function and part, the cost. */
-  g_autofree uint32_t *entries = kiln_ids_new (tree->n_nodes);
-  g_autofree uint64_t *sums =
-      g_new0 (uint64_t, ((size_t) tree->profile->n_functions + 1) * KILN_N_PARTS);
-  uint64_t greatest[KILN_N_PARTS] = { 0 };
+  size_t n_functions = tree->profile->n_functions;
+  g_autofree Region *regions = kiln_rows_new (Region, tree->n_nodes);
+  g_autofree uint64_t *sums = g_new0 (uint64_t, n_functions * KILN_N_PARTS);
+  Region *region = regions;
 
-  memset (neighbours->heaviest, 0xff, sizeof neighbours->heaviest);
-  for (uint32_t i = 1; i < tree->n_nodes; i++)
+  *region = (Region){ tree->n_nodes, 0, KILN_PART_OUTSIDE };
+  for (uint32_t i = 0; (i = kiln_tree_seek (tree, i + 1)) < tree->n_nodes;)
     {
-      const KilnTreeNode *node = &tree->nodes[i];
-      KilnPart part = parts[i];
+      const KilnShapeNode *node = &tree->nodes[i];
 
+      while (i >= region->end)
+        region--;
+
+      KilnPart part = get_next_part (region->part, node->key, neighbours->function);
       if (part == KILN_PART_OUTSIDE)
         continue;
-      kiln_cost_add (&neighbours->parts[part], node->self);
-      if (part == KILN_PART_OWN)
-        continue;
-      entries[i] = parts[node->parent] == part ? entries[node->parent] : node->function;
-
-      uint64_t *sum = &sums[(size_t) entries[i] * KILN_N_PARTS + part];
-      *sum += node->self.period;
-      if (*sum > greatest[part])
-        {
-          greatest[part] = *sum;
-          neighbours->heaviest[part] = entries[i];
-        }
+      if (part != region->part)
+        *++region = (Region){ node->end, kiln_key_index (node->key), part };
+      kiln_cost_add (&neighbours->parts[part], kiln_tree_get_self (tree, i));
+      sums[part * n_functions + region->function] += kiln_tree_get_self (tree, i).period;
     }
+
+  memset (neighbours->heaviest, 0xff, sizeof neighbours->heaviest);
+  for (KilnPart part = KILN_PART_INLINED; part < KILN_N_PARTS; part++)
+    for (uint64_t i = 0, greatest = 0; i < n_functions; i++)
+      if (sums[part * n_functions + i] > greatest)
+        {
+          greatest = sums[part * n_functions + i];
+          neighbours->heaviest[part] = i;
+        }
 }
 
 KilnNeighbours *
 kiln_neighbours_new (const KilnAnalysis *analysis, uint32_t function)
 {
   KilnNeighbours *neighbours = g_atomic_rc_box_new0 (KilnNeighbours);
+  uint32_t n_functions = analysis->profile->n_functions;
+  g_autofree KilnCallSum *callers = g_new0 (KilnCallSum, n_functions);
+  g_autofree KilnCallSum *callees = g_new0 (KilnCallSum, n_functions);
 
   neighbours->analysis = kiln_analysis_ref (analysis);
   neighbours->function = function;
-  find_edges (neighbours);
+  kiln_tree_sum_calls (analysis->tree, NULL, n_functions, function, callers, callees);
+  neighbours->callers = list_edges (callers, n_functions, &neighbours->n_callers);
+  neighbours->callees = list_edges (callees, n_functions, &neighbours->n_callees);
   split_cost (neighbours);
   return neighbours;
 }

@@ -6,10 +6,9 @@
 typedef struct
 {
   uint32_t function;
-  KilnCost cost;    /* of the samples with this call on the stack, once each */
-  bool recursive;   /* it can enter a function that is running, so edges overlap */
-  bool inlined;     /* the callee is inlined at every such call */
-  const char *hint; /* (nullable): tells it from a namesake in the same list */
+  KilnCost cost;  /* of the samples with this call on the stack, once each */
+  bool recursive; /* it can enter a function that is running, so edges overlap */
+  bool inlined;   /* the callee is inlined at every such call */
 } KilnEdge;
 
 /* Where a sample fell, seen from a function. The innermost call of the function decides. */
@@ -26,15 +25,12 @@ typedef struct
 {
   const KilnAnalysis *analysis;
   uint32_t function;
-  const KilnEdge *callers; /* heaviest first, and only those that pass the percent limit */
+  const KilnEdge *callers; /* heaviest first, whatever the percent limit */
   const KilnEdge *callees;
   uint32_t n_callers, n_callees;
   KilnCost parts[KILN_N_PARTS]; /* they add up to its inclusive cost */
   /* The inlined and the called function through which most of those parts went, or KILN_NONE. */
   uint32_t heaviest[KILN_N_PARTS];
-
-  /*< private >*/
-  GHashTable *caller_hints, *callee_hints;
 } KilnNeighbours;
 
 /* Returns: (transfer full). It takes two passes over the tree. */
@@ -42,7 +38,8 @@ KilnNeighbours *kiln_neighbours_new (const KilnAnalysis *analysis, uint32_t func
 KilnNeighbours *kiln_neighbours_ref (const KilnNeighbours *result);
 void kiln_neighbours_unref (KilnNeighbours *result);
 
-/* Returns: (transfer full): per node of a top-down @tree, the KilnPart of its self cost. */
-uint8_t *kiln_tree_get_parts (const KilnTree *tree, uint32_t function);
+/* Returns: the part of the cost of @function that the self cost of @node is, in a top-down @tree.
+ */
+KilnPart kiln_tree_get_part (const KilnTree *tree, uint32_t node, uint32_t function);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnNeighbours, kiln_neighbours_unref)

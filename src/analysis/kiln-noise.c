@@ -3,28 +3,19 @@
  * is held to a Bonferroni threshold. */
 #include "analysis/kiln-noise.h"
 
-#include <math.h>
-
 #define FALSE_ALARM_RATE 0.05
 
-KilnNoise
-kiln_noise_measure (const KilnAnalysis *analysis)
-{
-  double squares = 0;
-  uint64_t period;
-
-  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
-    if (kiln_analysis_weigh (analysis, &analysis->profile->samples[i], &period))
-      squares += (double) period * (double) period;
-  return (KilnNoise){ analysis->total, squares / (double) MAX (analysis->total.period, 1) };
-}
-
-/* Returns: how much period one effective sample of @cost stands for. */
+/* Returns: how many times the typical period the samples of a cost have, and at least 1. Both sides
+ * are taken together, since either may have missed a rare long period. */
 static double
-get_weight (KilnCost cost, const KilnNoise *noise)
+get_coarseness (KilnNoisyCost a, KilnNoisyCost b)
 {
-  return fmax (fmax (noise->typical_period, 1),
-               (double) cost.period / (double) MAX (cost.samples, 1));
+  double a_typical = fmax (a.noise->typical_period, 1),
+         b_typical = fmax (b.noise->typical_period, 1);
+
+  return fmax (((double) a.squares.period / a_typical + (double) b.squares.period / b_typical)
+                   / ((double) a.cost.period / a_typical + (double) b.cost.period / b_typical),
+               1);
 }
 
 static double
@@ -50,31 +41,30 @@ is_significant (double g, size_t n_tests)
   return g > 3.84 && erfc (sqrt (g / 2)) < FALSE_ALARM_RATE / (double) MAX (n_tests, 1);
 }
 
-void
-kiln_change_judge (KilnChange *change,
-                   const KilnNoise *before,
-                   const KilnNoise *after,
-                   size_t n_tests)
+KilnChange
+kiln_change_judge (KilnNoisyCost before, KilnNoisyCost after, size_t n_tests)
 {
-  double a_weight = get_weight (change->before, before),
-         b_weight = get_weight (change->after, after);
-  double a = (double) change->before.period / a_weight,
-         b = (double) change->after.period / b_weight;
-  double a_all = (double) before->total.period / a_weight,
-         b_all = (double) after->total.period / b_weight;
+  /* A weight is the period that one effective sample stands for. */
+  double coarseness = get_coarseness (before, after);
+  double a_weight = coarseness * fmax (before.noise->typical_period, 1),
+         b_weight = coarseness * fmax (after.noise->typical_period, 1);
+  double a = (double) before.cost.period / a_weight, b = (double) after.cost.period / b_weight;
+  double a_all = (double) before.noise->total.period / a_weight,
+         b_all = (double) after.noise->total.period / b_weight;
+  KilnChange change = { before.cost, after.cost,
+                        kiln_cost_percent (after.cost, after.noise->total)
+                            - kiln_cost_percent (before.cost, before.noise->total) };
 
-  change->delta = kiln_cost_percent (change->after, after->total)
-                  - kiln_cost_percent (change->before, before->total);
-  change->significant =
-      a_all > 0 && b_all > 0
-      && is_significant (compare_counts (a, b, a_all, b_all)
-                             + compare_counts (a_all - a, b_all - b, a_all, b_all),
-                         n_tests);
+  change.significant = a_all > 0 && b_all > 0
+                       && is_significant (compare_counts (a, b, a_all, b_all)
+                                              + compare_counts (a_all - a, b_all - b, a_all, b_all),
+                                          n_tests);
   /* A side without samples says nothing about its own resolution. */
   if (a_all == 0)
     a_weight = b_weight;
   if (b_all == 0)
     b_weight = a_weight;
-  change->significant_absolute =
+  change.significant_absolute =
       is_significant (compare_counts (a, b, 1 / a_weight, 1 / b_weight), n_tests);
+  return change;
 }

@@ -1,20 +1,59 @@
 /* Tells a change between two recordings from sampling noise. */
 #pragma once
 
-#include "analysis/kiln-analysis.h"
+#include <math.h>
 
-/* What one side of a comparison contributes to the test. */
+#include "analysis/kiln-cost.h"
+
+/* A cost in the two recordings of a comparison. */
+typedef struct
+{
+  KilnCost before;
+  KilnCost after;
+  double delta;              /* of the share, in percentage points */
+  bool significant;          /* the change of share is beyond sampling noise */
+  bool significant_absolute; /* the change of cost is */
+} KilnChange;
+
+/* Return: the change of cost if @absolute, else that of the share; and whether it is significant.
+ */
+static inline double
+kiln_change_get_size (const KilnChange *change, bool absolute)
+{
+  return absolute ? (double) change->after.period - (double) change->before.period : change->delta;
+}
+
+static inline bool
+kiln_change_is_significant (const KilnChange *change, bool absolute)
+{
+  return absolute ? change->significant_absolute : change->significant;
+}
+
+/* Returns: by how many percent the cost grew; NAN if there was none before. */
+static inline double
+kiln_change_get_growth (const KilnChange *change)
+{
+  return change->before.period ? kiln_cost_percent (change->after, change->before) - 100 : NAN;
+}
+
+/* What one recording contributes to the test.
+ *
+ * The variance of a cost is the sum of its samples' squared periods. A "square" here is such a
+ * square divided by the typical period, so that squares add up to the total like costs do. Where
+ * all periods are equal, they are the costs. */
 typedef struct
 {
   KilnCost total;
   double typical_period; /* the mean period, with each sample weighed by its own period */
 } KilnNoise;
 
-KilnNoise kiln_noise_measure (const KilnAnalysis *analysis);
+typedef struct
+{
+  KilnCost cost;
+  KilnCost squares;
+  const KilnNoise *noise;
+} KilnNoisyCost;
 
-/* Fills in the rest of @change from its two costs. If nothing changed, the chance that any of
- * @n_tests such calls finds a significant change is at most 5%. */
-void kiln_change_judge (KilnChange *change,
-                        const KilnNoise *before,
-                        const KilnNoise *after,
-                        size_t n_tests);
+/* If nothing changed, the chance that any of @n_tests such calls finds a significant change is at
+ * most 5%. */
+KilnChange kiln_change_judge (KilnNoisyCost before, KilnNoisyCost after, size_t n_tests);

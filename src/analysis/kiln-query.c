@@ -104,17 +104,61 @@ transforms_equal (const GArray *a, const GArray *b)
 }
 
 bool
-kiln_query_equal (const KilnQuery *a, const KilnQuery *b)
+kiln_query_reshapes_alike (const KilnQuery *a, const KilnQuery *b)
 {
-  return g_strcmp0 (a->event, b->event) == 0 && a->time.base == b->time.base
+  return transforms_equal (a->transforms, b->transforms) && a->no_inline == b->no_inline;
+}
+
+bool
+kiln_query_counts_alike (const KilnQuery *a, const KilnQuery *b)
+{
+  return kiln_query_reshapes_alike (a, b) && a->time.base == b->time.base
          && (a->time.base == KILN_TIME_ALL
              || (a->time.start == b->time.start && a->time.end == b->time.end))
          && numbers_equal (a->pids, b->pids) && numbers_equal (a->tids, b->tids)
          && numbers_equal (a->cpus, b->cpus) && names_equal (a->comms, b->comms)
-         && names_equal (a->dsos, b->dsos) && names_equal (a->symbols, b->symbols)
-         && transforms_equal (a->transforms, b->transforms) && a->no_inline == b->no_inline
+         && names_equal (a->dsos, b->dsos) && names_equal (a->symbols, b->symbols);
+}
+
+bool
+kiln_query_equal (const KilnQuery *a, const KilnQuery *b)
+{
+  return g_strcmp0 (a->event, b->event) == 0 && kiln_query_counts_alike (a, b)
          && a->no_children == b->no_children && a->percent_limit == b->percent_limit
          && a->grouping == b->grouping;
+}
+
+/* @ids: (nullable): those of processes if @pids, else of threads. */
+static void
+translate_ids (GArray *ids, bool pids, const KilnProfile *from, const KilnProfile *to)
+{
+  g_autoptr (GHashTable) missing = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  const KilnThread *thread;
+
+  if (!ids)
+    return;
+  for (uint32_t i = 0; i < ids->len; i++)
+    g_hash_table_add (missing, GUINT_TO_POINTER (g_array_index (ids, uint32_t, i)));
+  for (thread = to->threads; thread < to->threads + to->n_threads; thread++)
+    g_hash_table_remove (missing, GUINT_TO_POINTER (pids ? thread->pid : thread->tid));
+  for (thread = from->threads; thread < from->threads + from->n_threads; thread++)
+    if (g_hash_table_contains (missing, GUINT_TO_POINTER (pids ? thread->pid : thread->tid)))
+      g_hash_table_add (names, (gpointer) (pids ? thread->process_name : thread->name));
+  for (uint32_t i = 0; i < to->n_threads; i++)
+    {
+      thread = &to->threads[i];
+      if (pids ? thread->process == i && g_hash_table_contains (names, thread->process_name)
+               : g_hash_table_contains (names, thread->name))
+        g_array_append_vals (ids, pids ? &thread->pid : &thread->tid, 1);
+    }
+}
+
+void
+kiln_query_translate (KilnQuery *query, const KilnProfile *from, const KilnProfile *to)
+{
+  translate_ids (query->pids, true, from, to);
+  translate_ids (query->tids, false, from, to);
 }
 
 void
@@ -133,7 +177,7 @@ kiln_query_add_function_transform (KilnQuery *query,
   const char *binary = profile->binaries[row->binary].name;
 
   if (kind == KILN_TRANSFORM_COLLAPSE_BINARY)
-    append_transform (query, kind, binary, NULL, NULL);
+    append_transform (query, kind, row->library, NULL, NULL);
   else
     append_transform (query, kind, row->name, binary, row->file);
 }

@@ -23,7 +23,7 @@ typedef enum
   KILN_TRANSFORM_DROP,  /* leave out samples that have the function on the stack */
   KILN_TRANSFORM_MERGE, /* take the function out; its caller gets its self cost and callees */
   KILN_TRANSFORM_COLLAPSE_RECURSION, /* a call to a function on the stack continues there */
-  KILN_TRANSFORM_COLLAPSE_BINARY,    /* a run of frames in the binary becomes its first */
+  KILN_TRANSFORM_COLLAPSE_BINARY,    /* a run of frames in a binary or library becomes its first */
   KILN_TRANSFORM_OWN_CODE,           /* merge all but the user's own and JIT code */
 } KilnTransformKind;
 
@@ -63,7 +63,7 @@ typedef enum
 
 typedef struct
 {
-  char *event; /* the name of a KilnMeasure; NULL for the first with samples */
+  char *event; /* the name of a KilnMeasure; NULL for the default */
   KilnTimeRange time;
   GArray *pids; /* uint32_t; here and in the next five, NULL or empty selects all */
   GArray *tids;
@@ -82,10 +82,18 @@ KilnQuery *kiln_query_new (void);
 KilnQuery *kiln_query_copy (const KilnQuery *query);
 void kiln_query_free (KilnQuery *query);
 bool kiln_query_equal (const KilnQuery *a, const KilnQuery *b);
+/* Returns: whether the two have the same inlining and transforms. */
+bool kiln_query_reshapes_alike (const KilnQuery *a, const KilnQuery *b);
+/* Returns: whether the two select the same samples too, given one event. */
+bool kiln_query_counts_alike (const KilnQuery *a, const KilnQuery *b);
+
+/* Makes a query of @from fit @to. Another run has other process and thread ids, so those that @to
+ * lacks are joined by the ids there that bear the same name. */
+void kiln_query_translate (KilnQuery *query, const KilnProfile *from, const KilnProfile *to);
 
 /* Appends a transform. @name: (nullable): as in KilnTransform. */
 void kiln_query_add_transform (KilnQuery *query, KilnTransformKind kind, const char *name);
-/* Appends a transform of exactly this function; for COLLAPSE_BINARY, of its binary. */
+/* Appends a transform of exactly this function; for COLLAPSE_BINARY, of its library. */
 void kiln_query_add_function_transform (KilnQuery *query,
                                         KilnTransformKind kind,
                                         const KilnProfile *profile,

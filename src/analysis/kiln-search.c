@@ -1,6 +1,6 @@
 #include "analysis/kiln-search.h"
 
-#include "analysis/kiln-tree-private.h"
+#include "analysis/kiln-result-private.h"
 
 static void
 search_clear (gpointer data)
@@ -8,8 +8,7 @@ search_clear (gpointer data)
   KilnSearch *search = data;
 
   g_free ((gpointer) search->functions);
-  g_free ((gpointer) search->nodes);
-  g_free ((gpointer) search->hits);
+  g_clear_pointer (&search->regex, g_regex_unref);
 }
 
 KILN_DEFINE_RESULT (KilnSearch, kiln_search, search_clear)
@@ -26,60 +25,82 @@ compile (const char *pattern)
   return regex ? regex : g_regex_new (literal, flags, 0, NULL);
 }
 
-static int
-compare_hits (gconstpointer a, gconstpointer b, gpointer data)
+bool
+kiln_search_matches_name (const KilnSearch *search, const char *name)
 {
-  const KilnTreeNode *nodes = data;
-
-  return kiln_cost_compare (nodes[*(const uint32_t *) a].total, nodes[*(const uint32_t *) b].total);
-}
-
-static void
-mark_nodes (KilnSearch *search, const KilnTree *tree, const GRegex *regex)
-{
-  bool *nodes = kiln_rows_new0 (bool, tree->n_nodes);
-  uint32_t *hits = kiln_rows_new (uint32_t, tree->n_nodes);
-
-  for (uint32_t i = 1; regex && i < tree->n_nodes; i++)
-    {
-      uint32_t function = tree->nodes[i].function;
-      nodes[i] = function != KILN_NONE
-                     ? search->functions[function]
-                     : g_regex_match (regex, kiln_tree_get_name (tree, i), 0, NULL);
-      if (nodes[i])
-        hits[search->n_hits++] = i;
-    }
-  g_qsort_with_data (hits, search->n_hits, sizeof *hits, compare_hits, (gpointer) tree->nodes);
-  search->nodes = nodes;
-  search->hits = hits;
+  return search->regex && g_regex_match (search->regex, name, 0, NULL);
 }
 
 KilnSearch *
-kiln_search_new (const KilnAnalysis *analysis,
-                 const KilnTree *tree,
-                 const char *pattern,
-                 const KilnCancel *cancel)
+kiln_search_new (const KilnAnalysis *analysis, const char *pattern, const KilnCancel *cancel)
 {
   const KilnProfile *profile = analysis->profile;
   g_autoptr (KilnSearch) search = g_atomic_rc_box_new0 (KilnSearch);
-  g_autoptr (GRegex) regex = compile (pattern);
   bool *functions = g_new0 (bool, profile->n_functions + 1);
 
-  search->functions = functions;
-  for (uint32_t i = 0; regex && i < profile->n_functions; i++)
+  *search = (KilnSearch){ functions, .regex = compile (pattern) };
+  for (uint32_t i = 0; i < profile->n_functions; i++)
     {
       if (i % 256 == 0 && kiln_is_cancelled (cancel))
         return NULL;
       functions[i] = analysis->functions[i].inclusive.samples > 0
-                     && g_regex_match (regex, profile->functions[i].name, 0, NULL);
+                     && kiln_search_matches_name (search, profile->functions[i].name);
       search->n_functions += functions[i];
     }
-
-  g_autofree bool *below = kiln_tree_mark_below (analysis->tree, functions);
-  for (uint32_t i = 1; i < analysis->tree->n_nodes; i++)
-    if (below[i])
-      kiln_cost_add (&search->cost, analysis->tree->nodes[i].self);
-  if (tree)
-    mark_nodes (search, tree, regex);
   return g_steal_pointer (&search);
+}
+
+bool
+kiln_search_matches (const KilnSearch *search, const KilnTree *tree, uint32_t node)
+{
+  uint32_t function = kiln_key_function (tree->nodes[node].key);
+
+  if (function != KILN_NONE && !tree->compares)
+    return search->functions[function];
+  return node != 0 && kiln_search_matches_name (search, kiln_tree_get_name (tree, node));
+}
+
+KilnCost
+kiln_search_sum (const KilnSearch *search, const KilnTree *tree)
+{
+  KilnCost sum = { 0 };
+
+  for (uint32_t i = 1; search->n_functions > 0 && i < tree->n_nodes;)
+    if (search->functions[kiln_key_index (tree->nodes[i].key)])
+      {
+        kiln_cost_add (&sum, kiln_tree_get_total (tree, i));
+        i = tree->nodes[i].end;
+      }
+    else
+      i++;
+  return sum;
+}
+
+/* Returns: whether the walk in @direction reaches node @a before @b. */
+static bool
+precedes (const KilnTree *tree, uint32_t a, uint32_t b, int direction)
+{
+  int order = kiln_cost_compare (kiln_tree_get_total (tree, a), kiln_tree_get_total (tree, b));
+
+  return direction * (order ? order : (a > b) - (a < b)) < 0;
+}
+
+uint32_t
+kiln_search_step (const KilnSearch *search, const KilnTree *tree, uint32_t current, int direction)
+{
+  bool continues = current != KILN_NONE && kiln_search_matches (search, tree, current);
+  uint32_t first = KILN_NONE, next = KILN_NONE;
+
+  for (uint32_t i = 0; (i = kiln_tree_seek (tree, i + 1)) < tree->n_nodes;)
+    {
+      bool is_first = first == KILN_NONE || precedes (tree, i, first, direction);
+      bool is_next = continues && precedes (tree, current, i, direction)
+                     && (next == KILN_NONE || precedes (tree, i, next, direction));
+
+      if (!(is_first || is_next) || !kiln_search_matches (search, tree, i))
+        continue;
+      first = is_first ? i : first;
+      next = is_next ? i : next;
+    }
+  return next != KILN_NONE ? next : first;
 }

@@ -51,18 +51,16 @@ widen_query (const KilnQuery *query)
   g_clear_pointer (&wide->pids, g_array_unref);
   g_clear_pointer (&wide->tids, g_array_unref);
   g_clear_pointer (&wide->cpus, g_array_unref);
-  wide->no_children = false;
-  wide->percent_limit = 0;
-  wide->grouping = KILN_GROUP_NONE;
   return wide;
 }
 
 bool
-kiln_timeline_fits (const KilnTimeline *timeline, const KilnQuery *query)
+kiln_timeline_fits (const KilnTimeline *timeline, const KilnAnalysis *analysis)
 {
-  g_autoptr (KilnQuery) wide = widen_query (query);
+  g_autoptr (KilnQuery) wide = widen_query (analysis->query);
 
-  return kiln_query_equal (wide, timeline->analysis->query);
+  return analysis->measure == timeline->analysis->measure
+         && kiln_query_counts_alike (wide, timeline->analysis->query);
 }
 
 typedef struct
@@ -102,7 +100,7 @@ assign_roles (Timeline *self, Source *sources)
       if (kiln_analysis_weigh (analysis, sample, &period))
         {
           self->roles[i] = ROLE_COUNTED;
-          kiln_cost_add (&source->cost, (KilnCost){ 1, period });
+          kiln_cost_add (&source->cost, (KilnCost){ kiln_profile_get_count (profile, i), period });
         }
       if (event == waits && event->kind == KILN_EVENT_WAIT)
         {
@@ -137,7 +135,7 @@ sort_threads (const KilnProfile *profile, Source *sources, uint32_t n_sources)
   for (uint32_t i = 0; i < n_sources; i++)
     {
       sources[i].process =
-          kiln_id_map_intern (&processes, profile->threads[sources[i].index].pid, 0, i);
+          kiln_id_map_intern (&processes, profile->threads[sources[i].index].process, 0, i);
       kiln_cost_add (&sources[sources[i].process].process_cost, sources[i].cost);
     }
   for (uint32_t i = 0; i < n_sources; i++)
@@ -223,13 +221,11 @@ sort_samples (Timeline *self)
 }
 
 KilnTimeline *
-kiln_timeline_new (const KilnProfile *profile,
-                   const KilnQuery *query,
-                   KilnLaneMode mode,
-                   const KilnCancel *cancel)
+kiln_timeline_new (const KilnAnalysis *filtered, KilnLaneMode mode, const KilnCancel *cancel)
 {
-  g_autoptr (KilnQuery) wide = widen_query (query);
-  KilnAnalysis *analysis = kiln_analysis_new (profile, wide, cancel);
+  const KilnProfile *profile = filtered->profile;
+  g_autoptr (KilnQuery) wide = widen_query (filtered->query);
+  KilnAnalysis *analysis = kiln_analysis_derive (filtered, wide, cancel);
 
   if (!analysis)
     return NULL;
@@ -324,6 +320,7 @@ kiln_timeline_fill (const KilnTimeline *timeline,
 {
   const Timeline *self = (const Timeline *) timeline;
   const KilnSample *samples = timeline->analysis->profile->samples;
+  const uint32_t *slots = timeline->analysis->tree->shape->sample_slots;
   const Strip strip = { start, MIN (end, KILN_NO_TIME - 1),
                         n_buckets / (double) MAX (end - start, 1), buckets, n_buckets };
   uint32_t last = self->starts[lane + timeline->lanes[lane].n_nested + 1];
@@ -335,7 +332,8 @@ kiln_timeline_fill (const KilnTimeline *timeline,
     {
       const KilnSample *sample = &samples[self->samples[i]];
       uint8_t role = self->roles[self->samples[i]];
-      bool counted = role & ROLE_COUNTED, marked = counted && marks && marks[sample->stack];
+      bool counted = role & ROLE_COUNTED,
+           marked = counted && marks && marks[slots[self->samples[i]]];
 
       if (sample->time > strip.end)
         continue;

@@ -48,18 +48,16 @@ typedef struct
 } KilnTimeline;
 
 /* Returns: (transfer full) (nullable): NULL only if cancelled. */
-KilnTimeline *kiln_timeline_new (const KilnProfile *profile,
-                                 const KilnQuery *query,
-                                 KilnLaneMode mode,
-                                 const KilnCancel *cancel);
+KilnTimeline *
+kiln_timeline_new (const KilnAnalysis *filtered, KilnLaneMode mode, const KilnCancel *cancel);
 KilnTimeline *kiln_timeline_ref (const KilnTimeline *result);
 void kiln_timeline_unref (KilnTimeline *result);
 
-/* Returns: whether @query would give the same timeline, so that none needs to be made. */
-bool kiln_timeline_fits (const KilnTimeline *timeline, const KilnQuery *query);
+/* Returns: whether @analysis would give the same timeline, so that none needs to be made. */
+bool kiln_timeline_fits (const KilnTimeline *timeline, const KilnAnalysis *analysis);
 
 /* Divides the time from @start to @end, on the recording's clock, evenly among @buckets.
- * @marks: (nullable): from kiln_analysis_mark_stacks() on timeline->analysis. */
+ * @marks: (nullable): from kiln_analysis_mark_slots() on timeline->analysis. */
 void kiln_timeline_fill (const KilnTimeline *timeline,
                          uint32_t lane,
                          uint64_t start,

@@ -101,15 +101,18 @@ charge_merged (KilnAnnotation *self,
   const KilnAnalysis *analysis = self->analysis;
   KilnCost *charged = g_new0 (KilnCost, self->n_instructions);
 
-  for (uint32_t i = 0; i < analysis->profile->n_stacks && analysis->query->transforms->len > 0; i++)
+  g_autofree KilnCost *own = analysis->query->transforms->len > 0
+                                 ? kiln_analysis_sum_stacks (analysis, self->function)
+                                 : NULL;
+
+  for (uint32_t i = 0; own && i < analysis->profile->n_stacks; i++)
     {
-      if (nearest[i] == KILN_NONE || analysis->stack_nodes[i] == KILN_NONE
-          || analysis->tree->nodes[analysis->stack_nodes[i]].function != self->function)
+      if (own[i].samples == 0 || nearest[i] == KILN_NONE)
         continue;
       uint32_t row = visits[nearest[i]].instruction;
-      kiln_cost_add (&charged[row], analysis->stack_costs[i]);
+      kiln_cost_add (&charged[row], own[i]);
       if (rows[analysis->profile->stacks[i].address] == KILN_NONE)
-        kiln_cost_add (&self->instructions[row].cost.self, analysis->stack_costs[i]);
+        kiln_cost_add (&self->instructions[row].cost.self, own[i]);
     }
   return charged;
 }
@@ -145,13 +148,15 @@ void
 kiln_annotation_add_costs (KilnAnnotation *self, const uint32_t *rows)
 {
   const KilnProfile *profile = self->analysis->profile;
-  g_autofree KilnCost *through =
-      g_memdup2 (self->analysis->stack_costs, profile->n_stacks * sizeof (KilnCost));
+  g_autofree KilnCost *through = kiln_analysis_sum_stacks (self->analysis, KILN_NONE);
   g_autofree uint32_t *nearest =
       kiln_ids_new (profile->n_stacks); /* the visit at or above a stack */
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
   uint32_t root = KILN_NONE;
 
+  for (uint32_t i = 0; i < profile->n_stacks; i++)
+    if (through[i].samples > 0 && rows[profile->stacks[i].address] != KILN_NONE)
+      kiln_cost_add (&self->instructions[rows[profile->stacks[i].address]].cost.self, through[i]);
   for (uint32_t i = profile->n_stacks; i-- > 0;)
     if (profile->stacks[i].parent != KILN_NONE)
       kiln_cost_add (&through[profile->stacks[i].parent], through[i]);
@@ -168,7 +173,6 @@ kiln_annotation_add_costs (KilnAnnotation *self, const uint32_t *rows)
       Visit visit = { row, nearest[i], KILN_NONE, *first, through[i] };
       *first = nearest[i] = visits->len;
       g_array_append_val (visits, visit);
-      kiln_cost_add (&self->instructions[row].cost.self, self->analysis->stack_costs[i]);
     }
   add_inclusive (self, (Visit *) visits->data, root);
 

@@ -58,7 +58,8 @@ static void
 cli_clear (KilnCli *cli)
 {
   g_strfreev (cli->arguments);
-  g_free (cli->input);
+  g_strfreev (cli->inputs);
+  g_strfreev (cli->ownership);
   g_free (cli->operand);
   g_free (cli->output_path);
   g_free (cli->format_name);
@@ -91,7 +92,6 @@ run_command (const KilnCommand *command, char **arguments)
       kiln_output_commit (cli.output, &error);
     }
   cli_clear (&cli);
-  kiln_cli_hold_broken_pipe (false);
   if (!error)
     return cli.status;
   print_error (error->message);

@@ -4,7 +4,6 @@
 #include <glib/gi18n.h>
 
 #include "cli/kiln-cli.h"
-#include "export/kiln-picture.h"
 
 #define MODULE_NAME "libkiln-pictures.so"
 
@@ -48,12 +47,15 @@ open_module (GError **error)
 }
 
 bool
-kiln_cli_draw (
-    KilnCli *cli, const KilnTree *tree, const char *title, int width, bool icicle, GError **error)
+kiln_cli_draw (KilnCli *cli, const KilnTree *tree, KilnPicture picture, GError **error)
 {
-  g_autoptr (KilnFlame) flame = kiln_flame_new (tree, KILN_FLAME_HEAVIEST_FIRST, cli->query);
-  KilnPicture picture = { find_format (cli->format_name), flame, title, MAX (width, 0), icicle };
+  g_autoptr (KilnFlame) flame =
+      kiln_flame_new (tree, KILN_HEAVIEST_FIRST, cli->query->percent_limit);
   ExportPicture export = open_module (error);
+
+  picture.format = find_format (cli->format_name);
+  picture.flame = flame;
+  picture.event = cli->analysis->measure->name;
 
   return export && kiln_cli_open_output (cli, error)
          && export(&picture, cli->output->stream, error);

@@ -1,8 +1,8 @@
 #include <glib/gi18n.h>
-#include <signal.h>
 
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-names.h"
+#include "analysis/kiln-ownership.h"
 #include "cli/kiln-cli.h"
 #include "symbols/kiln-debuginfod.h"
 
@@ -46,42 +46,40 @@ show_fetch (const KilnBinary *binary, uint64_t bytes, uint64_t total_bytes, gpoi
   show_progress (progress, activity, total_bytes ? (double) bytes / (double) total_bytes : -1);
 }
 
-void
-kiln_cli_hold_broken_pipe (bool hold)
-{
-  sigset_t signals;
-
-  sigemptyset (&signals);
-  sigaddset (&signals, SIGPIPE);
-  pthread_sigmask (hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
-}
-
 KilnProfile *
-kiln_cli_load (KilnCli *cli, const char *path, GError **error)
+kiln_cli_load (KilnCli *cli, const char *const *paths, GError **error)
 {
+  static const char *const usual[] = { "perf.data", NULL };
+  const char *const *rules = (const char *const *) cli->ownership;
   Progress progress = { isatty (STDERR_FILENO), false,
                         g_get_monotonic_time () + FIRST_PROGRESS_DELAY };
 
-  if (!path)
-    path = "perf.data";
-  g_ptr_array_add (cli->loaded_paths, g_strdup (path));
+  if (!paths)
+    paths = usual;
+  for (const char *const *path = paths; *path; path++)
+    g_ptr_array_add (cli->loaded_paths, g_strdup (*path));
 
-  bool is_stdin = g_str_equal (path, "-");
-  KilnProfile *profile = kiln_load (path, &cli->load_options, show_load, &progress, NULL, error);
-  if (profile && !is_stdin && kiln_debuginfod_is_wanted (profile)
+  bool has_stdin = g_strv_contains (paths, "-");
+  g_autoptr (KilnProfile) profile =
+      kiln_load_several (paths, &cli->load_options, show_load, &progress, NULL, error);
+  if (profile && !has_stdin && kiln_debuginfod_is_wanted (profile)
       && kiln_debuginfod_fetch (profile, show_fetch, &progress, NULL) > 0)
     {
       kiln_profile_unref (profile);
-      profile = kiln_load (path, &cli->load_options, show_load, &progress, NULL, error);
+      profile = kiln_load_several (paths, &cli->load_options, show_load, &progress, NULL, error);
     }
   if (progress.shown)
     fputs ("\r\033[K", stderr);
-  /* As in "| head", the reader may leave early. The signal waits until the folder is removed. */
-  if (profile && profile->recording.unpacked_dir)
-    kiln_cli_hold_broken_pipe (true);
+  if (!profile && !paths[1])
+    g_prefix_error (error, "%s: ", has_stdin ? _ ("standard input") : paths[0]);
   if (!profile)
-    g_prefix_error (error, "%s: ", is_stdin ? _ ("standard input") : path);
-  return profile;
+    return NULL;
+
+  const char *unused = kiln_ownership_find_unused (profile, rules);
+  if (unused)
+    fprintf (stderr, _ ("kiln-cli: warning: No sampled binary or source file fits “%s”.\n"),
+             unused);
+  return kiln_ownership_apply (profile, rules);
 }
 
 static gpointer
@@ -94,7 +92,7 @@ warn_in_thread (gpointer profile)
 bool
 kiln_cli_analyse (KilnCli *cli, bool warn, GError **error)
 {
-  cli->profile = kiln_cli_load (cli, cli->input, error);
+  cli->profile = kiln_cli_load (cli, (const char *const *) cli->inputs, error);
   if (!cli->profile)
     return false;
 

@@ -13,5 +13,6 @@ main (int argc, char **argv)
   bindtextdomain (GETTEXT_PACKAGE, KILN_LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
+  kiln_load_clean_up_on_signals ();
   return kiln_cli_run (argc, argv);
 }

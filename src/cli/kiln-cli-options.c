@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
+#include "analysis/kiln-ownership.h"
 #include "cli/kiln-cli.h"
 
 bool
@@ -13,6 +14,13 @@ kiln_cli_misused (GError **error, const char *format, ...)
                      g_error_new_valist (G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
   va_end (arguments);
   return false;
+}
+
+void
+kiln_cli_warn_ignored (bool given, const char *option)
+{
+  if (given)
+    fprintf (stderr, _ ("kiln-cli: warning: %s has no effect here.\n"), option);
 }
 
 GOptionContext *
@@ -29,21 +37,27 @@ kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries)
   return context;
 }
 
+/* The last argument is the operand, if the command takes one and a file comes before it. Where a
+ * function may be left out, a last argument that is a recording is no function. */
 static bool
 take_operands (KilnCli *cli, char **operands, KilnCliFlags flags, GError **error)
 {
   bool needs = flags & KILN_CLI_NEEDS_OPERAND;
-  char *none[] = { NULL };
-  char **next = operands ? operands : none;
+  uint32_t count = operands ? g_strv_length (operands) : 0;
 
-  if (!cli->input && g_strv_length (next) > (needs ? 1 : 0))
-    cli->input = g_strdup (*next++);
-  if (*next && (needs || flags & KILN_CLI_MAY_HAVE_OPERAND))
-    cli->operand = g_strdup (*next++);
-  if (*next)
-    return kiln_cli_misused (error, _ ("“%s” is one argument too many."), *next);
+  if (count > 0
+      && (needs
+          || (flags & KILN_CLI_MAY_HAVE_OPERAND && (cli->inputs || count > 1)
+              && (flags & KILN_CLI_OWN_FORMATS
+                  || !g_file_test (operands[count - 1], G_FILE_TEST_EXISTS)
+                  || !strstr (operands[count - 1], ".data")))))
+    cli->operand = g_steal_pointer (&operands[--count]);
+  if (count > 0 && cli->inputs)
+    return kiln_cli_misused (error, _ ("“%s” is one argument too many."), operands[0]);
+  if (count > 0)
+    cli->inputs = g_strdupv (operands);
   /* A lone argument that is a file was surely meant as the recording. */
-  if (needs && (!cli->operand || (!cli->input && g_str_has_suffix (cli->operand, ".data"))))
+  if (needs && (!cli->operand || (!cli->inputs && g_str_has_suffix (cli->operand, ".data"))))
     return kiln_cli_misused (error, _ ("An argument is missing: %s %s"), cli->command->name,
                              _ (cli->command->operands));
   return true;
@@ -53,10 +67,18 @@ static bool
 take_format (KilnCli *cli, KilnCliFlags flags, GError **error)
 {
   static const char *const names[] = {
-    [KILN_FORMAT_TEXT] = "text", [KILN_FORMAT_JSON] = "json", [KILN_FORMAT_CSV] = "csv"
+    [KILN_FORMAT_TEXT] = "text", [KILN_FORMAT_JSON] = "json", [KILN_FORMAT_CSV] = "csv", NULL
   };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
+  const char *ending = cli->output_path ? strrchr (cli->output_path, '.') : NULL;
+
+  if (!cli->format_name && !(flags & KILN_CLI_OWN_FORMATS) && ending
+      && g_strv_contains (names, ending + 1))
+    cli->format_name = g_strdup (ending + 1);
+  if (!cli->format_name && g_str_equal (cli->command->name, "diff") && ending
+      && (g_strv_contains (names, ending + 1) || kiln_cli_is_picture (ending + 1)))
+    cli->format_name = g_strdup (ending + 1);
+  for (size_t i = 0; names[i]; i++)
     if (g_strcmp0 (cli->format_name, names[i]) == 0)
       {
         cli->format = i;
@@ -79,7 +101,7 @@ kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, G
   g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
   g_auto (GStrv) operands = NULL;
   const GOptionEntry common[] = {
-    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("Read this recording"),
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->inputs, N_ ("Read this recording"),
       N_ ("FILE") },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output_path,
       N_ ("Write the result to this file"), N_ ("PATH") },
@@ -99,7 +121,12 @@ kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, G
   g_option_context_add_main_entries (context, common, GETTEXT_PACKAGE);
   g_option_context_add_group (context, kiln_query_get_option_group (cli->query));
   g_option_context_add_group (context, kiln_load_options_get_group (&cli->load_options));
-  if (!g_option_context_parse_strv (context, &cli->arguments, error))
+  g_option_context_add_group (context, kiln_ownership_get_option_group (&cli->ownership));
+  if (!g_option_context_parse_strv (context, &cli->arguments, error)
+      || !take_operands (cli, operands, flags, error) || !take_format (cli, flags, error))
     return false;
-  return take_operands (cli, operands, flags, error) && take_format (cli, flags, error);
+  kiln_cli_warn_ignored (cli->query->grouping && !(flags & KILN_CLI_GROUPS), "--group-by");
+  kiln_cli_warn_ignored (
+      cli->max_rows > 0 && cli->format_name && !g_str_equal (cli->format_name, "text"), "--rows");
+  return true;
 }

@@ -119,22 +119,22 @@ kiln_cli_print_totals (KilnCli *cli)
 }
 
 static void
-print_text_table (KilnCli *cli, const KilnTable *table, unsigned n_sharing)
+print_text_table (KilnCli *cli, KilnTable *table, unsigned n_sharing)
 {
   struct winsize screen = get_screen (cli);
-  uint32_t n_rows = kiln_table_get_n_rows (table), limit = UINT32_MAX;
+  uint32_t limit = UINT32_MAX;
 
   if (cli->max_rows > 0)
     limit = cli->max_rows;
   else if (cli->max_rows < 0 && n_sharing > 0 && screen.ws_row > 0)
     limit = MAX (screen.ws_row / (int) n_sharing - RESERVED_LINES, MIN_ROWS);
-  kiln_table_write_text (table, limit, screen.ws_col, cli->output->stream);
-  if (n_rows > limit)
+  uint32_t n_left = kiln_table_write_text (table, limit, screen.ws_col, cli->output->stream);
+  if (n_left > 0)
     {
-      g_autofree char *count = kiln_format_count (n_rows - limit);
+      g_autofree char *count = kiln_format_count (n_left);
       kiln_cli_print (cli,
                       ngettext ("… and %s more row; --rows 0 shows all.",
-                                "… and %s more rows; --rows 0 shows all.", n_rows - limit),
+                                "… and %s more rows; --rows 0 shows all.", n_left),
                       count);
     }
 }

@@ -2,10 +2,10 @@
  * prints; it has a row in the table of kiln-cli-commands.c. */
 #pragma once
 
-#include "analysis/kiln-flame.h"
 #include "export/kiln-output.h"
-#include "export/kiln-table.h"
+#include "export/kiln-picture.h"
 #include "ingest/kiln-load.h"
+#include "tables/kiln-tables.h"
 
 typedef struct _KilnCli KilnCli;
 
@@ -32,7 +32,7 @@ struct _KilnCli
   int status;      /* to exit with if the command succeeds */
 
   /* Set by kiln_cli_parse(). */
-  char *input;   /* NULL if no recording was named */
+  GStrv inputs;  /* recordings to read as one; NULL if none was named */
   char *operand; /* the one after the file, or NULL */
   char *output_path;
   char *format_name;
@@ -40,6 +40,7 @@ struct _KilnCli
   int max_rows; /* negative if not given */
   KilnQuery *query;
   KilnLoadOptions load_options;
+  GStrv ownership; /* rules, as in kiln-ownership.h */
 
   /* Set by kiln_cli_analyse() and kiln_cli_open_output(). */
   KilnProfile *profile;
@@ -60,20 +61,23 @@ typedef enum
   KILN_CLI_MAY_HAVE_OPERAND = 1 << 0,
   KILN_CLI_NEEDS_OPERAND = 1 << 1, /* so a single argument is that, not the file */
   KILN_CLI_OWN_FORMATS = 1 << 2,   /* the command has its own --format, for format_name */
+  KILN_CLI_GROUPS = 1 << 3,        /* it shows trees or stacks, to which --group-by applies */
 } KilnCliFlags;
 
 /* Returns: (transfer full): a context with the command's help and its @entries: (nullable). Only a
  * command that reads no recording needs this instead of kiln_cli_parse(). */
 GOptionContext *kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries);
-/* Parses @entries: (nullable), the options of every command, and "[FILE] [OPERAND]". */
+/* Parses @entries: (nullable), the options of every command, and "[FILE…] [OPERAND]". */
 bool kiln_cli_parse (KilnCli *cli, const GOptionEntry *entries, KilnCliFlags flags, GError **error);
 /* Sets an error of wrong usage. Returns: false. */
 bool kiln_cli_misused (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* Loads @path: (nullable): by default perf.data, with progress on a terminal.
+/* Says on standard error that @option has no effect here, if it was @given. */
+void kiln_cli_warn_ignored (bool given, const char *option);
+
+/* Loads @paths: (nullable): by default perf.data, as one, with progress on a terminal.
  * Returns: (transfer full) (nullable). */
-KilnProfile *kiln_cli_load (KilnCli *cli, const char *path, GError **error);
-void kiln_cli_hold_broken_pipe (bool hold);
+KilnProfile *kiln_cli_load (KilnCli *cli, const char *const *paths, GError **error);
 /* Names the recording's serious faults on standard error. */
 void kiln_cli_warn (const KilnProfile *profile);
 /* Loads the input into cli->profile, and applies the query to it. */
@@ -104,9 +108,8 @@ void kiln_cli_print_table (KilnCli *cli, const char *key, KilnTable *table, unsi
 
 /* Returns: whether @name is that of a format of pictures. */
 bool kiln_cli_is_picture (const char *name);
-/* Writes @tree as a flame graph in that format. */
-bool kiln_cli_draw (
-    KilnCli *cli, const KilnTree *tree, const char *title, int width, bool icicle, GError **error);
+/* Writes @tree as a flame graph in that format, with the looks that @picture gives. */
+bool kiln_cli_draw (KilnCli *cli, const KilnTree *tree, KilnPicture picture, GError **error);
 
 bool kiln_command_annotate (KilnCli *cli, GError **error);
 bool kiln_command_branches (KilnCli *cli, GError **error);

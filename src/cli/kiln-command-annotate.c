@@ -339,7 +339,8 @@ kiln_command_annotate (KilnCli *cli, GError **error)
   listing.annotation = annotation;
   print_header (&listing);
   print (&listing, true);
-  print (&listing, false);
+  if (!annotation->lacks_code)
+    print (&listing, false);
   if (cli->max_rows != 0 && annotation->n_instructions > SHORT_LISTING)
     {
       kiln_cli_print_gap (cli);

@@ -3,7 +3,6 @@
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
 #include "explain/kiln-explain.h"
-#include "export/kiln-tables.h"
 
 static void
 print_function (KilnCli *cli, uint32_t function)
@@ -20,6 +19,15 @@ print_function (KilnCli *cli, uint32_t function)
   kiln_cli_print_function_keys (cli, function);
 }
 
+/* @table: (transfer full) */
+static void
+print_edges (KilnCli *cli, const char *key, KilnTable *table, const char *title, const char *empty)
+{
+  kiln_cli_print_gap (cli);
+  kiln_cli_print (cli, "%s", kiln_table_get_n_rows (table) ? title : empty);
+  kiln_cli_print_table (cli, key, table, 2);
+}
+
 bool
 kiln_command_callers (KilnCli *cli, GError **error)
 {
@@ -34,12 +42,10 @@ kiln_command_callers (KilnCli *cli, GError **error)
   g_autoptr (KilnNeighbours) neighbours = kiln_neighbours_new (cli->analysis, function);
   kiln_cli_print_totals (cli);
   print_function (cli, function);
-  kiln_cli_print_gap (cli);
-  kiln_cli_print (cli, "%s", neighbours->n_callers ? _ ("Callers") : _ ("No callers"));
-  kiln_cli_print_table (cli, "callers", kiln_table_new_edges (neighbours, true), 2);
-  kiln_cli_print_gap (cli);
-  kiln_cli_print (cli, "%s", neighbours->n_callees ? _ ("Callees") : _ ("No callees"));
-  kiln_cli_print_table (cli, "callees", kiln_table_new_edges (neighbours, false), 2);
+  print_edges (cli, "callers", kiln_table_new_edges (cli->analysis, neighbours, true),
+               _ ("Callers"), _ ("No callers"));
+  print_edges (cli, "callees", kiln_table_new_edges (cli->analysis, neighbours, false),
+               _ ("Callees"), _ ("No callees"));
   if (cli->analysis->functions[function].recursive)
     {
       kiln_cli_print_gap (cli);

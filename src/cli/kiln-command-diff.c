@@ -2,10 +2,8 @@
 #include <math.h>
 
 #include "analysis/kiln-format.h"
-#include "analysis/kiln-names.h"
 #include "cli/kiln-cli.h"
 #include "explain/kiln-explain.h"
-#include "export/kiln-tables.h"
 
 #define EXIT_REGRESSION 3
 
@@ -21,7 +19,7 @@ print_summary (KilnCli *cli, const KilnDiff *diff, bool absolute)
                       ? _ ("%s: %s before, %s after (%+.1f%%)")
                       : _ ("%s: %s before, %s after (%+.1f%%, within noise)"),
                   diff->after->measure->name, before, after,
-                  total->before.period ? kiln_cost_percent (total->after, total->before) - 100 : 0);
+                  total->before.period ? kiln_change_get_growth (total) : 0);
   kiln_cli_print (cli, "%s",
                   absolute ? _ ("Changes are in percent of the earlier cost.")
                            : _ ("Changes are in points of each recording’s total; --absolute "
@@ -37,46 +35,26 @@ print_summary (KilnCli *cli, const KilnDiff *diff, bool absolute)
   kiln_json_flag (&cli->json, "significant_absolute", total->significant_absolute);
 }
 
-static const KilnDiffRow *
-find_row (const KilnDiff *diff, const char *typed, GError **error)
-{
-  uint32_t function =
-      kiln_function_find (diff->after->profile, typed, diff->after->query->no_inline, error);
-  const KilnDiffRow *row = kiln_diff_find_row (diff, function);
-
-  /* It may have vanished. */
-  for (uint32_t i = 0; !row && i < diff->n_rows; i++)
-    if (diff->rows[i].after_function == KILN_NONE && kiln_name_matches (diff->rows[i].name, typed))
-      {
-        g_clear_error (error);
-        return &diff->rows[i];
-      }
-  if (!row && function != KILN_NONE)
-    g_set_error (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_NO_MATCH,
-                 _ ("“%s” is on none of the selected stacks."), typed);
-  return row;
-}
-
 static bool
 print_diff (KilnCli *cli, const KilnDiff *diff, const char *function, bool absolute, GError **error)
 {
-  const KilnDiffRow *row = function ? find_row (diff, function, error) : NULL;
+  const KilnDiffRow *row = function ? kiln_diff_find_named (diff, function, error) : NULL;
 
   if ((function && !row) || !kiln_cli_begin (cli, error))
     return false;
   print_summary (cli, diff, absolute);
   if (row)
     {
-      kiln_cli_print (cli, _ ("Callers of %s"), row->name);
+      kiln_cli_print (cli, _ ("Callers of %s"), row->function->name);
       kiln_cli_print_table (cli, "callers", kiln_table_new_diff_edges (diff, row, true, absolute),
                             2);
       kiln_cli_print_gap (cli);
-      kiln_cli_print (cli, _ ("Callees of %s"), row->name);
+      kiln_cli_print (cli, _ ("Callees of %s"), row->function->name);
       kiln_cli_print_table (cli, "callees", kiln_table_new_diff_edges (diff, row, false, absolute),
                             2);
     }
   else
-    kiln_cli_print_table (cli, "functions", kiln_table_new_diff (diff, absolute), 1);
+    kiln_cli_print_table (cli, "functions", kiln_table_new_diff (diff, absolute, NULL), 1);
   kiln_cli_print (cli, "%s", kiln_explain_term (KILN_TERM_NOISE));
   return true;
 }
@@ -84,32 +62,20 @@ print_diff (KilnCli *cli, const KilnDiff *diff, const char *function, bool absol
 static void
 check_regressions (KilnCli *cli, const KilnDiff *diff, double limit, bool absolute)
 {
-  for (uint32_t i = 0; i < diff->n_rows; i++)
-    {
-      const KilnChange *change = &diff->rows[i].self;
-      double rise = absolute ? kiln_cost_percent (change->after, diff->total.before)
-                                   - kiln_cost_percent (change->before, diff->total.before)
-                             : change->delta;
+  g_autoptr (GArray) rows = kiln_diff_list_rows (diff, absolute);
 
-      if (!(absolute ? change->significant_absolute : change->significant) || rise <= limit)
+  for (uint32_t i = 0; i < rows->len; i++)
+    {
+      const KilnDiffRow *row = &g_array_index (rows, KilnDiffRow, i);
+      double rise = kiln_diff_get_rise (diff, row, absolute);
+
+      if (rise <= limit)
         continue;
-      g_autofree char *name = kiln_format_printable (diff->rows[i].name);
+      g_autofree char *name = kiln_format_printable (row->function->name);
       fprintf (stderr, _ ("kiln-cli: %s grew by %.1f%% of the total, which is above %g%%.\n"), name,
                rise, limit);
       cli->status = EXIT_REGRESSION;
     }
-}
-
-static bool
-draw_diff (KilnCli *cli, const KilnDiff *diff, GError **error)
-{
-  g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, NULL);
-  g_autofree char *before = g_path_get_basename (diff->before->profile->recording.path);
-  g_autofree char *after = g_path_get_basename (diff->after->profile->recording.path);
-  g_autofree char *title =
-      g_strdup_printf ("%s → %s — %s", before, after, diff->after->measure->name);
-
-  return kiln_cli_draw (cli, tree, title, 0, false, error);
 }
 
 bool
@@ -141,10 +107,20 @@ kiln_command_diff (KilnCli *cli, GError **error)
   if (!(fail_above >= 0))
     return kiln_cli_misused (error, _ ("--fail-above takes a percentage of 0 or more."));
 
+  if (cli->inputs && cli->inputs[1])
+    return kiln_cli_misused (error, _ ("“%s” is one argument too many."),
+                             cli->operand ? cli->operand : cli->inputs[1]);
+
+  bool draws = kiln_cli_is_picture (cli->format_name);
+  kiln_cli_warn_ignored (function && draws, "--function");
+
   /* The defaults are perf's. */
-  g_autoptr (KilnProfile) before =
-      kiln_cli_load (cli, cli->input ? cli->input : "perf.data.old", error);
-  g_autoptr (KilnProfile) after = before ? kiln_cli_load (cli, cli->operand, error) : NULL;
+  g_autoptr (KilnProfile) before = kiln_cli_load (
+      cli, (const char *[]){ cli->inputs ? cli->inputs[0] : "perf.data.old", NULL }, error);
+  g_autoptr (KilnProfile) after =
+      before
+          ? kiln_cli_load (cli, cli->operand ? (const char *[]){ cli->operand, NULL } : NULL, error)
+          : NULL;
   if (!after)
     return false;
   kiln_cli_warn (before);
@@ -159,11 +135,13 @@ kiln_command_diff (KilnCli *cli, GError **error)
     return false;
   cli->query->event = g_steal_pointer (&event->event);
 
-  g_autoptr (KilnDiff) diff = kiln_diff_new (before, after, cli->query, NULL, error);
+  cli->analysis = kiln_analysis_new (after, cli->query, NULL);
+
+  g_autoptr (KilnDiff) diff = kiln_diff_new (before, cli->analysis, NULL, NULL, error);
+  g_autoptr (KilnTree) tree = diff && draws ? kiln_tree_new_diff (diff, absolute, NULL) : NULL;
   if (!diff
-      || !(kiln_cli_is_picture (cli->format_name)
-               ? draw_diff (cli, diff, error)
-               : print_diff (cli, diff, function, absolute, error)))
+      || !(draws ? kiln_cli_draw (cli, tree, (KilnPicture){ 0 }, error)
+                 : print_diff (cli, diff, function, absolute, error)))
     return false;
   check_regressions (cli, diff, fail_above, absolute);
   return true;

@@ -105,7 +105,7 @@ kiln_command_explain (KilnCli *cli, GError **error)
 
   if (!kiln_cli_parse (cli, entries, KILN_CLI_MAY_HAVE_OPERAND, error))
     return false;
-  if (event_name && cli->input)
+  if (event_name && cli->inputs)
     return kiln_cli_misused (
         error, _ ("--event-name takes no file. For an event of a recording, use --event."));
   kiln_cli_warn_unused (cli, false, !event_name);

@@ -1,9 +1,7 @@
 #include <glib/gi18n.h>
 
-#include "analysis/kiln-call-trees.h"
 #include "cli/kiln-cli.h"
 #include "export/kiln-export.h"
-#include "export/kiln-tables.h"
 
 static const struct
 {
@@ -29,6 +27,8 @@ choose_format (KilnCli *cli, GError **error)
         cli->format_name = g_strdup (formats[i].name);
       if (g_strcmp0 (cli->format_name, formats[i].name) != 0)
         continue;
+      if (g_str_equal (cli->format_name, "csv"))
+        cli->format = KILN_FORMAT_CSV;
       if (formats[i].is_binary && !cli->output_path && isatty (STDOUT_FILENO))
         return kiln_cli_misused (error, _ ("%s is not text. Name a file for it with -o."),
                                  cli->format_name);
@@ -43,7 +43,7 @@ choose_format (KilnCli *cli, GError **error)
 bool
 kiln_command_export (KilnCli *cli, GError **error)
 {
-  g_autofree char *weight = NULL;
+  g_autofree char *weight = NULL, *colors = NULL;
   gboolean inverted = FALSE, icicle = FALSE;
   int width = 0;
   const GOptionEntry entries[] = {
@@ -54,31 +54,49 @@ kiln_command_export (KilnCli *cli, GError **error)
     { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
       N_ ("Draw callers on top of the functions that ran") },
     { "icicle", 0, 0, G_OPTION_ARG_NONE, &icicle, N_ ("Draw the root at the top") },
+    { "color-by", 0, 0, G_OPTION_ARG_STRING, &colors,
+      N_ ("Colour boxes by kind of code (default) or by binary"), N_ ("WHAT") },
     { "width", 0, 0, G_OPTION_ARG_INT, &width, N_ ("Draw this many pixels wide (default: 1200)"),
       "N" },
     { NULL },
   };
 
-  if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS, error) || !choose_format (cli, error))
+  if (!kiln_cli_parse (cli, entries, KILN_CLI_OWN_FORMATS | KILN_CLI_GROUPS, error)
+      || !choose_format (cli, error))
     return false;
 
   bool by_samples = g_strcmp0 (weight, "samples") == 0;
   if (weight && !by_samples && !g_str_equal (weight, "period"))
     return kiln_cli_misused (error, _ ("--weight is either period or samples."));
+  if (colors && !g_str_equal (colors, "kind") && !g_str_equal (colors, "binary"))
+    return kiln_cli_misused (error, _ ("--color-by is either kind or binary."));
+
+  bool draws = kiln_cli_is_picture (cli->format_name),
+       folds = g_str_equal (cli->format_name, "folded");
+  kiln_cli_warn_ignored (weight && !folds && !g_str_equal (cli->format_name, "speedscope"),
+                         "--weight");
+  kiln_cli_warn_ignored (inverted && !draws, "--inverted");
+  kiln_cli_warn_ignored (icicle && !draws, "--icicle");
+  kiln_cli_warn_ignored (width && !draws, "--width");
+  kiln_cli_warn_ignored (colors && !draws, "--color-by");
+  kiln_cli_warn_ignored (cli->query->grouping && !draws && !folds, "--group-by");
+  kiln_cli_warn_ignored (cli->query->percent_limit > 0 && !draws && cli->format != KILN_FORMAT_CSV,
+                         "--percent-limit");
   if (!kiln_cli_analyse (cli, true, error))
     return false;
-  if (kiln_cli_is_picture (cli->format_name))
+  if (draws)
     {
       g_autoptr (KilnTree) tree =
           (inverted ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (cli->analysis, NULL);
-      g_autofree char *name = g_path_get_basename (cli->profile->recording.path);
-      g_autofree char *title = g_strdup_printf ("%s — %s", name, cli->analysis->measure->name);
-      return kiln_cli_draw (cli, tree, title, width, icicle, error);
+      return kiln_cli_draw (
+          cli, tree,
+          (KilnPicture){ .width = MAX (width, 0), icicle, g_strcmp0 (colors, "binary") == 0 },
+          error);
     }
 
   if (!kiln_cli_open_output (cli, error))
     return false;
-  if (g_str_equal (cli->format_name, "folded"))
+  if (folds)
     kiln_export_folded (cli->analysis, by_samples, cli->output->stream);
   else if (g_str_equal (cli->format_name, "speedscope"))
     kiln_export_speedscope (cli->analysis, by_samples, cli->output->stream);
@@ -87,7 +105,8 @@ kiln_command_export (KilnCli *cli, GError **error)
   else
     {
       g_autoptr (KilnFunctionTable) functions = kiln_function_table_new (cli->analysis, true, NULL);
-      kiln_cli_print_table (cli, NULL, kiln_table_new_functions (functions), 0);
+      kiln_cli_print_table (cli, NULL, kiln_table_new_functions (cli->analysis, functions, NULL),
+                            0);
     }
   return true;
 }

@@ -2,7 +2,6 @@
 
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
-#include "export/kiln-tables.h"
 
 static void
 mention_other_events (KilnCli *cli)
@@ -34,18 +33,20 @@ kiln_command_report (KilnCli *cli, GError **error)
 
   g_autoptr (KilnFunctionTable) functions =
       kiln_function_table_new (cli->analysis, all_events, NULL);
-  g_autofree char *hidden = kiln_format_count (functions->n_hidden);
+  KilnTable *table = kiln_table_new_functions (cli->analysis, functions, NULL);
+  uint32_t n_rows = kiln_table_get_n_rows (table), n_hidden = table->n_hidden;
+  g_autofree char *hidden = kiln_format_count (n_hidden);
 
   kiln_cli_print_totals (cli);
   if (cli->format == KILN_FORMAT_JSON && functions->calls)
     kiln_json_flag (&cli->json, "calls_are_lower_bound", functions->calls_are_lower_bound);
-  kiln_cli_print_table (cli, "functions", kiln_table_new_functions (functions), 1);
-  if (functions->n_hidden > 0)
+  kiln_cli_print_table (cli, "functions", table, 1);
+  if (n_hidden > 0)
     kiln_cli_print (cli,
                     ngettext ("%s function below %g%% is hidden.",
-                              "%s functions below %g%% are hidden.", functions->n_hidden),
+                              "%s functions below %g%% are hidden.", n_hidden),
                     hidden, cli->query->percent_limit);
-  if (!cli->query->no_children && functions->n_rows > 1)
+  if (!cli->query->no_children && n_rows > 1)
     kiln_cli_print (cli, _ ("Sorted by inclusive cost; --no-children sorts by self cost."));
   if (!all_events)
     mention_other_events (cli);

@@ -73,6 +73,7 @@ put_block (const KilnCli *cli,
            uint32_t number)
 {
   const KilnAddress *start = &cli->profile->addresses[block->start];
+  const KilnFunction *symbol = &cli->profile->functions[start->symbol];
   g_autofree char *flags = kiln_block_format_flags (block);
   uint32_t n_rows = MAX (block->instructions.count, 1);
 
@@ -88,9 +89,8 @@ put_block (const KilnCli *cli,
       bool timed = i + 1 == n_rows && !isnan (get_cycles (block));
 
       kiln_table_put_count (table, number);
-      kiln_table_put_text (table, i == 0 || cli->format == KILN_FORMAT_CSV
-                                      ? cli->profile->functions[start->symbol].name
-                                      : NULL);
+      kiln_table_put (table, (KilnCell){ i > 0 && cli->format != KILN_FORMAT_CSV,
+                                         .text = symbol->name, .code = symbol });
       kiln_table_put_count (table, instruction ? instruction->address : start->address);
       kiln_table_put_text (table, text);
       kiln_table_put_text (table, i + 1 == n_rows ? flags : NULL);
@@ -117,7 +117,7 @@ print_table (KilnCli *cli, const KilnTrace *trace, uint32_t number, const KilnSa
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_ID, "sample", NULL);
-  kiln_table_add_column (table, KILN_COLUMN_FUNCTION, "function", _ ("Function"));
+  kiln_table_add_column (table, KILN_COLUMN_NAME, "function", _ ("Function"));
   kiln_table_add_column (table, KILN_COLUMN_ADDRESS, "address", _ ("Address"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "text", _ ("Assembly"));
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "flags", _ ("Branch"));

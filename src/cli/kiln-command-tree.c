@@ -1,8 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "analysis/kiln-call-trees.h"
 #include "cli/kiln-cli.h"
-#include "export/kiln-tables.h"
 
 /* For people, as in perf: a whole tree is mostly twigs. */
 #define TEXT_PERCENT_LIMIT 0.5
@@ -18,7 +16,7 @@ kiln_command_tree (KilnCli *cli, GError **error)
   };
 
   cli->query->percent_limit = -1;
-  if (!kiln_cli_parse (cli, entries, 0, error))
+  if (!kiln_cli_parse (cli, entries, KILN_CLI_GROUPS, error))
     return false;
 
   bool limits_itself = cli->query->percent_limit < 0 && cli->format == KILN_FORMAT_TEXT;
@@ -30,8 +28,8 @@ kiln_command_tree (KilnCli *cli, GError **error)
   g_autoptr (KilnTree) tree =
       (inverted ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (cli->analysis, NULL);
   kiln_cli_print_totals (cli);
-  kiln_cli_print_table (cli, "nodes", kiln_table_new_tree (tree, cli->query), 1);
-  if (limits_itself && tree->n_nodes > 1)
+  kiln_cli_print_table (cli, "nodes", kiln_table_new_tree (cli->analysis, tree, NULL), 1);
+  if (limits_itself && cli->analysis->total.samples > 0)
     kiln_cli_print (cli, _ ("Branches below %g%% are hidden; --percent-limit changes that."),
                     TEXT_PERCENT_LIMIT);
   return true;

@@ -13,7 +13,7 @@ foreach level : get_option('bindir').split('/')
   modules_from_bindir = '..' / modules_from_bindir
 endforeach
 
-cli_deps = [model_dep, cc.find_library('dl', required: false)]
+cli_deps = [ingest_dep, export_dep, pack_dep, record_dep, cc.find_library('dl', required: false)]
 cli_lib = static_library('kiln-cli',
   'kiln-cli-code.c',
   'kiln-cli-draw.c',

@@ -217,14 +217,13 @@ KilnText *
 kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **command)
 {
   const KilnFunction *row = &analysis->profile->functions[function];
-  g_autofree uint64_t *calls = kiln_analysis_count_calls (analysis, NULL);
+  g_autoptr (KilnFunctionTable) table = kiln_function_table_new (analysis, false, NULL);
   g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
 
   if (command)
     *command = NULL;
-  if (calls && calls[function] > 0)
+  if (table->calls && table->calls[function] > 0)
     {
-      g_autoptr (KilnFunctionTable) table = kiln_function_table_new (analysis, false, NULL);
       say_counted_calls (&writer, table, function);
       return kiln_writer_take (&writer);
     }

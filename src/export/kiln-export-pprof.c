@@ -170,18 +170,19 @@ write_function (Writer *writer, uint32_t index)
 }
 
 static GString *
-locations_new (Writer *writer, uint32_t stack)
+locations_new (Writer *writer, uint32_t sample)
 {
   const KilnAnalysis *analysis = writer->analysis;
   const KilnStack *stacks = analysis->profile->stacks;
-  const KilnTreeNode *nodes = analysis->tree->nodes;
+  const KilnShapeNode *nodes = analysis->tree->nodes;
   bool reshaped = analysis->query->transforms->len > 0;
   GString *ids = g_string_new (NULL);
 
-  for (uint32_t at = reshaped ? analysis->stack_nodes[stack] : stack;
+  for (uint32_t at = reshaped ? kiln_analysis_get_node (analysis, sample)
+                              : analysis->profile->samples[sample].stack;
        at != (reshaped ? 0 : KILN_NONE); at = reshaped ? nodes[at].parent : stacks[at].parent)
     {
-      uint32_t index = reshaped ? nodes[at].function : stacks[at].address;
+      uint32_t index = reshaped ? kiln_key_index (nodes[at].key) : stacks[at].address;
       if (!writer->has_location[index])
         (reshaped ? write_function : write_address) (writer, index);
       writer->has_location[index] = true;
@@ -192,7 +193,7 @@ locations_new (Writer *writer, uint32_t stack)
 
 typedef struct
 {
-  uint32_t stack;
+  uint32_t sample; /* the first with its stack and thread */
   uint32_t thread;
   KilnCost cost;
 } Sum;
@@ -217,7 +218,7 @@ write_sum (Writer *writer, const Sum *sum, const GString *labels)
 {
   GString *sample = g_string_new_len (labels->str, (gssize) labels->len);
 
-  put_part (sample, SAMPLE_LOCATIONS, locations_new (writer, sum->stack));
+  put_part (sample, SAMPLE_LOCATIONS, locations_new (writer, sum->sample));
   put_number (sample, SAMPLE_VALUE, sum->cost.samples);
   put_number (sample, SAMPLE_VALUE, MIN (sum->cost.period, G_MAXINT64));
   put_part (writer->out, PROFILE_SAMPLE, sample);
@@ -238,8 +239,9 @@ write_samples (Writer *writer)
         continue;
       uint32_t id = kiln_id_map_intern (&ids, sample->stack, sample->thread, sums->len);
       if (id == sums->len)
-        g_array_append_vals (sums, &(Sum){ sample->stack, sample->thread }, 1);
-      kiln_cost_add (&g_array_index (sums, Sum, id).cost, (KilnCost){ 1, period });
+        g_array_append_vals (sums, &(Sum){ i, sample->thread }, 1);
+      kiln_cost_add (&g_array_index (sums, Sum, id).cost,
+                     (KilnCost){ kiln_profile_get_count (analysis->profile, i), period });
     }
 
   g_autofree GString **labels = g_new0 (GString *, analysis->profile->n_threads + 1);
@@ -311,9 +313,12 @@ mark_addresses (const KilnAnalysis *analysis)
   g_autofree bool *stacks = kiln_rows_new0 (bool, profile->n_stacks);
   bool *addresses = kiln_rows_new0 (bool, profile->n_addresses);
 
-  for (uint32_t i = 0; i < profile->n_stacks && analysis->query->transforms->len == 0; i++)
-    if (analysis->stack_nodes[i] != KILN_NONE)
-      kiln_profile_mark_stack (profile, i, stacks, addresses);
+  uint64_t period;
+
+  for (uint32_t i = analysis->filter.first_sample;
+       i < analysis->filter.end_sample && analysis->query->transforms->len == 0; i++)
+    if (kiln_analysis_weigh (analysis, &profile->samples[i], &period))
+      kiln_profile_mark_stack (profile, profile->samples[i].stack, stacks, addresses);
   return addresses;
 }
 

@@ -2,8 +2,8 @@
  * keeps the order of samples without repeating the frames that they share. */
 #include "analysis/kiln-format.h"
 #include "export/kiln-export.h"
-#include "export/kiln-json.h"
 #include "profile/kiln-rows.h"
+#include "tables/kiln-json.h"
 
 typedef struct
 {
@@ -66,17 +66,18 @@ write_event (Writer *writer, const char *start, uint32_t node, uint64_t at)
   char text[80] = { [78] = '}' }, *first = text + 78;
 
   first = prepend_text (prepend_number (first, at), ",\"at\":");
-  first = prepend_number (first, writer->frames[writer->analysis->tree->nodes[node].function]);
+  first = prepend_number (first,
+                          writer->frames[kiln_key_index (writer->analysis->tree->nodes[node].key)]);
   kiln_json_literal (&writer->json, prepend_text (first, start));
 }
 
 static void
 change_stack (Writer *writer, uint32_t from, uint32_t to, uint64_t at)
 {
-  const KilnTreeNode *nodes = writer->analysis->tree->nodes;
+  const KilnShapeNode *nodes = writer->analysis->tree->nodes;
   uint32_t n_opened = 0;
 
-  /* Nodes are stored level by level, so the greater index is never the shallower. */
+  /* A parent precedes its children, so the greater index is never above the other. */
   while (from != to)
     if (from > to)
       {
@@ -112,9 +113,9 @@ write_thread (Writer *writer, uint32_t thread, uint32_t first_sample)
     {
       const KilnSample *sample = &analysis->profile->samples[i];
       kiln_analysis_weigh (analysis, sample, &period);
-      change_stack (writer, node, analysis->stack_nodes[sample->stack], at);
-      node = analysis->stack_nodes[sample->stack];
-      at += writer->by_samples ? 1 : period;
+      change_stack (writer, node, kiln_analysis_get_node (analysis, i), at);
+      node = kiln_analysis_get_node (analysis, i);
+      at += writer->by_samples ? kiln_profile_get_count (analysis->profile, i) : period;
     }
   change_stack (writer, node, 0, at);
   kiln_json_close (json, ']');

@@ -1,4 +1,4 @@
-/* Cairo's own SVG has outlines for text and no tooltips, so the shapes are written here. Lengths
+/* Cairo's own SVG has outlines for text and no tooltips, so the rects are written here. Lengths
  * are whole tenths of a pixel, which keeps the locale's decimal mark out of the file. */
 #include <math.h>
 
@@ -39,32 +39,38 @@ write_text (FILE *stream,
 }
 
 static void
-write_box (FILE *stream, const KilnFlameShape *shape)
+write_box (FILE *stream, const KilnFlameRect *rect)
 {
-  double width = shape->width > 2 ? shape->width - 1 : shape->width;
+  double width = rect->width > 2 ? rect->width - 1 : rect->width;
 
   fprintf (stream, "<rect x=\"%ld\" y=\"%ld\" width=\"%ld\" height=\"%ld\" fill=\"#%06x\"/>",
-           tenths (shape->x), tenths (shape->y), tenths (width), tenths (shape->height - 1),
-           to_hex (shape->fill));
-  if (shape->inlined && width > 2 * NOTCH_SIZE)
+           tenths (rect->x), tenths (rect->y), tenths (width), tenths (rect->height - 1),
+           to_hex (rect->fill));
+  if (rect->inlined && width > 2 * NOTCH_SIZE)
     fprintf (stream, "<path d=\"M%ld %ldv%ldl-%ld-%ldz\" fill=\"#%06x\"/>",
-             tenths (shape->x + width), tenths (shape->y), tenths (NOTCH_SIZE), tenths (NOTCH_SIZE),
-             tenths (NOTCH_SIZE), to_hex (shape->text));
+             tenths (rect->x + width), tenths (rect->y), tenths (NOTCH_SIZE), tenths (NOTCH_SIZE),
+             tenths (NOTCH_SIZE), to_hex (rect->text));
+  if (rect->inferred && width > 2 * NOTCH_SIZE)
+    fprintf (stream,
+             "<path d=\"M%ld %ldh%ld\" stroke=\"#%06x\" stroke-width=\"10\" "
+             "stroke-dasharray=\"20\"/>",
+             tenths (rect->x), tenths (rect->y + rect->height - 1.5), tenths (width),
+             to_hex (rect->text));
 }
 
 static void
-write_node (FILE *stream, const KilnFlame *flame, const KilnFlameShape *shape)
+write_node (FILE *stream, const KilnFlame *flame, const KilnFlameRect *rect)
 {
-  g_autofree char *name = kiln_format_printable (kiln_tree_get_name (flame->tree, shape->node));
-  g_autofree char *costs = kiln_flame_describe (flame, shape->node, 0);
+  g_autofree char *name = kiln_format_printable (kiln_tree_get_name (flame->tree, rect->node));
+  g_autofree char *costs = kiln_flame_describe (flame, rect->node, 0);
   g_autofree char *tooltip = g_markup_printf_escaped ("<title>%s\n%s</title>", name, costs);
 
   fprintf (stream, "<g>%s", tooltip);
-  write_box (stream, shape);
-  if (shape->width >= KILN_MIN_LABELLED_WIDTH)
+  write_box (stream, rect);
+  if (rect->width >= KILN_MIN_LABELLED_WIDTH)
     {
-      g_autofree char *label = kiln_flame_get_label (flame, shape->node);
-      long room = (long) ((shape->width - 2 * KILN_LABEL_PADDING) / CHARACTER_WIDTH);
+      g_autofree char *label = kiln_flame_get_label (flame, rect->node);
+      long room = (long) ((rect->width - 2 * KILN_LABEL_PADDING) / CHARACTER_WIDTH);
 
       while (g_utf8_strlen (label, -1) > room && kiln_flame_label_drop_scope (label))
         continue;
@@ -72,8 +78,8 @@ write_node (FILE *stream, const KilnFlame *flame, const KilnFlameShape *shape)
           g_utf8_strlen (label, -1) > room ? g_strdup_printf (
               "%.*s…", (int) (g_utf8_offset_to_pointer (label, room - 1) - label), label)
                                            : NULL;
-      write_text (stream, shape->x + KILN_LABEL_PADDING, shape->y + shape->height / 2, shape->text,
-                  "", cut ? cut : label);
+      write_text (stream, rect->x + KILN_LABEL_PADDING, rect->y + rect->height / 2, rect->text, "",
+                  cut ? cut : label);
     }
   fputs ("</g>\n", stream);
 }
@@ -81,10 +87,10 @@ write_node (FILE *stream, const KilnFlame *flame, const KilnFlameShape *shape)
 static void
 write_legend (FILE *stream, const KilnFlameScene *scene)
 {
-  g_autoptr (GArray) legend = kiln_flame_get_legend (scene->flame, &scene->palette);
-  KilnFlameShape swatch = { .y = scene->height + KILN_PAGE_MARGIN,
-                            .width = SWATCH_SIZE,
-                            .height = SWATCH_SIZE };
+  const GArray *legend = scene->legend;
+  KilnFlameRect swatch = { .y = scene->height + KILN_PAGE_MARGIN,
+                           .width = SWATCH_SIZE,
+                           .height = SWATCH_SIZE };
 
   for (uint32_t i = 0; i < legend->len; i++)
     {
@@ -92,9 +98,11 @@ write_legend (FILE *stream, const KilnFlameScene *scene)
       swatch.fill = entry->fill;
       swatch.text = kiln_color_get_text (entry->fill);
       swatch.inlined = entry->inlined;
+      swatch.inferred = entry->inferred;
       write_box (stream, &swatch);
+      g_autofree char *label = kiln_format_printable (entry->label);
       write_text (stream, swatch.x + SWATCH_SIZE + KILN_LABEL_PADDING, swatch.y + SWATCH_SIZE / 2.0,
-                  scene->palette.foreground, "", entry->label);
+                  scene->palette.foreground, "", label);
       swatch.x += 2.5 * SWATCH_SIZE + CHARACTER_WIDTH * (double) g_utf8_strlen (entry->label, -1);
     }
 }
@@ -102,7 +110,7 @@ write_legend (FILE *stream, const KilnFlameScene *scene)
 void
 kiln_picture_write_svg (const KilnFlameScene *scene, const char *title, FILE *stream)
 {
-  g_autoptr (GArray) shapes = kiln_flame_scene_get_shapes (scene);
+  g_autoptr (GArray) rects = kiln_flame_scene_get_rects (scene);
   long width = lround (scene->width) + 2L * KILN_PAGE_MARGIN,
        height = lround (scene->height) + 2L * KILN_PAGE_BAND;
 
@@ -117,13 +125,13 @@ kiln_picture_write_svg (const KilnFlameScene *scene, const char *title, FILE *st
               " font-weight=\"bold\"", title);
   fprintf (stream, "\n<g transform=\"translate(%ld %ld)\">\n", tenths (KILN_PAGE_MARGIN),
            tenths (KILN_PAGE_BAND));
-  for (uint32_t i = 0; i < shapes->len; i++)
+  for (uint32_t i = 0; i < rects->len; i++)
     {
-      const KilnFlameShape *shape = &g_array_index (shapes, KilnFlameShape, i);
-      if (shape->node == KILN_NONE)
-        write_box (stream, shape);
+      const KilnFlameRect *rect = &g_array_index (rects, KilnFlameRect, i);
+      if (rect->node == KILN_NONE)
+        write_box (stream, rect);
       else
-        write_node (stream, scene->flame, shape);
+        write_node (stream, scene->flame, rect);
     }
   write_legend (stream, scene);
   fputs ("\n</g>\n</svg>\n", stream);

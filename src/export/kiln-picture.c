@@ -26,7 +26,6 @@ paint_page (cairo_t *cr, const KilnFlameScene *scene, const char *title)
   pango_context_set_font_description (context, font);
 
   g_autoptr (KilnFlamePainter) painter = kiln_flame_painter_new (context);
-  g_autoptr (GArray) legend = kiln_flame_get_legend (scene->flame, &scene->palette);
   PangoLayout *heading = pango_layout_new (context);
 
   kiln_color_set_source (scene->palette.background, cr);
@@ -42,26 +41,42 @@ paint_page (cairo_t *cr, const KilnFlameScene *scene, const char *title)
   cairo_translate (cr, KILN_PAGE_MARGIN, KILN_PAGE_BAND);
   kiln_flame_painter_paint (painter, cr, scene);
   cairo_translate (cr, 0, scene->height + KILN_PAGE_MARGIN / 2.0);
-  kiln_flame_painter_paint_legend (painter, cr, legend, &scene->palette);
+  kiln_flame_painter_paint_legend (painter, cr, scene->legend, &scene->palette);
   g_object_unref (heading);
   pango_font_description_free (font);
   g_object_unref (context);
 }
 
+static char *
+make_title (const KilnPicture *picture)
+{
+  const KilnShape *shape = picture->flame->tree->shape;
+  g_autofree char *name = g_path_get_basename (shape->profile->recording.path);
+  g_autofree char *base = shape->base ? g_path_get_basename (shape->base->recording.path) : NULL;
+  g_autofree char *title =
+      g_strdup_printf ("%s%s%s — %s", base ? base : "", base ? " → " : "", name, picture->event);
+
+  return kiln_format_printable (title);
+}
+
 bool
 kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error)
 {
-  g_autofree char *title = kiln_format_printable (picture->title);
+  g_autofree char *title = make_title (picture);
   int width = (int) CLAMP (picture->width ? picture->width : DEFAULT_WIDTH, 10 * KILN_PAGE_MARGIN,
                            MAX_IMAGE_SIDE);
+  g_autoptr (KilnFlameLayout) layout =
+      kiln_flame_layout_new (picture->flame, picture->from, picture->to > 0 ? picture->to : 1, 0);
+  g_autoptr (GArray) legend =
+      kiln_flame_get_legend (picture->flame, &kiln_paper_palette, picture->by_library);
   KilnFlameScene scene = {
     .flame = picture->flame,
+    .layout = layout,
+    .legend = legend,
     .palette = kiln_paper_palette,
     .width = width - 2 * KILN_PAGE_MARGIN,
     .row_height = ROW_HEIGHT,
-    .from = picture->from,
-    .to = picture->to > 0 ? picture->to : 1,
-    .matches = picture->matches,
+    .search = picture->search,
     .icicle = picture->icicle,
   };
 

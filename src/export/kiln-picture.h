@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/kiln-flame.h"
+#include "analysis/kiln-search.h"
 
 typedef enum
 {
@@ -16,11 +17,12 @@ typedef struct
 {
   KilnPictureFormat format;
   const KilnFlame *flame;
-  const char *title;
-  uint32_t width; /* in pixels; 0 for 1200. The height follows from the depth. */
+  const char *event; /* for the title */
+  uint32_t width;    /* in pixels; 0 for 1200. The height follows from the depth. */
   bool icicle;
-  double from, to;     /* the fractions of the flame's width to draw; both 0 for all */
-  const bool *matches; /* (nullable): per node; the others are dimmed */
+  bool by_library;          /* as for kiln_flame_get_legend() */
+  double from, to;          /* the fractions of the flame's width to draw; both 0 for all */
+  const KilnSearch *search; /* (nullable): what does not match is dimmed */
 } KilnPicture;
 
 bool kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error);

@@ -1,13 +1,9 @@
-export_deps = [analysis_dep, gio_dep, symbols_dep]
+export_deps = [gio_dep, tables_dep]
 export_lib = static_library('kiln-export',
   'kiln-export-folded.c',
   'kiln-export-pprof.c',
   'kiln-export-speedscope.c',
-  'kiln-json.c',
   'kiln-output.c',
-  'kiln-table-text.c',
-  'kiln-table.c',
-  'kiln-tables.c',
   dependencies: [export_deps, dependency('libarchive')],
 )
 export_dep = declare_dependency(link_with: export_lib, dependencies: export_deps)

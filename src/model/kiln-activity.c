@@ -33,7 +33,7 @@ kiln_activity_fill (KilnActivity *activity,
   const KilnAnalysis *analysis = timeline->analysis;
   const KilnRecording *recording = &analysis->profile->recording;
   g_autofree bool *marks =
-      function == KILN_NONE ? NULL : kiln_analysis_mark_stacks (analysis, function);
+      function == KILN_NONE ? NULL : kiln_analysis_mark_slots (analysis, function);
   double length = recording->last_time - recording->first_time;
   double supported = analysis->total.samples * (activity->to - activity->from) / SAMPLES_PER_BUCKET;
   KilnSpan *lanes = &activity->lanes;

@@ -1,7 +1,7 @@
 #include "model/kiln-document.h"
 
 #include "analysis/kiln-names.h"
-#include "analysis/kiln-path.h"
+#include "profile/kiln-id-map.h"
 
 #define MAX_STEPS 200
 
@@ -15,39 +15,42 @@ typedef struct
 
 typedef struct
 {
-  KilnProfile *profile;
-  KilnQuery *query;
-  KilnProfile *base;
   KilnAnalysis *analysis;
   KilnDiff *diff;
   GError *refusal;
+} Answer;
+
+typedef struct
+{
+  KilnProfile *profile;
+  KilnProfile *base;
+  KilnQuery *query;
+  Answer last; /* whose shapes are used again */
+  Answer answer;
 } Request;
 
 struct _KilnDocument
 {
   GObject parent_instance;
 
-  KilnProfile *profile;
-  KilnSearchPaths paths;
+  KilnCodebase *codebase;
+  const KilnProfile *profile; /* that of the codebase */
+  KilnProfile *base;
   GArray *steps;
   uint32_t position;
   bool amending;
   char *search;
   uint32_t mark;
+  uint64_t goal;
   GActionMap *options;
-  KilnProfile *base;
+  KilnOrder orders[KILN_N_TABLES];
   KilnJob *job;
-  Request *answered; /* NULL while the current query is being answered */
+  Answer answer;        /* the last that arrived */
+  KilnResults *results; /* NULL while the current query is being answered */
   GPtrArray *watched_jobs;
 };
 
 G_DEFINE_FINAL_TYPE (KilnDocument, kiln_document, G_TYPE_OBJECT)
-
-gboolean
-kiln_cancellable_is_cancelled (gpointer cancellable)
-{
-  return g_cancellable_is_cancelled (cancellable);
-}
 
 static void
 step_clear (gpointer data)
@@ -65,14 +68,21 @@ get_step (KilnDocument *self)
 }
 
 static void
+answer_clear (Answer *answer)
+{
+  g_clear_pointer (&answer->analysis, kiln_analysis_unref);
+  g_clear_pointer (&answer->diff, kiln_diff_unref);
+  g_clear_error (&answer->refusal);
+}
+
+static void
 request_free (gpointer data)
 {
   Request *request = data;
 
-  g_clear_pointer (&request->analysis, kiln_analysis_unref);
-  g_clear_pointer (&request->diff, kiln_diff_unref);
+  answer_clear (&request->last);
+  answer_clear (&request->answer);
   g_clear_pointer (&request->base, kiln_profile_unref);
-  g_clear_error (&request->refusal);
   kiln_query_free (request->query);
   kiln_profile_unref (request->profile);
   g_free (request);
@@ -82,26 +92,54 @@ static void
 request_run (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
+  const KilnCancel *cancel = KILN_CANCEL (cancellable);
+  const KilnAnalysis *known = request->last.analysis;
+  Answer *answer = &request->answer;
 
-  if (request->base)
-    request->diff = kiln_diff_new (request->base, request->profile, request->query,
-                                   KILN_CANCEL (cancellable), &request->refusal);
-  request->analysis = request->diff ? kiln_analysis_ref (request->diff->after)
-                                    : kiln_analysis_new (request->profile, request->query,
-                                                         KILN_CANCEL (cancellable));
+  if (request->last.diff && request->last.diff->before->profile == request->profile)
+    known = request->last.diff->before;
+  answer->analysis = known && known->profile == request->profile
+                         ? kiln_analysis_derive (known, request->query, cancel)
+                         : kiln_analysis_new (request->profile, request->query, cancel);
+  if (answer->analysis && request->base)
+    answer->diff = kiln_diff_new (request->base, answer->analysis, request->last.diff, cancel,
+                                  &answer->refusal);
+}
+
+/* Returns: whether the current query differs from that of the analysis in its limit alone. */
+static bool
+has_other_limit (KilnDocument *self)
+{
+  KilnQuery query = *get_step (self)->query;
+
+  if (!self->results || self->base
+      || query.percent_limit == self->answer.analysis->query->percent_limit)
+    return false;
+  query.percent_limit = self->answer.analysis->query->percent_limit;
+  return kiln_query_equal (&query, self->answer.analysis->query);
 }
 
 static void
 announce (KilnDocument *self, KilnAspects aspects)
 {
+  if ((aspects & KILN_ASPECT_QUERY) && has_other_limit (self))
+    {
+      g_autoptr (KilnAnalysis) before = self->answer.analysis;
+
+      self->answer.analysis = kiln_analysis_derive (before, get_step (self)->query, NULL);
+      aspects ^= KILN_ASPECT_QUERY | KILN_ASPECT_LIMIT;
+    }
   if (aspects & KILN_ASPECT_QUERY)
     {
       Request *request = g_new0 (Request, 1);
 
       request->profile = kiln_profile_ref (self->profile);
-      request->query = kiln_query_copy (get_step (self)->query);
       request->base = self->base ? kiln_profile_ref (self->base) : NULL;
-      g_clear_pointer (&self->answered, request_free);
+      request->query = kiln_query_copy (get_step (self)->query);
+      request->last.analysis =
+          self->answer.analysis ? kiln_analysis_ref (self->answer.analysis) : NULL;
+      request->last.diff = self->answer.diff ? kiln_diff_ref (self->answer.diff) : NULL;
+      g_clear_pointer (&self->results, kiln_results_unref);
       kiln_job_submit (self->job, request);
     }
   if ((aspects & KILN_ASPECT_SELECTION) && self->mark)
@@ -115,59 +153,115 @@ announce (KilnDocument *self, KilnAspects aspects)
 static void
 request_deliver (gpointer owner, gpointer data)
 {
-  KILN_DOCUMENT (owner)->answered = data;
-  announce (owner, KILN_ASPECT_ANALYSIS);
+  KilnDocument *self = owner;
+  Request *request = data;
+
+  answer_clear (&self->answer);
+  self->answer = request->answer;
+  self->results = kiln_results_new ();
+  request->answer = (Answer){ 0 };
+  request_free (request);
+  announce (self, KILN_ASPECT_ANALYSIS);
 }
 
 KilnDocument *
-kiln_document_new (const KilnProfile *profile, const KilnSearchPaths *paths, const KilnQuery *query)
+kiln_document_new (const KilnCodebase *codebase, const KilnQuery *query)
 {
   KilnDocument *self = g_object_new (KILN_TYPE_DOCUMENT, NULL);
   Step first = { kiln_query_copy (query), KILN_NONE,
                  g_array_new (FALSE, FALSE, sizeof (uint32_t)) };
 
-  self->profile = kiln_profile_ref (profile);
-  kiln_search_paths_copy (paths, &self->paths);
+  self->codebase = kiln_codebase_ref (codebase);
+  self->profile = codebase->profile;
   g_array_append_val (self->steps, first);
+  kiln_document_ensure_option (self, "all-events", g_variant_new_boolean (TRUE));
+  kiln_document_ensure_option (self, "tree-mode", g_variant_new_string ("top-down"));
+  kiln_document_ensure_option (self, "changes", g_variant_new_string ("shares"));
   announce (self, KILN_ASPECT_QUERY);
   return self;
 }
 
-static bool
-has_thread (const KilnProfile *profile, const GArray *ids, bool pids)
+/* Finds the functions of one profile in another, each once. */
+typedef struct
 {
-  for (uint32_t i = 0; i < profile->n_threads; i++)
-    for (uint32_t j = 0; j < ids->len; j++)
-      if (g_array_index (ids, uint32_t, j)
-          == (pids ? profile->threads[i].pid : profile->threads[i].tid))
-        return true;
-  return false;
+  const KilnProfile *from, *to;
+  KilnIdMap found; /* one more than the function, so that KILN_NONE can be stored */
+} Translation;
+
+static uint32_t
+translate_function (Translation *translation, uint32_t function)
+{
+  uint32_t known = kiln_id_map_lookup (&translation->found, function, 0);
+
+  if (function >= translation->from->n_functions)
+    return KILN_NONE;
+  if (known == KILN_NONE)
+    known = kiln_id_map_intern (
+        &translation->found, function, 0,
+        kiln_function_find_again (translation->from, function, translation->to) + 1);
+  return known - 1;
 }
 
-KilnDocument *
-kiln_document_new_reloaded (const KilnProfile *profile,
-                            const KilnSearchPaths *paths,
-                            KilnDocument *previous)
+/* Takes those of @ids: (nullable) out that @profile lacks; they are of processes if @pids. */
+static void
+drop_missing_ids (GArray *ids, bool pids, const KilnProfile *profile)
 {
-  const Step *before = get_step (previous);
-  g_autoptr (KilnQuery) query = kiln_query_copy (before->query);
+  for (uint32_t i = ids ? ids->len : 0; i-- > 0;)
+    {
+      const KilnThread *thread = profile->threads, *end = thread + profile->n_threads;
 
-  /* Another run of the program has other process and thread ids. */
-  if (query->pids && !has_thread (profile, query->pids, true))
-    g_clear_pointer (&query->pids, g_array_unref);
-  if (query->tids && !has_thread (profile, query->tids, false))
-    g_clear_pointer (&query->tids, g_array_unref);
+      while (thread < end && (pids ? thread->pid : thread->tid) != g_array_index (ids, uint32_t, i))
+        thread++;
+      if (thread == end)
+        g_array_remove_index (ids, i);
+    }
+}
 
-  KilnDocument *self = kiln_document_new (profile, paths, query);
-  Step *step = get_step (self);
+static void
+translate_step (Translation *translation, Step *step)
+{
+  g_autoptr (GArray) zoom = step->zoom;
 
-  if (kiln_document_get_selection (previous) != KILN_NONE)
-    step->function = kiln_function_find_again (previous->profile, before->function, profile);
-  g_array_unref (step->zoom);
-  step->zoom = kiln_path_find_again (previous->profile, before->zoom, profile);
-  self->search = g_strdup (previous->search);
-  g_set_object (&self->options, previous->options);
-  return self;
+  kiln_query_translate (step->query, translation->from, translation->to);
+  drop_missing_ids (step->query->pids, true, translation->to);
+  drop_missing_ids (step->query->tids, false, translation->to);
+  step->function = translate_function (translation, step->function);
+  step->zoom = g_array_new (FALSE, FALSE, sizeof (uint32_t));
+  for (uint32_t i = 0; i < zoom->len; i++)
+    {
+      uint32_t key = g_array_index (zoom, uint32_t, i);
+      uint32_t function = translate_function (translation, kiln_key_function (key));
+
+      if (function != KILN_NONE)
+        g_array_append_vals (step->zoom, &(uint32_t){ kiln_key (kiln_key_kind (key), function) },
+                             1);
+    }
+}
+
+void
+kiln_document_set_profiles (KilnDocument *self,
+                            const KilnCodebase *codebase,
+                            const KilnProfile *base)
+{
+  if (codebase == self->codebase && base == self->base)
+    return;
+
+  g_autoptr (KilnCodebase) before = self->codebase;
+  g_autoptr (KilnProfile) base_before = self->base;
+  Translation translation = { self->profile, codebase->profile };
+
+  for (Step *step = &g_array_index (self->steps, Step, 0);
+       step < &g_array_index (self->steps, Step, self->steps->len); step++)
+    if (codebase != before)
+      translate_step (&translation, step);
+    else if (step->function >= self->profile->n_functions)
+      step->function = KILN_NONE;
+  kiln_id_map_clear (&translation.found);
+  self->codebase = kiln_codebase_ref (codebase);
+  self->profile = codebase->profile;
+  self->base = base ? kiln_profile_ref (base) : NULL;
+  g_clear_pointer (&self->results, kiln_results_unref);
+  announce (self, KILN_ASPECT_QUERY | (codebase == before ? 0 : KILN_ASPECT_PROFILE));
 }
 
 /* Returns: the step that is to take a change of @cause. */
@@ -199,7 +293,7 @@ kiln_document_get_profile (KilnDocument *self)
 const KilnSearchPaths *
 kiln_document_get_search_paths (KilnDocument *self)
 {
-  return &self->paths;
+  return &self->codebase->paths;
 }
 
 const KilnQuery *
@@ -226,48 +320,76 @@ kiln_document_set_query (KilnDocument *self, KilnQuery *query)
 const KilnAnalysis *
 kiln_document_get_analysis (KilnDocument *self)
 {
-  return self->answered ? self->answered->analysis : NULL;
-}
-
-void
-kiln_document_set_base (KilnDocument *self, const KilnProfile *base)
-{
-  if (base == self->base)
-    return;
-  g_clear_pointer (&self->base, kiln_profile_unref);
-  self->base = base ? kiln_profile_ref (base) : NULL;
-  for (uint32_t i = 0; i < self->steps->len; i++)
-    if (g_array_index (self->steps, Step, i).function >= self->profile->n_functions)
-      g_array_index (self->steps, Step, i).function = KILN_NONE;
-  announce (self, KILN_ASPECT_QUERY);
+  return self->results ? self->answer.analysis : NULL;
 }
 
 const KilnDiff *
 kiln_document_get_diff (KilnDocument *self)
 {
-  return self->answered ? self->answered->diff : NULL;
+  return self->results ? self->answer.diff : NULL;
 }
 
 const GError *
 kiln_document_get_refusal (KilnDocument *self)
 {
-  return self->answered ? self->answered->refusal : NULL;
+  return self->results ? self->answer.refusal : NULL;
 }
 
 const KilnDiffRow *
 kiln_document_get_selected_change (KilnDocument *self)
 {
   const KilnDiff *diff = kiln_document_get_diff (self);
-  uint32_t id = get_step (self)->function;
 
-  if (!diff || id == KILN_NONE)
-    return NULL;
-  if (id < self->profile->n_functions)
-    return kiln_diff_find_row (diff, id);
-  for (uint32_t i = 0; i < diff->n_rows; i++)
-    if (kiln_diff_row_get_id (diff, &diff->rows[i]) == id)
-      return &diff->rows[i];
-  return NULL;
+  return diff ? kiln_diff_find_row (diff, get_step (self)->function) : NULL;
+}
+
+bool
+kiln_option_is (GAction *option, const char *value)
+{
+  g_autoptr (GVariant) state = g_action_get_state (option);
+
+  return value ? g_str_equal (g_variant_get_string (state, NULL), value)
+               : g_variant_get_boolean (state);
+}
+
+void
+kiln_document_take_snapshot (KilnDocument *self, KilnSnapshot *snapshot)
+{
+  *snapshot = (KilnSnapshot){
+    .codebase = kiln_codebase_ref (self->codebase),
+    .analysis = kiln_analysis_ref (self->answer.analysis),
+    .diff = self->answer.diff ? kiln_diff_ref (self->answer.diff) : NULL,
+    .change = kiln_document_get_selected_change (self),
+    .function = kiln_document_get_selection (self),
+    .search = g_strdup (self->search),
+    .all_events = kiln_option_is (g_action_map_lookup_action (self->options, "all-events"), NULL),
+    .bottom_up =
+        kiln_option_is (g_action_map_lookup_action (self->options, "tree-mode"), "bottom-up"),
+    .absolute = kiln_option_is (g_action_map_lookup_action (self->options, "changes"), "absolute"),
+    .results = kiln_results_ref (self->results),
+  };
+  memcpy (snapshot->orders, self->orders, sizeof self->orders);
+}
+
+void
+kiln_document_set_order (KilnDocument *self, KilnTableKind table, KilnOrder order)
+{
+  self->orders[table] = order;
+}
+
+void
+kiln_document_set_goal (KilnDocument *self, uint64_t address)
+{
+  self->goal = address;
+}
+
+uint64_t
+kiln_document_take_goal (KilnDocument *self)
+{
+  uint64_t goal = self->goal;
+
+  self->goal = 0;
+  return goal;
 }
 
 uint32_t
@@ -433,12 +555,12 @@ kiln_document_finalize (GObject *object)
   kiln_job_free (self->job);
   g_ptr_array_unref (self->watched_jobs);
   g_object_unref (self->options);
-  g_clear_pointer (&self->answered, request_free);
+  answer_clear (&self->answer);
+  g_clear_pointer (&self->results, kiln_results_unref);
   g_clear_pointer (&self->base, kiln_profile_unref);
   g_array_unref (self->steps);
   g_free (self->search);
-  kiln_search_paths_clear (&self->paths);
-  kiln_profile_unref (self->profile);
+  kiln_codebase_unref (self->codebase);
   G_OBJECT_CLASS (kiln_document_parent_class)->finalize (object);
 }
 

@@ -12,6 +12,12 @@ struct _KilnJob
 
 static void start (KilnJob *job, gpointer request);
 
+gboolean
+kiln_cancellable_is_cancelled (gpointer cancellable)
+{
+  return g_cancellable_is_cancelled (cancellable);
+}
+
 KilnJob *
 kiln_job_new (const KilnJobFuncs *funcs, gpointer owner)
 {

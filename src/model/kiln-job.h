@@ -29,3 +29,7 @@ void kiln_job_cancel (KilnJob *job);
 
 /* Returns: whether a delivery is still to come. */
 bool kiln_job_is_pending (const KilnJob *job);
+
+/* Lets the analysis functions ask a GCancellable: (nullable). */
+#define KILN_CANCEL(cancellable) (&(KilnCancel){ kiln_cancellable_is_cancelled, (cancellable) })
+gboolean kiln_cancellable_is_cancelled (gpointer cancellable);

@@ -3,30 +3,53 @@
 #include <glib/gi18n-lib.h>
 #include <stdatomic.h>
 
+#include "analysis/kiln-format.h"
+#include "analysis/kiln-ownership.h"
 #include "model/kiln-job.h"
+#include "symbols/kiln-debuginfod.h"
 
 /* A file that is being replaced sends a burst of events. */
 #define SETTLE_MS 300
 
+typedef enum
+{
+  CAUSE_USER,
+  CAUSE_FILE_CHANGED,
+  CAUSE_FILES_FETCHED,
+} Cause;
+
 typedef struct
 {
-  char *path;
+  GStrv paths;
   KilnLoadOptions options;
+  Cause cause;
   _Atomic KilnLoadStage stage;
   _Atomic double fraction;
   KilnProfile *profile;
   GError *error;
 } Load;
 
+typedef struct
+{
+  KilnProfile *profile;
+  const char *_Atomic binary_name;
+  _Atomic double fraction;
+  uint32_t n_files;
+} Fetch;
+
 struct _KilnLoader
 {
   GObject parent_instance;
 
-  GFile *file;
-  char *name;
+  KilnLoaderState state;
+  GStrv paths;
   KilnLoadOptions options;
-  KilnJob *job;
-  const Load *load; /* the job's newest request, while that is pending */
+  GStrv ownership;
+  KilnProfile *loaded; /* before the rules of ownership */
+  KilnJob *load_job, *fetch_job;
+  const Load *load; /* each job's newest request, while that is pending */
+  const Fetch *fetch;
+  bool follows, declines_fetching;
   GFileMonitor *monitor;
   guint settle_source;
 };
@@ -34,10 +57,19 @@ struct _KilnLoader
 G_DEFINE_FINAL_TYPE (KilnLoader, kiln_loader, G_TYPE_OBJECT)
 
 static void
+announce (KilnLoader *self)
+{
+  self->state.loading = kiln_job_is_pending (self->load_job);
+  self->state.fetching = kiln_job_is_pending (self->fetch_job);
+  g_signal_emit_by_name (self, "changed");
+}
+
+static void
 copy_options (const KilnLoadOptions *options, KilnLoadOptions *copy)
 {
   *copy = *options;
   copy->paths = (KilnSearchPaths){ 0 };
+  copy->recording = g_strdup (options->recording);
   kiln_search_paths_copy (&options->paths, &copy->paths);
 }
 
@@ -46,20 +78,18 @@ load_free (gpointer request)
 {
   Load *load = request;
 
-  g_free (load->path);
-  kiln_search_paths_clear (&load->options.paths);
+  g_strfreev (load->paths);
+  kiln_load_options_clear (&load->options);
   g_clear_pointer (&load->profile, kiln_profile_unref);
   g_clear_error (&load->error);
   g_free (load);
 }
 
 static void
-note_progress (KilnLoadStage stage, double fraction, gpointer request)
+note_load_progress (KilnLoadStage stage, double fraction, gpointer request)
 {
-  Load *load = request;
-
-  load->stage = stage;
-  load->fraction = fraction;
+  ((Load *) request)->stage = stage;
+  ((Load *) request)->fraction = fraction;
 }
 
 static void
@@ -67,65 +97,142 @@ load_run (gpointer request, GCancellable *cancellable)
 {
   Load *load = request;
 
-  load->profile =
-      kiln_load (load->path, &load->options, note_progress, load, cancellable, &load->error);
+  load->profile = kiln_load_several ((const char *const *) load->paths, &load->options,
+                                     note_load_progress, load, cancellable, &load->error);
+}
+
+static void
+start_load (KilnLoader *self, Cause cause)
+{
+  Load *load = g_new0 (Load, 1);
+
+  load->paths = g_strdupv (self->paths);
+  load->cause = cause;
+  load->stage = KILN_LOAD_READING;
+  copy_options (&self->options, &load->options);
+  self->load = load;
+  kiln_job_submit (self->load_job, load);
+}
+
+static void
+fetch_free (gpointer request)
+{
+  kiln_profile_unref (((Fetch *) request)->profile);
+  g_free (request);
+}
+
+static void
+note_fetch_progress (const KilnBinary *binary,
+                     uint64_t bytes,
+                     uint64_t total_bytes,
+                     gpointer request)
+{
+  ((Fetch *) request)->binary_name = binary->name;
+  ((Fetch *) request)->fraction = total_bytes ? (double) bytes / total_bytes : -1;
+}
+
+static void
+fetch_run (gpointer request, GCancellable *cancellable)
+{
+  Fetch *fetch = request;
+
+  fetch->n_files = kiln_debuginfod_fetch (fetch->profile, note_fetch_progress, fetch, cancellable);
+}
+
+static void
+fetch_deliver (gpointer owner, gpointer request)
+{
+  if (((Fetch *) request)->n_files > 0 && KILN_LOADER (owner)->state.file)
+    start_load (owner, CAUSE_FILES_FETCHED);
+  fetch_free (request);
+  announce (owner);
+}
+
+/* A download goes on through other loads. */
+static void
+start_fetch (KilnLoader *self)
+{
+  if (self->declines_fetching || kiln_job_is_pending (self->fetch_job)
+      || !kiln_debuginfod_is_wanted (self->loaded))
+    return;
+
+  Fetch *fetch = g_new0 (Fetch, 1);
+  fetch->profile = kiln_profile_ref (self->loaded);
+  fetch->fraction = -1;
+  self->fetch = fetch;
+  kiln_job_submit (self->fetch_job, fetch);
+}
+
+static void
+publish (KilnLoader *self)
+{
+  g_autoptr (KilnProfile) profile =
+      kiln_ownership_apply (self->loaded, (const char *const *) self->ownership);
+
+  if (self->state.codebase && self->state.codebase->profile == profile)
+    return;
+  g_clear_pointer (&self->state.codebase, kiln_codebase_unref);
+  self->state.codebase = kiln_codebase_new (profile, &self->options.paths);
+}
+
+static bool
+is_whole (const KilnProfile *profile)
+{
+  return profile && profile->n_samples > 0 && !profile->recording.damage;
 }
 
 static void
 load_deliver (gpointer owner, gpointer request)
 {
-  const Load *load = request;
+  KilnLoader *self = owner;
+  Load *load = request;
 
-  if (load->profile)
-    g_signal_emit_by_name (owner, "loaded", load->profile);
-  else
-    g_signal_emit_by_name (owner, "failed", load->error);
-  load_free (request);
+  /* A writer that pauses looks like one that has finished, until its file is read. */
+  self->state.outdated =
+      load->cause != CAUSE_USER && is_whole (self->loaded) && !is_whole (load->profile);
+  if (!self->state.outdated)
+    {
+      g_clear_error (&self->state.error);
+      self->state.error = g_steal_pointer (&load->error);
+    }
+  if (!self->state.outdated && load->profile)
+    {
+      g_clear_pointer (&self->loaded, kiln_profile_unref);
+      self->loaded = g_steal_pointer (&load->profile);
+      publish (self);
+      if (load->cause != CAUSE_FILES_FETCHED)
+        start_fetch (self);
+    }
+  load_free (load);
+  announce (self);
 }
 
 void
 kiln_loader_reload (KilnLoader *self)
 {
-  Load *load = g_new0 (Load, 1);
-
-  load->path = self->file ? g_file_get_path (self->file) : g_strdup ("-");
-  load->stage = KILN_LOAD_READING;
-  copy_options (&self->options, &load->options);
-  self->load = load;
-  kiln_job_submit (self->job, load);
-  g_signal_emit_by_name (self, "started");
-}
-
-void
-kiln_loader_add_debug_path (KilnLoader *self, const char *path)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) before = self->options.paths.debug_dirs;
-
-  g_strv_builder_add (builder, path);
-  if (before)
-    g_strv_builder_addv (builder, (const char **) before);
-  self->options.paths.debug_dirs = g_strv_builder_end (builder);
-  kiln_loader_reload (self);
+  start_load (self, CAUSE_USER);
+  announce (self);
 }
 
 void
 kiln_loader_cancel (KilnLoader *self)
 {
-  if (!kiln_loader_is_loading (self))
-    return;
-
-  g_autoptr (GError) error =
-      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Loading was cancelled."));
-  kiln_job_cancel (self->job);
-  g_signal_emit_by_name (self, "failed", error);
+  self->declines_fetching |= !self->state.loading && self->state.fetching;
+  kiln_job_cancel (self->state.loading ? self->load_job : self->fetch_job);
+  announce (self);
 }
 
 static void
 on_file_settled (gpointer data)
 {
-  KILN_LOADER (data)->settle_source = 0;
-  g_signal_emit_by_name (data, "file-changed");
+  KilnLoader *self = data;
+
+  self->settle_source = 0;
+  if (self->follows)
+    start_load (self, CAUSE_FILE_CHANGED);
+  else
+    self->state.outdated = true;
+  announce (self);
 }
 
 static void
@@ -139,56 +246,84 @@ on_file_event (KilnLoader *self, GFile *file, GFile *other, GFileMonitorEvent ev
 }
 
 KilnLoader *
-kiln_loader_new (const char *path, const KilnLoadOptions *options)
+kiln_loader_new (const char *const *paths,
+                 const KilnLoadOptions *options,
+                 const char *const *ownership)
 {
   KilnLoader *self = g_object_new (KILN_TYPE_LOADER, NULL);
+  KilnLoaderState *state = &self->state;
+  g_autofree char *name = g_str_equal (paths[0], "-") ? g_strdup (_ ("Standard Input"))
+                                                      : g_filename_display_basename (paths[0]);
 
-  if (!g_str_equal (path, "-"))
-    self->file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
-  self->name = self->file ? g_filename_display_basename (g_file_peek_path (self->file))
-                          : g_strdup (_ ("Standard Input"));
+  self->paths = g_strdupv ((char **) paths);
+  for (char **path = self->paths; *path; path++)
+    {
+      g_autofree char *given = *path;
+      *path = g_str_equal (given, "-") ? g_strdup (given) : g_canonicalize_filename (given, NULL);
+    }
+  if (!g_strv_contains (paths, "-"))
+    state->file = g_vfs_get_file_for_path (g_vfs_get_local (), self->paths[0]);
+  /* Translators: a file's name, and the number of other files that are read with it. */
+  state->name = paths[1]
+                    ? g_strdup_printf (_ ("%s and %u more"), name, g_strv_length (self->paths) - 1)
+                    : g_steal_pointer (&name);
+  self->ownership = g_strdupv ((char **) ownership);
   copy_options (options, &self->options);
   kiln_loader_reload (self);
 
-  if (self->file)
-    self->monitor = g_file_monitor (self->file, G_FILE_MONITOR_NONE, NULL, NULL);
+  if (state->file)
+    self->monitor = g_file_monitor (state->file, G_FILE_MONITOR_NONE, NULL, NULL);
   if (self->monitor)
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_event), self,
                              G_CONNECT_SWAPPED);
   return self;
 }
 
-bool
-kiln_loader_is_loading (KilnLoader *self)
+const KilnLoaderState *
+kiln_loader_get_state (KilnLoader *self)
 {
-  return kiln_job_is_pending (self->job);
+  return &self->state;
 }
 
-double
-kiln_loader_get_progress (KilnLoader *self, KilnLoadStage *stage)
-{
-  bool loading = kiln_loader_is_loading (self);
-
-  *stage = loading ? self->load->stage : KILN_LOAD_NAMING;
-  return loading ? self->load->fraction : 1;
-}
-
-GFile *
-kiln_loader_get_file (KilnLoader *self)
-{
-  return self->file;
-}
-
-const char *
-kiln_loader_get_name (KilnLoader *self)
-{
-  return self->name;
-}
-
-const KilnLoadOptions *
+KilnLoadOptions *
 kiln_loader_get_options (KilnLoader *self)
 {
   return &self->options;
+}
+
+void
+kiln_loader_set_follows (KilnLoader *self, bool follows)
+{
+  self->follows = follows;
+}
+
+void
+kiln_loader_set_ownership (KilnLoader *self, const char *const *ownership)
+{
+  g_strfreev (self->ownership);
+  self->ownership = g_strdupv ((char **) ownership);
+  if (self->loaded)
+    publish (self);
+  announce (self);
+}
+
+char *
+kiln_loader_get_progress (KilnLoader *self, double *fraction)
+{
+  const char *stages[] = { [KILN_LOAD_UNPACKING] = _ ("Unpacking"),
+                           [KILN_LOAD_READING] = _ ("Reading samples and their stacks"),
+                           [KILN_LOAD_NAMING] = _ ("Looking up names") };
+
+  *fraction = self->state.loading    ? self->load->fraction
+              : self->state.fetching ? self->fetch->fraction
+                                     : 1;
+  if (self->state.loading || !self->state.fetching)
+    return g_strdup (stages[self->state.loading ? self->load->stage : KILN_LOAD_NAMING]);
+
+  const char *binary = self->fetch->binary_name;
+  g_autofree char *name = binary ? kiln_format_printable (binary) : NULL;
+  return name ? g_strdup_printf (_ ("Downloading debug information for %s"), name)
+              : g_strdup (_ ("Looking for debug information on the network"));
 }
 
 static void
@@ -196,31 +331,32 @@ kiln_loader_finalize (GObject *object)
 {
   KilnLoader *self = KILN_LOADER (object);
 
-  kiln_job_free (self->job);
+  kiln_job_free (self->load_job);
+  kiln_job_free (self->fetch_job);
   g_clear_handle_id (&self->settle_source, g_source_remove);
   g_clear_object (&self->monitor);
-  g_clear_object (&self->file);
-  g_free (self->name);
-  kiln_search_paths_clear (&self->options.paths);
+  g_clear_object (&self->state.file);
+  g_free (self->state.name);
+  g_clear_pointer (&self->state.codebase, kiln_codebase_unref);
+  g_clear_error (&self->state.error);
+  g_clear_pointer (&self->loaded, kiln_profile_unref);
+  g_strfreev (self->paths);
+  g_strfreev (self->ownership);
+  kiln_load_options_clear (&self->options);
   G_OBJECT_CLASS (kiln_loader_parent_class)->finalize (object);
 }
 
 static void
 kiln_loader_class_init (KilnLoaderClass *klass)
 {
-  GType type = G_TYPE_FROM_CLASS (klass);
-
   G_OBJECT_CLASS (klass)->finalize = kiln_loader_finalize;
-  g_signal_new ("started", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("loaded", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                G_TYPE_POINTER);
-  g_signal_new ("failed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                G_TYPE_ERROR);
-  g_signal_new ("file-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
 }
 
 static void
 kiln_loader_init (KilnLoader *self)
 {
-  self->job = kiln_job_new (&(KilnJobFuncs){ load_run, load_deliver, load_free }, self);
+  self->load_job = kiln_job_new (&(KilnJobFuncs){ load_run, load_deliver, load_free }, self);
+  self->fetch_job = kiln_job_new (&(KilnJobFuncs){ fetch_run, fetch_deliver, fetch_free }, self);
 }

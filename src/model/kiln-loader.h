@@ -1,34 +1,44 @@
-/* Loads one recording on a worker, as often as asked, and watches its file.
+/* One open recording: loads it on a worker as often as asked, watches its file, and fetches what it
+ * lacks from debuginfod servers. Dropping the last reference cancels all that.
  *
- * Signals:
- *   started ()
- *   loaded (const KilnProfile *profile)
- *   failed (const GError *error)          G_IO_ERROR_CANCELLED after kiln_loader_cancel()
- *   file-changed ()                       the file has been written anew and closed
+ * Signal: changed ()     anything in its KilnLoaderState
  */
 #pragma once
 
+#include "annotate/kiln-codebase.h"
 #include "ingest/kiln-load.h"
 
 #define KILN_TYPE_LOADER (kiln_loader_get_type ())
 G_DECLARE_FINAL_TYPE (KilnLoader, kiln_loader, KILN, LOADER, GObject)
 
-/* Starts loading at once; it needs neither a display nor a running main loop for that.
- * Returns: (transfer full): the loader. */
-KilnLoader *kiln_loader_new (const char *path, const KilnLoadOptions *options);
+typedef struct
+{
+  GFile *file; /* the first; NULL for standard input, which cannot be loaded again */
+  char *name;  /* as text to show */
+  /* (nullable): the profile and its binaries. A load that fails leaves the earlier one. */
+  KilnCodebase *codebase;
+  GError *error; /* (nullable): of the last load */
+  bool loading, fetching;
+  bool outdated; /* the file has changed since; it may still be being written */
+} KilnLoaderState;
+
+/* Starts loading @paths as one recording; it needs neither a display nor a running main loop for
+ * that. @ownership: (nullable): as in kiln-ownership.h. Returns: (transfer full). */
+KilnLoader *kiln_loader_new (const char *const *paths,
+                             const KilnLoadOptions *options,
+                             const char *const *ownership);
+
+const KilnLoaderState *kiln_loader_get_state (KilnLoader *self);
+/* Returns: (transfer none): the options of the next load, which may be changed. */
+KilnLoadOptions *kiln_loader_get_options (KilnLoader *self);
 
 void kiln_loader_reload (KilnLoader *self);
-/* Loads again, looking for binaries and debug files in the file or folder @path as well. */
-void kiln_loader_add_debug_path (KilnLoader *self, const char *path);
-/* Emits "failed" before it returns, if a load is under way. */
+/* Stops a load, or if there is none a download. */
 void kiln_loader_cancel (KilnLoader *self);
+/* If it @follows its file, it loads that again whenever it has been written anew and whole. */
+void kiln_loader_set_follows (KilnLoader *self, bool follows);
+void kiln_loader_set_ownership (KilnLoader *self, const char *const *ownership);
 
-bool kiln_loader_is_loading (KilnLoader *self);
-/* Returns: the fraction done of *@stage, negative if unknown. */
-double kiln_loader_get_progress (KilnLoader *self, KilnLoadStage *stage);
-
-/* Returns: (nullable): the file; NULL for standard input, which cannot be loaded again. */
-GFile *kiln_loader_get_file (KilnLoader *self);
-/* Returns: the file's name, as text to show. */
-const char *kiln_loader_get_name (KilnLoader *self);
-const KilnLoadOptions *kiln_loader_get_options (KilnLoader *self);
+/* Returns: what the load or else the download is doing, translated (transfer full). *@fraction is
+ * set to how much of that is done, negative if unknown. */
+char *kiln_loader_get_progress (KilnLoader *self, double *fraction);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/kiln-format.h"
+
 #define MAX_KEPT_LABELS 4096
 #define MAX_LABEL_CHARS 200
 #define NOTCH_SIZE 5
@@ -70,13 +72,13 @@ get_layout (KilnFlamePainter *painter, const char *text)
 
 /* A label that is too long is clipped between two letters, which spares shaping it again. */
 static void
-paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape, const char *label)
+paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameRect *rect, const char *label)
 {
   g_autofree char *text = g_strdup (label);
   PangoLayout *layout = get_layout (painter, text);
-  double room = shape->width - KILN_LABEL_PADDING - 2;
-  double x = shape->x + KILN_LABEL_PADDING;
-  double y = shape->y + floor ((shape->height - painter->text_height) / 2);
+  double room = rect->width - KILN_LABEL_PADDING - 2;
+  double x = rect->x + KILN_LABEL_PADDING;
+  double y = rect->y + floor ((rect->height - painter->text_height) / 2);
   int width;
 
   pango_layout_get_pixel_size (layout, &width, NULL);
@@ -86,7 +88,7 @@ paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape
       pango_layout_get_pixel_size (layout, &width, NULL);
     }
   cairo_save (cr);
-  kiln_color_set_source (shape->text, cr);
+  kiln_color_set_source (rect->text, cr);
   if (width > room)
     {
       PangoLayoutLine *line = pango_layout_get_line_readonly (layout, 0);
@@ -97,7 +99,7 @@ paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape
       pango_layout_line_index_to_x (line, index, FALSE, &cut);
       cairo_move_to (cr, x + PANGO_PIXELS (cut), y);
       pango_cairo_show_layout (cr, painter->ellipsis);
-      cairo_rectangle (cr, x, shape->y, PANGO_PIXELS (cut), shape->height);
+      cairo_rectangle (cr, x, rect->y, PANGO_PIXELS (cut), rect->height);
       cairo_clip (cr);
     }
   cairo_move_to (cr, x, y);
@@ -107,32 +109,42 @@ paint_label (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameShape *shape
 }
 
 static void
-paint_box (cairo_t *cr, const KilnFlameShape *shape, const KilnPalette *palette)
+paint_box (cairo_t *cr, const KilnFlameRect *rect, const KilnPalette *palette)
 {
-  double right = shape->x + shape->width;
+  double right = rect->x + rect->width;
 
-  kiln_color_set_source (shape->fill, cr);
-  cairo_rectangle (cr, shape->x, shape->y, shape->width, shape->height);
+  kiln_color_set_source (rect->fill, cr);
+  cairo_rectangle (cr, rect->x, rect->y, rect->width, rect->height);
   cairo_fill (cr);
-  if (shape->lit_width > 0)
+  if (rect->lit_width > 0)
     {
-      kiln_color_set_source (shape->lit_fill, cr);
-      cairo_rectangle (cr, right - shape->lit_width, shape->y, shape->lit_width, shape->height);
+      kiln_color_set_source (rect->lit_fill, cr);
+      cairo_rectangle (cr, right - rect->lit_width, rect->y, rect->lit_width, rect->height);
       cairo_fill (cr);
     }
-  if (shape->inlined && shape->width >= 2 * NOTCH_SIZE)
+  if (rect->inlined && rect->width >= 2 * NOTCH_SIZE)
     {
-      kiln_color_set_source (kiln_color_mix (shape->fill, shape->text, 0.4), cr);
-      cairo_move_to (cr, right - NOTCH_SIZE, shape->y);
-      cairo_line_to (cr, right, shape->y);
-      cairo_line_to (cr, right, shape->y + NOTCH_SIZE);
+      kiln_color_set_source (kiln_color_mix (rect->fill, rect->text, 0.4), cr);
+      cairo_move_to (cr, right - NOTCH_SIZE, rect->y);
+      cairo_line_to (cr, right, rect->y);
+      cairo_line_to (cr, right, rect->y + NOTCH_SIZE);
       cairo_fill (cr);
     }
-  if (palette->outlined && shape->width > 2)
+  if (rect->inferred && rect->width >= 2 * NOTCH_SIZE)
     {
-      kiln_color_set_source (shape->text, cr);
+      kiln_color_set_source (kiln_color_mix (rect->fill, rect->text, 0.45), cr);
       cairo_set_line_width (cr, 1);
-      cairo_rectangle (cr, shape->x + 0.5, shape->y + 0.5, shape->width - 1, shape->height - 1);
+      cairo_set_dash (cr, (double[]){ 2 }, 1, 0);
+      cairo_move_to (cr, rect->x, rect->y + rect->height - 0.5);
+      cairo_rel_line_to (cr, rect->width, 0);
+      cairo_stroke (cr);
+      cairo_set_dash (cr, NULL, 0, 0);
+    }
+  if (palette->outlined && rect->width > 2)
+    {
+      kiln_color_set_source (rect->text, cr);
+      cairo_set_line_width (cr, 1);
+      cairo_rectangle (cr, rect->x + 0.5, rect->y + 0.5, rect->width - 1, rect->height - 1);
       cairo_stroke (cr);
     }
 }
@@ -140,17 +152,17 @@ paint_box (cairo_t *cr, const KilnFlameShape *shape, const KilnPalette *palette)
 void
 kiln_flame_painter_paint (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameScene *scene)
 {
-  g_autoptr (GArray) shapes = kiln_flame_scene_get_shapes (scene);
+  g_autoptr (GArray) rects = kiln_flame_scene_get_rects (scene);
 
-  for (uint32_t i = 0; i < shapes->len; i++)
+  for (uint32_t i = 0; i < rects->len; i++)
     {
-      const KilnFlameShape *shape = &g_array_index (shapes, KilnFlameShape, i);
+      const KilnFlameRect *rect = &g_array_index (rects, KilnFlameRect, i);
 
-      paint_box (cr, shape, &scene->palette);
-      if (shape->width >= KILN_MIN_LABELLED_WIDTH)
+      paint_box (cr, rect, &scene->palette);
+      if (rect->width >= KILN_MIN_LABELLED_WIDTH)
         {
-          g_autofree char *label = kiln_flame_get_label (scene->flame, shape->node);
-          paint_label (painter, cr, shape, label);
+          g_autofree char *label = kiln_flame_get_label (scene->flame, rect->node);
+          paint_label (painter, cr, rect, label);
         }
     }
 }
@@ -169,20 +181,27 @@ kiln_flame_painter_paint_legend (KilnFlamePainter *painter,
   for (uint32_t i = 0; i < legend->len; i++)
     {
       const KilnLegendEntry *entry = &g_array_index (legend, KilnLegendEntry, i);
+      g_autofree char *text = kiln_format_excerpt (entry->label);
       int width;
 
-      pango_layout_get_pixel_size (get_layout (painter, entry->label), &width, NULL);
+      pango_layout_get_pixel_size (get_layout (painter, text), &width, NULL);
       if (cr)
         {
-          KilnFlameShape box = {
-            0,      x,           floor ((height - swatch) / 2), swatch,
-            swatch, entry->fill, palette->foreground,           entry->inlined
+          KilnFlameRect box = { 0,
+                                x,
+                                floor ((height - swatch) / 2),
+                                swatch,
+                                swatch,
+                                entry->fill,
+                                palette->foreground,
+                                entry->inlined,
+                                entry->inferred };
+          KilnFlameRect label = {
+            0, x + swatch, 0, width + gap, height, .text = palette->foreground
           };
-          KilnFlameShape label = { 0,           x + swatch, 0,
-                                   width + gap, height,     .text = palette->foreground };
 
           paint_box (cr, &box, palette);
-          paint_label (painter, cr, &label, entry->label);
+          paint_label (painter, cr, &label, text);
         }
       x += swatch + KILN_LABEL_PADDING + width + gap;
     }

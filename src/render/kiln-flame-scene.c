@@ -12,13 +12,29 @@
 #define MIN_RUN_WIDTH 0.5
 /* How far what is dimmed fades into the background. */
 #define DIMMING 0.75
+/* The width at which a flame is looked over for its legend. */
+#define SURVEY_PIXELS 1000
 #define RISEN "▲ "
 #define FALLEN "▼ "
 
 static double
 get_scale (const KilnFlameScene *scene)
 {
-  return scene->width / (scene->to - scene->from);
+  return scene->width / (scene->layout->to - scene->layout->from);
+}
+
+static KilnColor
+get_code_color (const KilnFlameScene *scene, const KilnFunction *function)
+{
+  const KilnLegendEntry *entries =
+      scene->legend ? (const KilnLegendEntry *) scene->legend->data : NULL;
+
+  if (function && !(entries && entries[0].is_library))
+    return kiln_palette_get_code_color (&scene->palette, function->kind, function->name);
+  for (uint32_t i = 0; function && i < scene->legend->len && entries[i].is_library; i++)
+    if (g_str_equal (entries[i].label, function->library))
+      return kiln_palette_get_library_color (&scene->palette, i, function->name);
+  return kiln_palette_get_code_color (&scene->palette, KILN_CODE_UNKNOWN, NULL);
 }
 
 static KilnColor
@@ -26,149 +42,146 @@ get_fill (const KilnFlameScene *scene, uint32_t node)
 {
   const KilnTree *tree = scene->flame->tree;
 
-  if (tree->changes)
+  if (tree->compares)
     {
-      const KilnChange *change = &tree->changes[node];
-      double share = 100 * scene->flame->boxes[node].width;
+      KilnChange change = kiln_tree_get_change (tree, node);
+      KilnCost width = kiln_tree_get_total (tree, node);
+      double size = tree->absolute ? (double) width.period
+                                   : kiln_cost_percent (width, kiln_tree_get_total (tree, 0));
 
       return kiln_palette_get_change_color (
-          &scene->palette, change->significant && share > 0 ? change->delta / share : 0);
+          &scene->palette, kiln_change_is_significant (&change, tree->absolute) && size > 0
+                               ? kiln_change_get_size (&change, tree->absolute) / size
+                               : 0);
     }
 
-  const KilnFunction *function = kiln_tree_get_function (tree, node);
-  KilnColor fill =
-      function ? kiln_palette_get_code_color (&scene->palette, function->kind, function->name)
-               : kiln_palette_get_code_color (&scene->palette, KILN_CODE_UNKNOWN, NULL);
-  return tree->nodes[node].inlined ? kiln_palette_get_inlined_color (&scene->palette, fill) : fill;
+  KilnColor fill = get_code_color (scene, kiln_tree_get_function (tree, node));
+  return kiln_tree_get_node (tree, node).inlined
+             ? kiln_palette_get_inlined_color (&scene->palette, fill)
+             : fill;
 }
 
-/* Returns: the fraction of the flame's width that stays lit at the right end of @node. */
-static double
-get_lit_width (const KilnFlameScene *scene, uint32_t node)
+static bool
+matches (const KilnFlameScene *scene, uint32_t node)
 {
-  const KilnTreeNode *costs = &scene->flame->tree->nodes[node];
-  double width = scene->flame->boxes[node].width;
+  return scene->search && kiln_search_matches (scene->search, scene->flame->tree, node);
+}
 
-  if (!scene->parts)
-    return !scene->matches || scene->matches[node] ? width : 0;
-  if (!(scene->lit_parts & (1U << scene->parts[node])))
+/* Returns: the fraction of the flame's width that stays lit at the right end of @box. */
+static double
+get_lit_width (const KilnFlameScene *scene, const KilnFlameBox *box)
+{
+  const KilnTree *tree = scene->flame->tree;
+  KilnTreeNode costs = kiln_tree_get_node (tree, box->node);
+
+  if (!scene->lit_parts)
+    return !scene->search || matches (scene, box->node) ? box->width : 0;
+  if (!(scene->lit_parts & (1U << kiln_tree_get_part (tree, box->node, scene->lit_function))))
     return 0;
   if (scene->lit_parts & (1U << KILN_PART_CALLEES))
-    return width;
-  return width * kiln_cost_percent (costs->self, costs->total) / 100;
+    return box->width;
+  return box->width * kiln_cost_percent (costs.self, costs.total) / 100;
 }
 
-/* Makes the shape that reaches from @left to @right, as fractions, and looks like @node. */
-static KilnFlameShape
-make_shape (const KilnFlameScene *scene, uint32_t node, double left, double right)
+/* Makes the rectangle that reaches from @left to @right, as fractions, and looks like @box. */
+static KilnFlameRect
+make_rect (
+    const KilnFlameScene *scene, const KilnFlameBox *box, uint32_t depth, double left, double right)
 {
-  const KilnTreeNode *costs = &scene->flame->tree->nodes[node];
-  double scale = get_scale (scene);
-  double x = CLAMP (round ((left - scene->from) * scale), 0, scene->width);
-  double end = CLAMP (round ((right - scene->from) * scale), 0, scene->width);
-  double offset = costs->depth * scene->row_height - scene->scroll;
-  KilnFlameShape shape = {
+  const KilnTree *tree = scene->flame->tree;
+  uint32_t node = box->node;
+  double scale = get_scale (scene), from = scene->layout->from;
+  double x = CLAMP (round ((left - from) * scale), 0, scene->width);
+  double end = CLAMP (round ((right - from) * scale), 0, scene->width);
+  double offset = depth * scene->row_height - scene->scroll;
+  KilnFlameRect rect = {
     .node = node,
     .x = x,
     .y = scene->icicle ? offset : scene->height - offset - scene->row_height + 1,
     .width = end - x > 2 ? end - x - 1 : MAX (end - x, 1),
     .height = scene->row_height - 1,
     .fill = get_fill (scene, node),
-    .inlined = costs->inlined,
+    .inlined = kiln_tree_get_node (tree, node).inlined,
+    .inferred = tree->nodes[node].inferred,
   };
-  double lit = get_lit_width (scene, node);
+  double lit = get_lit_width (scene, box);
 
-  shape.text = kiln_color_get_text (shape.fill);
-  if (lit < scene->flame->boxes[node].width)
+  rect.text = kiln_color_get_text (rect.fill);
+  if (lit < box->width)
     {
-      shape.lit_fill = shape.fill;
-      shape.fill = kiln_color_mix (shape.fill, scene->palette.background, DIMMING);
+      rect.lit_fill = rect.fill;
+      rect.fill = kiln_color_mix (rect.fill, scene->palette.background, DIMMING);
       if (lit > 0)
-        shape.lit_width =
-            CLAMP (round (end - (right - lit - scene->from) * scale), 2, MAX (shape.width, 2));
+        rect.lit_width = CLAMP (round (end - (right - lit - from) * scale), 2, MAX (rect.width, 2));
       else
-        shape.text = kiln_color_mix (scene->palette.foreground, shape.fill, 0.5);
+        rect.text = kiln_color_mix (scene->palette.foreground, rect.fill, 0.5);
     }
-  return shape;
+  return rect;
 }
 
-/* Returns: the first node of @row that ends beyond the left edge. */
-static uint32_t
-find_first_visible (const KilnFlameScene *scene, KilnSpan row)
+/* Returns: whether the row has anything to draw. With no @rects it only finds that out. */
+static bool
+add_row (const KilnFlameScene *scene, uint32_t depth, GArray *rects)
 {
-  uint32_t low = row.first;
-  uint32_t high = row.first + row.count;
-
-  while (low < high)
-    {
-      uint32_t middle = low + (high - low) / 2;
-      const KilnFlameBox *box = &scene->flame->boxes[middle];
-
-      if (box->x + box->width <= scene->from)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
-static void
-add_row (const KilnFlameScene *scene, uint32_t depth, GArray *shapes)
-{
-  const KilnFlameBox *boxes = scene->flame->boxes;
-  KilnSpan row = scene->flame->rows[depth];
+  const KilnFlameLayout *layout = scene->layout;
+  const KilnFlameBox *boxes = (const KilnFlameBox *) layout->boxes->data;
+  KilnSpan row = g_array_index (layout->rows, KilnSpan, depth);
   uint32_t end = row.first + row.count;
   double pixel = 1 / get_scale (scene);
   /* In a chart, a blank would say that nothing ran. */
-  double least = scene->flame->order == KILN_FLAME_BY_TIME ? 0 : MIN_RUN_WIDTH * pixel;
+  double least = scene->flame->order == KILN_BY_TIME ? 0 : MIN_RUN_WIDTH * pixel;
 
-  for (uint32_t node = find_first_visible (scene, row); node < end && boxes[node].x < scene->to;)
+  for (uint32_t i = row.first; i < end;)
     {
-      uint32_t first = node++;
+      uint32_t first = i++;
       uint32_t model = first;
       double left = boxes[first].x;
       double right = left + boxes[first].width;
       double covered = boxes[first].width;
 
-      for (; node < end && right - left < MIN_BOX_WIDTH * pixel
-             && boxes[node].width < MIN_BOX_WIDTH * pixel
-             && boxes[node].x - right < MIN_RUN_WIDTH * pixel;
-           node++)
+      for (;
+           i < end && right - left < MIN_BOX_WIDTH * pixel && boxes[i].width < MIN_BOX_WIDTH * pixel
+           && boxes[i].x - right < MIN_RUN_WIDTH * pixel;
+           i++)
         {
-          right = boxes[node].x + boxes[node].width;
-          covered += boxes[node].width;
-          if (scene->matches && scene->matches[node])
-            model = node;
+          right = boxes[i].x + boxes[i].width;
+          covered += boxes[i].width;
+          if (rects && matches (scene, boxes[i].node))
+            model = i;
         }
-      if (covered < least || MIN (right, scene->to) - MAX (left, scene->from) < pixel / 100)
+      if (covered < least || MIN (right, layout->to) - MAX (left, layout->from) < pixel / 100)
         continue;
+      if (!rects)
+        return true;
 
-      KilnFlameShape shape = make_shape (scene, model, left, right);
-      if (node - first > 1)
-        shape.node = KILN_NONE;
-      g_array_append_val (shapes, shape);
+      KilnFlameRect rect = make_rect (scene, &boxes[model], depth, left, right);
+      if (i - first > 1)
+        rect.node = KILN_NONE;
+      g_array_append_val (rects, rect);
     }
+  return rects && rects->len > 0;
 }
 
 GArray *
-kiln_flame_scene_get_shapes (const KilnFlameScene *scene)
+kiln_flame_scene_get_rects (const KilnFlameScene *scene)
 {
-  GArray *shapes = g_array_new (FALSE, FALSE, sizeof (KilnFlameShape));
-  double end = MIN ((scene->scroll + scene->height) / scene->row_height, scene->flame->n_rows);
+  GArray *rects = g_array_new (FALSE, FALSE, sizeof (KilnFlameRect));
+  double end = MIN ((scene->scroll + scene->height) / scene->row_height, scene->layout->rows->len);
 
   for (uint32_t depth = MAX (scene->scroll, 0) / scene->row_height; depth < end; depth++)
-    add_row (scene, depth, shapes);
-  return shapes;
+    add_row (scene, depth, rects);
+  return rects;
 }
 
 bool
-kiln_flame_scene_get_shape (const KilnFlameScene *scene, uint32_t node, KilnFlameShape *shape)
+kiln_flame_scene_get_rect (const KilnFlameScene *scene, uint32_t node, KilnFlameRect *rect)
 {
-  const KilnFlameBox *box = &scene->flame->boxes[node];
+  KilnFlameBox box = kiln_flame_get_box (scene->flame, node);
   double slack = 0.01 / get_scale (scene);
 
-  *shape = make_shape (scene, node, box->x, box->x + box->width);
-  return box->x + slack < scene->to && box->x + box->width - slack > scene->from;
+  *rect = make_rect (scene, &box, kiln_tree_get_depth (scene->flame->tree, node), box.x,
+                     box.x + box.width);
+  return box.x + slack < scene->layout->to && box.x + box.width - slack > scene->layout->from;
 }
 
 uint32_t
@@ -176,25 +189,26 @@ kiln_flame_scene_find (const KilnFlameScene *scene, double x, double y)
 {
   double depth = ((scene->icicle ? y : scene->height - y) + scene->scroll) / scene->row_height;
 
-  if (depth < 0 || depth >= scene->flame->n_rows || x < 0 || x >= scene->width)
+  if (depth < 0 || depth >= scene->layout->rows->len || x < 0 || x >= scene->width)
     return KILN_NONE;
-  return kiln_flame_find (scene->flame, depth, scene->from + x / get_scale (scene));
+
+  const KilnFlameBox *box =
+      kiln_flame_layout_find (scene->layout, depth, scene->layout->from + x / get_scale (scene));
+  return box ? box->node : KILN_NONE;
 }
 
 uint32_t
 kiln_flame_scene_count_rows (const KilnFlameScene *scene)
 {
-  g_autoptr (GArray) shapes = g_array_new (FALSE, FALSE, sizeof (KilnFlameShape));
   uint32_t low = 1;
-  uint32_t high = scene->flame->n_rows;
+  uint32_t high = scene->layout->rows->len;
 
   /* Boxes lie within their parents, so above an empty row all are empty. */
   while (low < high)
     {
       uint32_t middle = low + (high - low) / 2;
 
-      add_row (scene, middle, g_array_set_size (shapes, 0));
-      if (shapes->len > 0)
+      if (add_row (scene, middle, NULL))
         low = middle + 1;
       else
         high = middle;
@@ -202,16 +216,36 @@ kiln_flame_scene_count_rows (const KilnFlameScene *scene)
   return low;
 }
 
-static void
-add_entry (GArray *legend, const char *label, KilnColor fill, bool inlined)
-{
-  KilnLegendEntry entry = { label, fill, inlined };
+#define add_entry(legend, ...) g_array_append_vals ((legend), &(KilnLegendEntry){ __VA_ARGS__ }, 1)
 
-  g_array_append_val (legend, entry);
+/* Adds those with most of the picture's area, from @areas. */
+static void
+add_libraries (GArray *legend, GHashTable *areas, const KilnPalette *palette)
+{
+  while (legend->len < KILN_N_LIBRARY_COLORS && g_hash_table_size (areas) > 0)
+    {
+      const char *name, *largest = NULL;
+      double *area, greatest = -1;
+      GHashTableIter iter;
+
+      for (g_hash_table_iter_init (&iter, areas);
+           g_hash_table_iter_next (&iter, (gpointer *) &name, (gpointer *) &area);)
+        if (*area > greatest)
+          {
+            largest = name;
+            greatest = *area;
+          }
+      add_entry (legend, largest, kiln_palette_get_library_color (palette, legend->len, NULL),
+                 .is_library = true);
+      g_hash_table_remove (areas, largest);
+    }
+  if (g_hash_table_size (areas) > 0)
+    add_entry (legend, _ ("Others"),
+               kiln_palette_get_code_color (palette, KILN_CODE_UNKNOWN, NULL));
 }
 
 GArray *
-kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
+kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette, bool by_library)
 {
   const char *labels[] = {
     [KILN_CODE_OWN] = _ ("Your code"),   [KILN_CODE_LIBRARY] = _ ("Libraries"),
@@ -219,33 +253,51 @@ kiln_flame_get_legend (const KilnFlame *flame, const KilnPalette *palette)
     [KILN_CODE_UNKNOWN] = _ ("Unknown"),
   };
   GArray *legend = g_array_new (FALSE, FALSE, sizeof (KilnLegendEntry));
-  const KilnProfile *profile = flame->tree->profile;
-  bool present[G_N_ELEMENTS (labels)] = { false };
-  bool inlined = false;
+  const KilnTree *tree = flame->tree;
 
-  if (flame->tree->changes)
+  if (tree->compares)
     {
-      add_entry (legend, _ ("▲ Larger share"), kiln_palette_get_change_color (palette, 0.7), false);
-      add_entry (legend, _ ("▼ Smaller share"), kiln_palette_get_change_color (palette, -0.7),
-                 false);
-      add_entry (legend, _ ("Within noise"), kiln_palette_get_change_color (palette, 0), false);
+      add_entry (legend, tree->absolute ? _ ("▲ Costs more") : _ ("▲ Larger share"),
+                 kiln_palette_get_change_color (palette, 0.7));
+      add_entry (legend, tree->absolute ? _ ("▼ Costs less") : _ ("▼ Smaller share"),
+                 kiln_palette_get_change_color (palette, -0.7));
+      add_entry (legend, _ ("Within noise"), kiln_palette_get_change_color (palette, 0));
       return legend;
     }
 
-  for (uint32_t i = 0; i < flame->tree->n_nodes; i++)
-    if (flame->tree->nodes[i].function != KILN_NONE)
-      {
-        present[profile->functions[flame->tree->nodes[i].function].kind] = true;
-        inlined |= flame->tree->nodes[i].inlined;
-      }
+  g_autoptr (KilnFlameLayout) layout = kiln_flame_layout_new (flame, 0, 1, SURVEY_PIXELS);
+  g_autoptr (GHashTable) areas = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  bool present[G_N_ELEMENTS (labels)] = { false };
+  bool inlined = false, inferred = false;
+
+  for (uint32_t i = 0; i < layout->boxes->len; i++)
+    {
+      const KilnFlameBox *box = &g_array_index (layout->boxes, KilnFlameBox, i);
+      const KilnFunction *function = kiln_tree_get_function (tree, box->node);
+
+      inlined |= kiln_tree_get_node (tree, box->node).inlined;
+      inferred |= tree->nodes[box->node].inferred;
+      if (function && !by_library)
+        present[function->kind] = true;
+      if (!function || !by_library || function->kind == KILN_CODE_UNKNOWN)
+        continue;
+
+      double *area = g_hash_table_lookup (areas, function->library);
+      if (!area)
+        g_hash_table_insert (areas, (gpointer) function->library, area = g_new0 (double, 1));
+      *area += box->width;
+    }
+  add_libraries (legend, areas, palette);
   for (size_t kind = 0; kind < G_N_ELEMENTS (labels); kind++)
     if (present[kind])
-      add_entry (legend, labels[kind], kiln_palette_get_code_color (palette, kind, NULL), false);
+      add_entry (legend, labels[kind], kiln_palette_get_code_color (palette, kind, NULL));
+
+  KilnColor first =
+      legend->len ? g_array_index (legend, KilnLegendEntry, 0).fill : palette->background;
   if (inlined)
-    add_entry (
-        legend, _ ("Inlined"),
-        kiln_palette_get_inlined_color (palette, g_array_index (legend, KilnLegendEntry, 0).fill),
-        true);
+    add_entry (legend, _ ("Inlined"), kiln_palette_get_inlined_color (palette, first), true);
+  if (inferred)
+    add_entry (legend, _ ("Inferred"), first, .inferred = true);
   return legend;
 }
 
@@ -253,20 +305,22 @@ char *
 kiln_flame_get_label (const KilnFlame *flame, uint32_t node)
 {
   const KilnTree *tree = flame->tree;
+  const KilnFunction *function = kiln_tree_get_function (tree, node);
   const char *name = kiln_tree_get_name (tree, node);
 
-  if (node == 0 && !tree->changes)
+  if (node == 0 && !tree->compares)
     {
-      g_autofree char *cost = kiln_format_cost (tree->nodes[0].total, tree->unit);
+      g_autofree char *cost = kiln_format_cost (kiln_tree_get_total (tree, 0), tree->unit);
       /* Translators: the root of a flame graph, as in "all: 1.13 s". */
       return g_strdup_printf (_ ("%s: %s"), name, cost);
     }
 
-  g_autofree char *shortened =
-      kiln_tree_get_function (tree, node) ? kiln_name_shorten (name) : g_strdup (name);
-  g_autofree char *label = kiln_format_printable (shortened);
-  if (tree->changes && tree->changes[node].significant)
-    return g_strconcat (tree->changes[node].delta > 0 ? RISEN : FALLEN, label, NULL);
+  g_autofree char *shortened = function ? kiln_function_shorten (function) : g_strdup (name);
+  g_autofree char *label = kiln_format_excerpt (shortened);
+  KilnChange change = tree->compares ? kiln_tree_get_change (tree, node) : (KilnChange){ 0 };
+  if (kiln_change_is_significant (&change, tree->absolute))
+    return g_strconcat (kiln_change_get_size (&change, tree->absolute) > 0 ? RISEN : FALLEN, label,
+                        NULL);
   return g_steal_pointer (&label);
 }
 
@@ -276,23 +330,21 @@ kiln_flame_label_drop_scope (char *label)
   if (g_str_has_prefix (label, RISEN) || g_str_has_prefix (label, FALLEN))
     label += strlen (RISEN);
 
-  const char *end = strstr (label, "::");
-  if (!end || !end[2])
-    return false;
-  memmove (label, end + 2, strlen (end + 2) + 1);
-  return true;
+  return kiln_label_drop_scope (label);
 }
 
 static char *
-describe_change (const KilnTree *tree, const KilnChange *change)
+describe_change (const KilnTree *tree, KilnChange change)
 {
-  g_autofree char *before = kiln_format_cost (change->before, tree->unit);
-  g_autofree char *after = kiln_format_cost (change->after, tree->unit);
+  g_autofree char *before = kiln_format_cost (change.before, tree->unit);
+  g_autofree char *after = kiln_format_cost (change.after, tree->unit);
 
-  return g_strdup_printf (change->significant
+  if (tree->absolute)
+    return kiln_format_cost_change (&change, tree->unit);
+  return g_strdup_printf (change.significant
                               ? _ ("From %s to %s: %+.1f percentage points")
                               : _ ("From %s to %s: %+.1f percentage points, within sampling noise"),
-                          before, after, change->delta);
+                          before, after, change.delta);
 }
 
 /* @format takes the share, the amount and the number of samples. */
@@ -312,31 +364,31 @@ char *
 kiln_flame_describe (const KilnFlame *flame, uint32_t node, uint32_t zoomed)
 {
   const KilnTree *tree = flame->tree;
-  const KilnTreeNode *costs = &tree->nodes[node];
+  KilnTreeNode costs = kiln_tree_get_node (tree, node);
 
-  if (tree->changes)
-    return describe_change (tree, &tree->changes[node]);
+  if (tree->compares)
+    return describe_change (tree, kiln_tree_get_change (tree, node));
 
   GString *text = g_string_new (NULL);
   if (tree->inverted)
     append_cost (text,
                  ngettext ("Along this path %s (%s, %s sample)",
-                           "Along this path %s (%s, %s samples)", costs->total.samples),
-                 tree, costs->total);
+                           "Along this path %s (%s, %s samples)", costs.total.samples),
+                 tree, costs.total);
   else
     {
       append_cost (
           text,
-          ngettext ("Self %s (%s, %s sample)", "Self %s (%s, %s samples)", costs->self.samples),
-          tree, costs->self);
+          ngettext ("Self %s (%s, %s sample)", "Self %s (%s, %s samples)", costs.self.samples),
+          tree, costs.self);
       append_cost (text,
                    ngettext ("Inclusive %s (%s, %s sample)", "Inclusive %s (%s, %s samples)",
-                             costs->total.samples),
-                   tree, costs->total);
+                             costs.total.samples),
+                   tree, costs.total);
     }
-  if (zoomed != 0 && costs->depth > tree->nodes[zoomed].depth)
+  if (zoomed != 0 && node > zoomed && node < tree->nodes[zoomed].end)
     {
-      g_autofree char *share = kiln_format_share (costs->total, tree->nodes[zoomed].total);
+      g_autofree char *share = kiln_format_share (costs.total, kiln_tree_get_total (tree, zoomed));
       g_autofree char *label = kiln_flame_get_label (flame, zoomed);
 
       g_string_append_c (text, '\n');

@@ -24,13 +24,33 @@ is_dark (KilnColor color)
   return 0.299 * color.red + 0.587 * color.green + 0.114 * color.blue < 0.53;
 }
 
+static double
+get_shade (const char *name)
+{
+  return name ? ((g_str_hash (name) * 2654435761U) >> 24) / 255.0 : 0.5;
+}
+
 KilnColor
 kiln_palette_get_code_color (const KilnPalette *palette, KilnCodeKind kind, const char *name)
 {
   const KilnColor *range = shades[kind][is_dark (palette->background)];
-  double position = name ? ((g_str_hash (name) * 2654435761U) >> 24) / 255.0 : 0.5;
 
-  return kiln_color_mix (range[0], range[1], position);
+  return kiln_color_mix (range[0], range[1], get_shade (name));
+}
+
+KilnColor
+kiln_palette_get_library_color (const KilnPalette *palette, uint32_t index, const char *name)
+{
+  /* For light and for dark themes. */
+  static const KilnColor colors[KILN_N_LIBRARY_COLORS][2] = {
+    { RGB (0xffb054), RGB (0xb8601a) }, { RGB (0x8dbcee), RGB (0x2f62a3) },
+    { RGB (0x8fd6a0), RGB (0x2c7a4b) }, { RGB (0xd9a0d6), RGB (0x86438a) },
+    { RGB (0xf0e06a), RGB (0x7d7412) }, { RGB (0xf5958e), RGB (0xa83a44) },
+    { RGB (0x7cd6dc), RGB (0x14767f) },
+  };
+
+  return kiln_color_mix (colors[index][is_dark (palette->background)], palette->background,
+                         0.2 * get_shade (name));
 }
 
 KilnColor

@@ -25,6 +25,11 @@ extern const KilnPalette kiln_paper_palette;
 KilnColor
 kiln_palette_get_code_color (const KilnPalette *palette, KilnCodeKind kind, const char *name);
 
+#define KILN_N_LIBRARY_COLORS 7
+/* Returns: the colour with this @index among a few that are easy to tell apart, shaded likewise. */
+KilnColor
+kiln_palette_get_library_color (const KilnPalette *palette, uint32_t index, const char *name);
+
 /* @change runs from -1 (blue: cheaper) over 0 (grey) to 1 (orange: dearer). Blue and orange stay
  * apart under every common colour blindness. */
 KilnColor kiln_palette_get_change_color (const KilnPalette *palette, double change);

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
+#include "ingest/kiln-load.h"
 #include "ui/shell/kiln-application.h"
 
 /* Loading a GL driver only to choose a visual can take longer than loading a recording. The
@@ -26,6 +27,7 @@ main (int argc, char **argv)
   textdomain (GETTEXT_PACKAGE);
   g_set_application_name (_ ("Kiln"));
   g_set_prgname ("kiln");
+  kiln_load_clean_up_on_signals ();
   do_without_gl ();
   gdk_set_program_class (KILN_APPLICATION_ID);
 

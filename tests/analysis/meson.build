@@ -1,6 +1,6 @@
 foreach name : ['analysis', 'diff', 'names', 'properties', 'timeline']
   test(name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: [analysis_dep, test_support_dep]),
+    executable('test-' + name, 'test-' + name + '.c', dependencies: [tables_dep, test_support_dep]),
     env: test_env,
     suite: 'analysis',
   )

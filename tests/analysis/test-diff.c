@@ -11,7 +11,9 @@ compare (const char *before_text, const char *after_text, GError **error)
   g_autoptr (KilnProfile) after = test_profile_new (after_text);
   g_autoptr (KilnQuery) query = kiln_query_new ();
 
-  return kiln_diff_new (before, after, query, NULL, error);
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (after, query, NULL);
+
+  return kiln_diff_new (before, analysis, NULL, NULL, error);
 }
 
 static void
@@ -20,22 +22,55 @@ test_pairing (void)
   g_autoptr (KilnDiff) diff =
       compare ("main@v1;f.isra.0@v1 100\nmain@v1;g@v1;h@libx.so.1 800\nmain@v1;old@v1 100",
                "main@v2;f@v2 100\nmain@v2;f@v2;f.cold@v2 150\nmain@v2;g@v2;h@libx.so.2 750", NULL);
-  g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, NULL);
-  g_autoptr (GArray) callees = kiln_diff_get_edges (diff, kiln_diff_find_row (diff, 0), false);
+  g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, false, NULL);
+  g_autoptr (GArray) listed = kiln_diff_list_rows (diff, false);
+  g_autoptr (GArray) callees =
+      kiln_diff_list_edges (diff, kiln_diff_find_row (diff, 0), false, false);
+  const KilnDiffRow *rows = (const KilnDiffRow *) listed->data;
+  uint32_t last = tree->n_nodes - 1;
 
-  g_assert_cmpuint (diff->n_rows, ==, 5);
-  g_assert_cmpstr (diff->rows[0].name, ==, "f");
-  g_assert_cmpfloat (diff->rows[0].self.delta, ==, 15);
-  g_assert_cmpuint (diff->rows[0].inclusive.after.samples, ==, 250);
-  g_assert_true (diff->rows[0].self.significant);
-  g_assert_cmpstr (diff->rows[1].name, ==, "old");
-  g_assert_cmpstr (diff->rows[2].name, ==, "h");
-  g_assert_false (diff->rows[2].self.significant_absolute);
+  g_assert_cmpuint (listed->len, ==, 5);
+  g_assert_cmpstr (rows[0].function->name, ==, "f");
+  g_assert_cmpfloat (rows[0].self.delta, ==, 15);
+  g_assert_cmpuint (rows[0].inclusive.after.samples, ==, 250);
+  g_assert_true (rows[0].self.significant);
+  g_assert_cmpstr (rows[1].function->name, ==, "old");
+  g_assert_cmpstr (rows[2].function->name, ==, "h");
+  g_assert_false (rows[2].self.significant_absolute);
   g_assert_cmpuint (callees->len, ==, 3);
-  g_assert_cmpfloat (g_array_index (callees, KilnDiffEdge, 1).change.delta, ==, -10);
-  g_assert_cmpstr (kiln_tree_get_name (tree, 4), ==, "old");
-  g_assert_cmpuint (tree->nodes[4].total.period, >, 0);
-  g_assert_cmpfloat (tree->changes[4].delta, ==, -10);
+  g_assert_cmpfloat (g_array_index (callees, KilnDiffRow, 1).inclusive.delta, ==, -10);
+  g_assert_cmpstr (kiln_tree_get_name (tree, last), ==, "old");
+  g_assert_cmpuint (kiln_tree_get_total (tree, last).period, >, 0);
+  g_assert_cmpfloat (kiln_tree_get_change (tree, last).delta, ==, -10);
+}
+
+/* One function has a few samples with long periods among many with short ones. */
+static char *
+draw_bursty (GRand *random)
+{
+  int n_long = 0;
+
+  for (int i = 0; i < 400; i++)
+    n_long += g_rand_double (random) < 0.025;
+  return g_strdup_printf ("bursty %d period=3000\nbursty %d period=2\nsteady 3000 period=150",
+                          n_long, 400 - n_long);
+}
+
+static void
+test_rare_long_periods (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (3);
+  int n_flagged = 0;
+
+  for (int i = 0; i < 100; i++)
+    {
+      g_autofree char *before = draw_bursty (random), *after = draw_bursty (random);
+      g_autoptr (KilnDiff) diff = compare (before, after, NULL);
+      g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, false, NULL);
+
+      n_flagged += diff->rows[0].self.significant || kiln_tree_get_change (tree, 1).significant;
+    }
+  g_assert_cmpint (n_flagged, <=, 5);
 }
 
 static void
@@ -61,7 +96,8 @@ test_threads_of_another_run (void)
 
   query->tids = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof writer), &writer, 1);
 
-  g_autoptr (KilnDiff) diff = kiln_diff_new (before, after, query, NULL, NULL);
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (after, query, NULL);
+  g_autoptr (KilnDiff) diff = kiln_diff_new (before, analysis, NULL, NULL, NULL);
   g_assert_cmpuint (diff->total.before.samples, ==, 5);
   g_assert_cmpuint (diff->total.after.samples, ==, 9);
 }
@@ -126,5 +162,6 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/unlike-events", test_unlike_events);
   g_test_add_func ("/diff/threads-of-another-run", test_threads_of_another_run);
   g_test_add_func ("/diff/false-alarms", test_false_alarms);
+  g_test_add_func ("/diff/rare-long-periods", test_rare_long_periods);
   return g_test_run ();
 }

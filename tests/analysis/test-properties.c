@@ -1,5 +1,4 @@
 /* What must hold for any profile, on seeded random ones. */
-#include "analysis/kiln-call-trees.h"
 #include "analysis/kiln-neighbours.h"
 #include "test-profile.h"
 
@@ -73,13 +72,13 @@ check_function (const KilnAnalysis *analysis, const KilnTree *bottom_up, uint32_
     kiln_cost_add (&parts, neighbours->parts[part]);
   assert_same (parts, cost->inclusive);
   assert_same (neighbours->parts[KILN_PART_OWN], cost->self);
-  assert_same (callers->nodes[0].total, cost->inclusive);
-  assert_same (callees->nodes[0].total, cost->inclusive);
+  assert_same (kiln_tree_get_total (callers, 0), cost->inclusive);
+  assert_same (kiln_tree_get_total (callees, 0), cost->inclusive);
   for (uint32_t i = 0; i < neighbours->n_callers; i++)
     g_assert_cmpuint (neighbours->callers[i].cost.period, <=, cost->inclusive.period);
   for (uint32_t i = 1; i < bottom_up->n_nodes; i++)
-    if (bottom_up->nodes[i].function == function)
-      kiln_cost_add (&inverted_self, bottom_up->nodes[i].self);
+    if (kiln_tree_get_node (bottom_up, i).function == function)
+      kiln_cost_add (&inverted_self, kiln_tree_get_node (bottom_up, i).self);
   assert_same (inverted_self, cost->self);
 }
 
@@ -90,14 +89,14 @@ check_views_agree (const KilnAnalysis *analysis)
   g_autoptr (KilnTree) bottom_up = kiln_tree_new_bottom_up (analysis, NULL);
   KilnCost sum = { 0 };
 
-  assert_same (top_down->nodes[0].total, analysis->total);
-  assert_same (bottom_up->nodes[0].total, analysis->total);
+  assert_same (kiln_tree_get_total (top_down, 0), analysis->total);
+  assert_same (kiln_tree_get_total (bottom_up, 0), analysis->total);
   for (uint32_t function = 0; function < analysis->profile->n_functions; function++)
     {
       KilnCost self = { 0 };
       for (uint32_t i = 1; i < top_down->n_nodes; i++)
-        if (top_down->nodes[i].function == function)
-          kiln_cost_add (&self, top_down->nodes[i].self);
+        if (kiln_tree_get_node (top_down, i).function == function)
+          kiln_cost_add (&self, kiln_tree_get_node (top_down, i).self);
       assert_same (self, analysis->functions[function].self);
       kiln_cost_add (&sum, self);
       check_function (analysis, bottom_up, function);
@@ -153,11 +152,55 @@ test_transforms (void)
     }
 }
 
+/* A shape that is used again gives what a new one would. */
+static void
+test_derived (void)
+{
+  for (uint32_t seed = 0; seed < N_SEEDS; seed++)
+    {
+      g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+      g_autoptr (KilnProfile) profile = make_profile (random);
+      g_autoptr (KilnQuery) query = kiln_query_new ();
+      g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
+
+      for (int step = 0; step < 12; step++)
+        {
+          g_autoptr (KilnAnalysis) before = analysis;
+          int change = g_rand_int_range (random, 0, 5);
+
+          if (change == 0)
+            kiln_query_add_function_transform (
+                query, g_rand_int_range (random, 0, KILN_TRANSFORM_OWN_CODE + 1), profile,
+                g_rand_int_range (random, 0, profile->n_functions));
+          else if (change == 1)
+            g_array_set_size (query->transforms, query->transforms->len / 2);
+          else if (change == 2)
+            query->no_inline = !query->no_inline;
+          else if (change == 3)
+            query->percent_limit++;
+          else
+            query->time = (KilnTimeRange){ KILN_TIME_FRACTION,
+                                           g_rand_int_range (random, 0, 1000000), 1000000 };
+          analysis = kiln_analysis_derive (before, query, NULL);
+
+          g_autoptr (KilnAnalysis) fresh = kiln_analysis_new (profile, query, NULL);
+          g_assert_true (change < 3 || analysis->tree->shape == before->tree->shape);
+          for (uint32_t i = 0; i < profile->n_functions; i++)
+            {
+              assert_same (analysis->functions[i].self, fresh->functions[i].self);
+              assert_same (analysis->functions[i].inclusive, fresh->functions[i].inclusive);
+            }
+        }
+      check_views_agree (analysis);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/properties/definitions", test_definitions);
   g_test_add_func ("/properties/transforms", test_transforms);
+  g_test_add_func ("/properties/derived", test_derived);
   return g_test_run ();
 }

@@ -15,10 +15,11 @@ test_lanes (void)
 
   g_autoptr (KilnProfile) profile = kiln_profile_builder_finish (builder);
   g_autoptr (KilnQuery) query = kiln_query_new ();
-  g_autoptr (KilnTimeline) threads = kiln_timeline_new (profile, query, KILN_LANES_BY_THREAD, NULL);
-  g_autoptr (KilnTimeline) cpus = kiln_timeline_new (profile, query, KILN_LANES_BY_CPU, NULL);
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
+  g_autoptr (KilnTimeline) threads = kiln_timeline_new (analysis, KILN_LANES_BY_THREAD, NULL);
+  g_autoptr (KilnTimeline) cpus = kiln_timeline_new (analysis, KILN_LANES_BY_CPU, NULL);
   g_autofree bool *marks =
-      kiln_analysis_mark_stacks (threads->analysis, test_profile_function (profile, "b"));
+      kiln_analysis_mark_slots (threads->analysis, test_profile_function (profile, "b"));
   KilnBucket buckets[2];
 
   g_assert_cmpuint (threads->n_lanes, ==, 5);
@@ -30,9 +31,11 @@ test_lanes (void)
                    ((KilnBucket[]){ { 500, 100, 100, 0, 5, 1 }, { 500, 500, 500, 5, 5, 0 } }),
                    sizeof buckets);
   query->time = (KilnTimeRange){ KILN_TIME_RELATIVE, 1, 2 };
-  g_assert_true (kiln_timeline_fits (threads, query));
+  g_autoptr (KilnAnalysis) narrowed = kiln_analysis_derive (analysis, query, NULL);
+  g_assert_true (kiln_timeline_fits (threads, narrowed));
   query->no_inline = true;
-  g_assert_false (kiln_timeline_fits (threads, query));
+  g_autoptr (KilnAnalysis) reshaped = kiln_analysis_derive (analysis, query, NULL);
+  g_assert_false (kiln_timeline_fits (threads, reshaped));
 }
 
 static void
@@ -46,8 +49,7 @@ test_waits_agree (void)
     {
       query->time = (KilnTimeRange){ KILN_TIME_ABSOLUTE, start, start + 250 };
       g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
-      g_autoptr (KilnTimeline) timeline =
-          kiln_timeline_new (profile, query, KILN_LANES_BY_THREAD, NULL);
+      g_autoptr (KilnTimeline) timeline = kiln_timeline_new (analysis, KILN_LANES_BY_THREAD, NULL);
       KilnBucket buckets[7];
       uint64_t waited = 0;
 

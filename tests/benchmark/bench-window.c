@@ -2,13 +2,13 @@
  *
  * Drives the real window. For each action it prints the time until every answer was painted, and
  * the longest that the main loop went without looking for events. With no recording it makes one
- * of 750,000 samples.
+ * of 100,000 functions, and one of 10 million stack rows.
  */
 #include <math.h>
 
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/flame/kiln-flame-graph.h"
 
 #define N_FRAMES 40
@@ -84,18 +84,49 @@ time_frames (KilnWindow *window, bool zooming)
            sum / 1e3 / N_FRAMES, worst / 1e3);
 }
 
+/* Changes the thread, the event and the limit, and takes each change back. */
+static void
+time_queries (KilnWindow *window)
+{
+  KilnDocument *document = test_window_get_document (window);
+  const KilnProfile *profile = kiln_document_get_profile (document);
+  const char *const names[] = { "thread", "event", "percent limit" };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      const GPtrArray *measures = kiln_document_get_analysis (document)->measures;
+      KilnQuery *query = kiln_query_copy (kiln_document_get_query (document));
+
+      if (i == 0)
+        query->tids = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (uint32_t)),
+                                           &profile->threads[profile->samples[0].thread].tid, 1);
+      else if (i == 1)
+        query->event = g_strdup (((KilnMeasure *) measures->pdata[measures->len - 1])->name);
+      else
+        query->percent_limit = 0.5;
+
+      int64_t start = start_timing ();
+      kiln_document_set_query (document, query);
+      finish_timing (window, names[i], start);
+      time_actions (window, "doc.back");
+    }
+}
+
 static void
 time_window (KilnWindow *window, int64_t start)
 {
   finish_timing (window, "load", start);
   if (!kiln_window_get_workspace (window))
     return;
+  g_print ("  %u stack rows\n",
+           kiln_document_get_profile (test_window_get_document (window))->n_stacks);
   time_frames (window, false);
   time_frames (window, true);
 
   start = start_timing ();
   test_window_type (window, "End");
   finish_timing (window, "select", start);
+  time_queries (window);
   time_actions (window,
                 "doc.keep-half(1) doc.back doc.focus doc.back doc.merge doc.back "
                 "doc.drop doc.back doc.collapse-binary doc.back "
@@ -108,7 +139,10 @@ time_window (KilnWindow *window, int64_t start)
   kiln_document_set_search (test_window_get_document (window), NULL);
   time_actions (window, "view.page::functions doc.keep-half(0) doc.back view.neighbours::flames");
 
-  GtkTreeView *table = test_window_find (window, KILN_TYPE_SHEET_VIEW, NULL);
+  test_window_activate (window, "view.neighbours::tables");
+  time_queries (window);
+
+  GtkTreeView *table = test_window_find (window, KILN_TYPE_TABLE_VIEW, NULL);
   for (int column = 0; column < 3; column++)
     {
       GtkTreeViewColumn *header = gtk_tree_view_get_column (table, column);
@@ -121,7 +155,7 @@ time_window (KilnWindow *window, int64_t start)
     }
   start = start_timing ();
   test_wait_until (gtk_tree_model_iter_n_children (gtk_tree_view_get_model (table), NULL)
-                   == (int) kiln_sheet_view_get_sheet (KILN_SHEET_VIEW (table))->rows->len);
+                   == (int) kiln_table_view_get_table (KILN_TABLE_VIEW (table))->rows->len);
   finish_timing (window, "(the rest of the rows, when idle)", start);
   time_actions (window, "view.page::tree doc.keep-half(0) doc.back view.tree-mode::bottom-up "
                         "view.page::annotate doc.keep-half(0) doc.back");
@@ -135,21 +169,17 @@ run (const char *path, char *symfs)
 {
   g_print ("%s\n", path);
 
-  KilnWindow *window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
-  gtk_widget_show (GTK_WIDGET (window));
+  KilnLoadOptions options = { .paths.symfs = symfs };
+  KilnWindow *window = test_window_new (&options);
   test_window_paint (window);
 
   int64_t start = start_timing ();
-  KilnLoadOptions options = { .paths.symfs = symfs };
-  g_autoptr (KilnLoader) loader = kiln_loader_new (path, &options);
-  kiln_window_load (window, loader, NULL);
+  kiln_session_open (kiln_window_get_session (window), (const char *[]){ path, NULL }, NULL);
   time_window (window, start);
   if (kiln_window_get_workspace (window))
     {
-      g_autoptr (KilnLoader) base = kiln_loader_new (path, &options);
-
       start = start_timing ();
-      kiln_window_compare (window, base);
+      kiln_session_compare (kiln_window_get_session (window), path);
       finish_timing (window, "load to compare", start);
       time_actions (window, "doc.keep-half(1) view.page::functions win.stop-comparing");
     }
@@ -174,6 +204,10 @@ main (int argc, char **argv)
       g_autofree char *path = test_recording_write (workspace, "made-up.data", 325000, 100000);
 
       run (path, workspace->dir);
+
+      g_autofree char *distinct =
+          test_recording_write_distinct (workspace, "distinct.data", 500000, 27);
+      run (distinct, workspace->dir);
     }
   return 0;
 }

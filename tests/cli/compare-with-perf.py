@@ -19,7 +19,7 @@ def script(*options: str) -> str:
 
 
 def report(*options: str) -> dict[str, Any]:
-    return json.loads(run(kiln, "report", recording, "--no-inline", "--format", "json", *options))
+    return json.loads(run(kiln, "report", recording, "--no-inline", "--no-repair", "--format", "json", *options))
 
 
 def compare_counts() -> None:

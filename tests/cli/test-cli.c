@@ -7,12 +7,9 @@
 #define PERF "perf record -q -N --no-bpf-event --sample-cpu -o perf.data "
 #define RECORD PERF "-e cpu-clock:u -F 1500 "
 #define GERMAN "LOCPATH=$PWD LC_ALL=de_DE.UTF-8 "
-/* Prints a Python expression of the JSON document d on standard input. */
-#define PICK(expression)                                                                           \
-  " --format json | python3 -c 'import json, sys; d = json.load(sys.stdin); print(" expression ")" \
-  "'"
-#define KINDS                                                                                      \
-  PICK ("*sorted(x[\"kind\"] for x in d[\"diagnostics\"] if x[\"kind\"] != \"lost-samples\")")
+/* Prints what a filter of jq makes of the command's JSON. */
+#define PICK(filter) " --format json | jq -r '" filter "'"
+#define KINDS PICK ("[.diagnostics[].kind] - [\"lost-samples\"] | sort | join(\" \")")
 
 static void
 assert_output (const TestWorkspace *workspace, const char *command, const char *expected)
@@ -59,7 +56,8 @@ test_usage (void)
   assert_status (workspace, "frobnicate", "2");
   assert_status (workspace, "callers", "2");
   assert_status (workspace, "report --format xml", "2");
-  assert_status (workspace, "report a b", "2");
+  assert_status (workspace, "report -i a b", "2");
+  assert_status (workspace, "diff a b c", "2");
   assert_status (workspace, "export", "2");
   assert_output (workspace, "readelf -d " KILN " | grep -c -e gtk -e pango || true", "0");
 }
@@ -83,18 +81,17 @@ test_commands (void)
 
   if (!workspace)
     return;
-  assert_output (workspace,
-                 KILN " callers descend" PICK ("*sorted(x[\"name\"] for x in d[\"callers\"])"),
+  assert_output (workspace, KILN " callers descend" PICK ("[.callers[].name] | sort | join(\" \")"),
                  "descend work");
   assert_output (
       workspace,
-      KILN " explain perf.data work" PICK ("d[\"own_samples\"] + d[\"inlined_samples\"] + "
-                                           "d[\"callee_samples\"] == d[\"inclusive_samples\"] > 0"),
-      "True");
-  assert_output (workspace,
-                 KILN " tree --inverted -i perf.data" PICK (
-                     "sum(x[\"self_period\"] for x in d[\"nodes\"]) == d[\"total_period\"]"),
-                 "True");
+      KILN " explain perf.data work" PICK (".inclusive_samples > 0 and .inclusive_samples == "
+                                           ".own_samples + .inlined_samples + .callee_samples"),
+      "true");
+  assert_output (
+      workspace,
+      KILN " tree --inverted -i perf.data" PICK ("([.nodes[].self_period] | add) == .total_period"),
+      "true");
   assert_output (workspace,
                  KILN " export - --format folded --focus tuned < perf.data | cut -d' ' -f1",
                  "tuned");
@@ -102,6 +99,17 @@ test_commands (void)
                  KILN " export -o a.png && " KILN
                       " export -o a.pdf && head -qc 4 a.png a.pdf | tail -c 7",
                  "PNG%PDF");
+  assert_output (workspace,
+                 KILN
+                 " report -o a.json && cp perf.data b.data && " KILN " report perf.data b.data"
+                 " --format json | jq --slurpfile a a.json '.total_samples / $a[0].total_samples'",
+                 "2");
+  assert_output (workspace,
+                 KILN " export --format folded --icicle 2>&1 >/dev/null | grep -c icicle", "1");
+  assert_output (workspace,
+                 KILN " export --format folded --own-code --not-own workload --own libc.so.6 "
+                      "| grep -c work || true",
+                 "0");
   assert_status (workspace, "callers nothing_like_it", "1");
   assert_status (workspace, "report --event off-cpu", "1");
   assert_status (workspace, "report -o ./perf.data", "1");
@@ -160,12 +168,11 @@ test_waiting (void)
                       "-g && " PERF
                       "-e sched:sched_switch --switch-events --call-graph dwarf ./workload nap");
 
-  g_autofree char *waits =
-      test_workspace_output (workspace, "%s",
-                             KILN " report --event off-cpu" PICK (
-                                 "*(x[\"inclusive_period\"] // 10**6 for x in d[\"functions\"] if "
-                                 "x[\"name\"].endswith(\"_nap\")), *(x[\"name\"] for x in "
-                                 "d[\"functions\"] if x[\"name\"].endswith(\"_nap\"))"));
+  g_autofree char *waits = test_workspace_output (
+      workspace, "%s",
+      KILN " report --event off-cpu" PICK (
+          "[.functions[] | select(.name | endswith(\"_nap\"))] | map(.inclusive_period / 1e6 | "
+          "floor) + map(.name) | join(\" \")"));
   char *rest = waits;
   uint64_t first = g_ascii_strtoull (rest, &rest, 10), second = g_ascii_strtoull (rest, &rest, 10);
 
@@ -184,14 +191,17 @@ test_regression (void)
     return;
   test_workspace_run (workspace, "mkdir new && cd new && " BUILD "-g -DWEIGHT=8 && " RECORD
                                  "--call-graph dwarf ./workload");
-  assert_output (
-      workspace,
-      KILN " diff old.data new/perf.data" PICK (
-          "*(x[\"name\"] for x in d[\"functions\"] if x[\"significant\"] and x[\"delta\"] > 10)"),
-      "tuned");
+  assert_output (workspace,
+                 KILN " diff old.data new/perf.data" PICK (
+                     ".functions[] | select(.significant and .delta > 10) | .name"),
+                 "tuned");
   assert_status (workspace, "diff old.data new/perf.data --fail-above 10", "3");
   assert_status (workspace, "diff old.data new/perf.data --fail-above 95 --function work", "0");
   assert_status (workspace, "diff old.data old.data --fail-above 0 --format svg", "0");
+  assert_output (
+      workspace,
+      KILN " diff old.data new/perf.data --absolute -o a.svg && grep -c '>▲ Costs more<' a.svg",
+      "1");
 }
 
 int

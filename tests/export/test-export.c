@@ -1,9 +1,10 @@
 /* Exports, read back by other people's programs where those are installed. */
-#include "analysis/kiln-call-trees.h"
+#include <cairo.h>
+
 #include "export/kiln-export.h"
 #include "export/kiln-output.h"
 #include "export/kiln-picture.h"
-#include "export/kiln-tables.h"
+#include "tables/kiln-tables.h"
 #include "test-profile.h"
 #include "test-workspace.h"
 
@@ -80,7 +81,7 @@ test_pprof (Fixture *fixture, gconstpointer stacks)
 static void
 draw (Fixture *fixture, KilnPictureFormat format)
 {
-  g_autoptr (KilnFlame) flame = kiln_flame_new (fixture->analysis->tree, KILN_FLAME_BY_NAME, NULL);
+  g_autoptr (KilnFlame) flame = kiln_flame_new (fixture->analysis->tree, KILN_BY_NAME, 0);
 
   g_assert_true (kiln_export_picture (&(KilnPicture){ format, flame, "<b>\033" },
                                       fixture->output->stream, NULL));
@@ -101,17 +102,69 @@ test_svg (Fixture *fixture, gconstpointer stacks)
   assert_output (fixture, "rsvg-convert out -o out.png && head -c 4 out.png | tail -c 3", "PNG");
 }
 
+/* Returns: the width of the run of pixels in row @y that starts at the left margin. */
+static int
+measure_box (cairo_surface_t *image, int y)
+{
+  const uint32_t *row = (const uint32_t *) (cairo_image_surface_get_data (image)
+                                            + (size_t) y * cairo_image_surface_get_stride (image));
+  int start = 0, end;
+
+  while (start < cairo_image_surface_get_width (image) && (row[start] & 0xffffff) == 0xffffff)
+    start++;
+  for (end = start; end < cairo_image_surface_get_width (image) && row[end] == row[start];)
+    end++;
+  return end - start;
+}
+
+/* From the top, the rows start with boxes of 50%, 20% (io, by name), 100% and 100%. */
+static void
+test_pixels (Fixture *fixture, gconstpointer stacks, KilnPictureFormat format, const char *convert)
+{
+  g_autofree char *path = test_workspace_path (fixture->workspace, "out.png");
+  g_autoptr (GString) widths = g_string_new (NULL);
+
+  draw (fixture, format);
+  assert_output (fixture, convert, "");
+
+  cairo_surface_t *image = cairo_image_surface_create_from_png (path);
+  for (int y = 0, above = 0; y < cairo_image_surface_get_height (image); y++)
+    {
+      /* Its round corners and the gap to the next take some pixels off a box's top. */
+      int width = measure_box (image, y), percent = width < 3 ? 0 : lround ((width + 5) / 11.8);
+
+      if (percent >= 5 && above == 0 && (y == 0 || measure_box (image, y - 1) < 3))
+        g_string_append_printf (widths, "%d ", percent);
+      above = percent;
+    }
+  cairo_surface_destroy (image);
+  g_assert_cmpstr (widths->str, ==, "50 20 100 100 ");
+}
+
+static void
+test_png (Fixture *fixture, gconstpointer stacks)
+{
+  test_pixels (fixture, stacks, KILN_PICTURE_PNG, "mv out out.png");
+}
+
+static void
+test_pdf (Fixture *fixture, gconstpointer stacks)
+{
+  if (!test_workspace_require (fixture->workspace, "pdftoppm", "command -v pdftoppm"))
+    return;
+  test_pixels (fixture, stacks, KILN_PICTURE_PDF, "pdftoppm -png -r 72 -singlefile out out");
+  assert_output (fixture, "pdftotext out - | grep -cx -e main -e work -e io", "3\n");
+}
+
 static void
 test_tables (Fixture *fixture, gconstpointer stacks)
 {
   g_autoptr (KilnTable) table =
-      kiln_table_new_tree (fixture->analysis->tree, fixture->analysis->query);
+      kiln_table_new_tree (fixture->analysis, fixture->analysis->tree, NULL);
   KilnJson json = { fixture->output->stream };
 
   kiln_table_write_json (table, NULL, &json);
-  assert_output (fixture,
-                 "python3 -c 'import json; print(ascii(json.load(open(\"out\"))[1][\"name\"]))'",
-                 "'<script>&\"\\x1b[2J'\n");
+  assert_output (fixture, "jq -r '.[1].name' out", "<script>&\"\033[2J\n");
   kiln_table_write_csv (table, false, fixture->output->stream);
   assert_output (fixture, "tail -n 2 out",
                  "1,5,5000,50,5,5000,50,app,\"<script>&\"\"\\x1b[2J\",false\n1,5,5000,50,5,5000,50,"
@@ -143,6 +196,8 @@ main (int argc, char **argv)
   g_test_add ("/export/speedscope", Fixture, PLAIN, set_up, test_speedscope, tear_down);
   g_test_add ("/export/pprof", Fixture, PLAIN, set_up, test_pprof, tear_down);
   g_test_add ("/export/svg", Fixture, HOSTILE, set_up, test_svg, tear_down);
+  g_test_add ("/export/png", Fixture, PLAIN, set_up, test_png, tear_down);
+  g_test_add ("/export/pdf", Fixture, PLAIN, set_up, test_pdf, tear_down);
   g_test_add ("/export/tables", Fixture, HOSTILE, set_up, test_tables, tear_down);
   g_test_add ("/export/whole-or-nothing", Fixture, PLAIN, set_up, test_whole_or_nothing, tear_down);
   return g_test_run ();

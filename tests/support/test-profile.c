@@ -69,6 +69,9 @@ add_function (Parser *parser, const char *frame)
               : binary[0] == '['               ? KILN_CODE_UNKNOWN
                                                : KILN_CODE_OWN,
       .unnamed = unnamed,
+      .is_catch_all = unnamed,
+      .is_part = strstr (name, ".part."),
+      .library = kiln_profile_builder_add_text (builder, binary),
     };
   return id;
 }
@@ -137,7 +140,8 @@ add_thread (Parser *parser, uint32_t pid, uint32_t tid, const char *comm)
       intern (parser, parser->builder->threads, g_strdup_printf ("thread %u %u", pid, tid), &added);
 
   g_array_index (parser->builder->threads, KilnThread, id) =
-      (KilnThread){ pid, tid, kiln_profile_builder_add_text (parser->builder, comm), "app" };
+      (KilnThread){ pid, tid, kiln_profile_builder_add_text (parser->builder, comm), "app",
+                    .exited = true };
   return id;
 }
 

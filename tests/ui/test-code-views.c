@@ -22,16 +22,14 @@ typedef struct
 static void
 load (Fixture *fixture, const char *name)
 {
-  g_autofree char *path = test_workspace_path (fixture->workspace, name);
-  g_autoptr (KilnLoader) loader = kiln_loader_new (path, &(KilnLoadOptions){ 0 });
-
-  kiln_window_load (fixture->window, loader, NULL);
+  test_window_open (fixture->window, fixture->workspace, name);
   test_window_settle (fixture->window);
 }
 
 static void
 run (gconstpointer data)
 {
+  static const KilnLoadOptions options = { 0 };
   void (*const *test) (Fixture *) = data;
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 
@@ -41,9 +39,8 @@ run (gconstpointer data)
                                "' branchy 3000 perf.data"))
     return;
 
-  Fixture fixture = { workspace, kiln_window_new (GTK_APPLICATION (g_application_get_default ())) };
+  Fixture fixture = { workspace, test_window_new (&options) };
   g_object_add_weak_pointer (G_OBJECT (fixture.window), (gpointer *) &fixture.window);
-  gtk_widget_show (GTK_WIDGET (fixture.window));
   (*test) (&fixture);
   gtk_widget_destroy (GTK_WIDGET (fixture.window));
   test_wait_until (!fixture.window);
@@ -251,7 +248,7 @@ test_source_problems (Fixture *fixture)
 
   test_workspace_run (fixture->workspace, "touch */branchy.S");
   g_settings_set_boolean (settings, "intel-syntax", TRUE);
-  test_wait_until (shows_label (GTK_WIDGET (fixture->window), "*branchy.S has changed*"));
+  test_wait_until (shows_label (GTK_WIDGET (fixture->window), "*branchy.S is newer*"));
   test_window_type (fixture->window, "Down");
   assert_cursor (fixture, "Assembly", "*|dec    ecx|*");
   g_settings_reset (settings, "intel-syntax");

@@ -1,27 +1,26 @@
 /* Comparing, exporting and sharing from the window. */
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/compare/kiln-compare-bar.h"
 #include "ui/flame/kiln-flame-graph.h"
 #include "ui/saving/kiln-save-dialog.h"
 
 #define ROUNDS 400
 
-static KilnLoader *
-load (TestFixture *fixture, const char *name)
-{
-  g_autofree char *path = test_workspace_path (fixture->workspace, name);
-
-  return kiln_loader_new (path, &(KilnLoadOptions){ .paths.symfs = fixture->workspace->dir });
-}
-
 static void
 open_named (TestFixture *fixture, const char *name)
 {
-  g_autoptr (KilnLoader) loader = load (fixture, name);
+  test_window_open (fixture->window, fixture->workspace, name);
+  test_window_settle (fixture->window);
+}
 
-  kiln_window_load (fixture->window, loader, NULL);
+static void
+compare_with (TestFixture *fixture, const char *name)
+{
+  g_autofree char *path = test_workspace_path (fixture->workspace, name);
+
+  kiln_session_compare (kiln_window_get_session (fixture->window), path);
   test_window_settle (fixture->window);
 }
 
@@ -54,17 +53,21 @@ test_compare (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_pair (fixture);
 
-  g_assert_null (get_tree (window)->changes);
+  g_assert_false (get_tree (window)->compares);
   activate (window, "win.compare-old");
   g_assert_cmpuint (get_tree (window)->n_nodes, ==, 206);
-  g_assert_cmpuint (get_tree (window)->changes[0].before.samples, ==, 1000);
-  g_assert_cmpuint (get_tree (window)->changes[0].after.samples, ==, 800);
+  g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).before.samples, ==, 1000);
+  g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).after.samples, ==, 800);
 
   test_window_type (window, "2");
   test_window_assert_row (window, "Functions", 0, "parse\t60*%\t75*%\t▲ +15.0 pt\t*");
-  test_window_assert_row (window, "Functions", 1, "hash<&>\t15*%\t1*%\tnoise +3.8 pt\t*");
+  test_window_assert_row (window, "Functions", 1, "hash&co\t15*%\t1*%\tnoise +3.8 pt\t*");
   activate (window, "view.changes::absolute");
-  test_window_assert_row (window, "Functions", 0, "main\t–\t–\t–\t1* s\t800 ms\t▼ −200 ms\t*");
+  test_window_assert_row (window, "Functions", 0, "rare_0*only before\t1* ms\t–\tnoise −1* ms\t*");
+  test_window_assert_row (window, "Functions", 200, "main\t–\t–\t–\t1* s\t800 ms\t▼ −200 ms\t*");
+  test_window_type (window, "1");
+  g_assert_cmpuint (kiln_tree_get_total (get_tree (window), 0).period, ==, 1000 * 1000000);
+  test_window_type (window, "2");
 
   /* A function that vanished still has its callers. */
   kiln_document_set_search (test_window_get_document (window), "rare_77");
@@ -74,14 +77,18 @@ test_compare (TestFixture *fixture, gconstpointer unused)
 
   /* The vanished functions ran at the very start. */
   test_window_type (window, "1 bracketright");
-  g_assert_cmpuint (get_tree (window)->changes[0].before.samples, ==, ROUNDS);
-  g_assert_cmpuint (get_tree (window)->changes[0].after.samples, ==, ROUNDS);
+  g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).before.samples, ==, ROUNDS);
+  g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).after.samples, ==, ROUNDS);
 
-  test_window_type (window, "x");
+  /* Swapping reads neither file, and keeps the selection. */
+  test_window_type (window, "x End");
+  test_workspace_run (fixture->workspace, "rm -r perf.data perf.data.old tmp");
   activate (window, "win.swap");
-  g_assert_cmpuint (get_tree (window)->changes[0].after.samples, ==, 1000);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "perf.data.old — Kiln");
+  g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL, "parse"));
+  g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).after.samples, ==, 1000);
   activate (window, "win.stop-comparing");
-  g_assert_null (get_tree (window)->changes);
+  g_assert_false (get_tree (window)->compares);
   g_assert_null (test_window_find (window, KILN_TYPE_COMPARE_BAR, NULL));
 }
 
@@ -91,30 +98,23 @@ test_refuse (TestFixture *fixture, gconstpointer unused)
   KilnWindow *window = open_pair (fixture);
 
   g_free (test_recording_write (fixture->workspace, "empty.data", 0, 0));
-  g_autoptr (KilnLoader) empty = load (fixture, "empty.data");
-  kiln_window_compare (window, empty);
-  test_window_settle (window);
+  compare_with (fixture, "empty.data");
   g_assert_nonnull (
       test_window_find (window, GTK_TYPE_LABEL, "A recording without samples cannot be compared."));
-  g_assert_null (get_tree (window)->changes);
+  g_assert_false (get_tree (window)->compares);
 
-  g_autoptr (KilnLoader) later = load (fixture, "perf.data");
   KilnQuery *query = kiln_query_new ();
 
   open_named (fixture, "perf.data.old");
   kiln_query_add_transform (query, KILN_TRANSFORM_FOCUS, "rare_7");
   kiln_document_set_query (test_window_get_document (window), query);
-  kiln_window_compare (window, later);
-  kiln_loader_reload (later);
-  test_window_settle (window);
+  compare_with (fixture, "perf.data");
   g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL,
                                       "No sample of the earlier recording passes the filters, so "
                                       "there is nothing to compare with."));
   open_named (fixture, "perf.data");
 
-  g_autoptr (KilnLoader) missing = load (fixture, "missing.data");
-  kiln_window_compare (window, missing);
-  test_window_settle (window);
+  compare_with (fixture, "missing.data");
   g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL, "Cannot compare with missing.data"));
 
   /* The window may close while the base is loading. */
@@ -179,13 +179,21 @@ test_export (TestFixture *fixture, gconstpointer unused)
   test_window_type (window, "bracketright");
   assert_export (
       fixture, "Folded",
-      "^main;run;emit 50000000\nmain;run;hash<&> 150000000\nmain;run;parse 200000000\n$");
-  assert_export (fixture, "SVG", "<title>hash&lt;&amp;&gt;");
+      "^main;run;emit 50000000\nmain;run;hash&co 150000000\nmain;run;parse 200000000\n$");
+  assert_export (fixture, "SVG", "<title>hash&co&amp;&gt;");
   assert_export (fixture, "PNG", "^.PNG");
   assert_export (fixture, "PDF", "^%PDF");
   assert_export (fixture, "speedscope", "worker-1");
   assert_export (fixture, "pprof", "^\\x1f\\x8b");
   assert_export (fixture, "Call Tree", "main.*run.*parse");
+
+  /* A table is written in the order on screen. */
+  test_window_type (window, "2");
+  gtk_tree_view_column_clicked (
+      gtk_tree_view_get_column (test_window_find (window, KILN_TYPE_TABLE_VIEW, "Functions"), 2));
+  test_window_settle (window);
+  assert_export (fixture, "Functions", "emit.*hash.*main.*parse.*run");
+  test_window_type (window, "1");
 
   /* A picture follows the zoom, and the table of functions the search. */
   test_window_type (window, "End Return");

@@ -9,10 +9,9 @@
 static KilnWindow *
 open_window (void)
 {
-  KilnWindow *window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
+  static const KilnLoadOptions options = { 0 };
+  KilnWindow *window = test_window_new (&options);
 
-  kiln_window_load (window, NULL, NULL);
-  gtk_widget_show (GTK_WIDGET (window));
   test_window_paint (window);
   return window;
 }
@@ -72,25 +71,12 @@ test_tour (void)
   gtk_widget_destroy (GTK_WIDGET (window));
 }
 
-/* Returns: (nullable): the dialog over @parent. */
-static GtkWidget *
-find_dialog (gpointer parent)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (GList *link = windows; link; link = link->next)
-    if (gtk_window_get_transient_for (link->data) == parent && gtk_widget_get_mapped (link->data)
-        && GTK_IS_DIALOG (link->data))
-      return link->data;
-  return NULL;
-}
-
 static GtkWidget *
 open_dialog (KilnWindow *window, const char *action)
 {
   test_window_activate (window, action);
-  test_wait_until (find_dialog (window));
-  return find_dialog (window);
+  test_wait_until (test_find_dialog (window));
+  return test_find_dialog (window);
 }
 
 static void
@@ -116,15 +102,15 @@ check_counting (KilnWindow *window, const TestWorkspace *workspace)
   fill (dialog, "Command", "./w");
   fill (dialog, "Function to count", "counted");
   press (dialog, "Record");
-  test_wait_until (!find_dialog (window));
+  test_wait_until (!test_find_dialog (window));
   test_window_settle (window);
 
   KilnDocument *document = test_window_get_document (window);
   uint32_t function =
       kiln_function_find (kiln_document_get_profile (document), "counted", false, NULL);
-  g_autofree uint64_t *calls =
-      kiln_analysis_count_calls (kiln_document_get_analysis (document), NULL);
-  g_assert_cmpuint (calls[function], ==, 1234);
+  g_autoptr (KilnFunctionTable) table =
+      kiln_function_table_new (kiln_document_get_analysis (document), false, NULL);
+  g_assert_cmpuint (table->calls[function], ==, 1234);
 
   kiln_document_select (document, function);
   test_workspace_run (workspace, "rm running");
@@ -155,12 +141,12 @@ test_record (void)
   fill (dialog, "Command", "./w endless 'a b'");
   fill (dialog, "File name", "taken");
   press (dialog, "Record");
-  test_wait_until (find_dialog (dialog));
+  test_wait_until (test_find_dialog (dialog));
   g_assert_true (holds (workspace, "grep -q earlier taken && ! test -e running"));
-  press (find_dialog (dialog), "Replace");
+  press (test_find_dialog (dialog), "Replace");
   test_wait_until (holds (workspace, "test -e running && sleep .3"));
   press (dialog, "Stop");
-  test_wait_until (!find_dialog (window));
+  test_wait_until (!test_find_dialog (window));
   test_window_settle (window);
   g_assert_cmpuint (kiln_document_get_profile (test_window_get_document (window))->n_samples, >, 0);
 

@@ -24,7 +24,7 @@ enum
 static void
 write_map (const TestWorkspace *workspace, unsigned n_rare)
 {
-  static const char *const names[] = { "main", "run", "parse", "hash<&>", "emit" };
+  static const char *const names[] = { "main", "run", "parse", "hash&co", "emit" };
   g_autoptr (GString) map = g_string_new (NULL);
 
   for (unsigned i = 0; i < FIRST_RARE + n_rare; i++)
@@ -38,39 +38,44 @@ write_map (const TestWorkspace *workspace, unsigned n_rare)
   test_workspace_write (workspace, "tmp/perf-" G_STRINGIFY (PID) ".map", map->str);
 }
 
+/* @chain has the functions of the stack, innermost first, after a spare entry. */
 static void
-write_sample (PdWriter *writer, unsigned thread, unsigned round, unsigned leaf)
+write_chain (PdWriter *writer,
+             unsigned event,
+             unsigned thread,
+             unsigned round,
+             uint64_t *chain,
+             size_t length)
 {
-  uint64_t chain[] = { PD_CONTEXT_USER, leaf, RUN, MAIN };
-
-  for (size_t i = 1; i < G_N_ELEMENTS (chain); i++)
+  chain[0] = PD_CONTEXT_USER;
+  for (size_t i = 1; i < length; i++)
     chain[i] = CODE_START + chain[i] * FUNCTION_SIZE + 8;
   pd_writer_write_sample (
-      writer, 0, PD_MISC_USER,
+      writer, event, PD_MISC_USER,
       &(PdSample){ .origin = { (uint64_t) (round + 1) * PERIOD, PID, PID + thread },
                    .ip = chain[1],
                    .period = PERIOD,
-                   .callchain = pd_words_from_array (chain, G_N_ELEMENTS (chain)) });
+                   .callchain = pd_words_from_array (chain, length) });
 }
 
-char *
-test_recording_write (const TestWorkspace *workspace,
-                      const char *name,
-                      unsigned n_rounds,
-                      unsigned n_rare)
+static void
+write_sample (PdWriter *writer, unsigned thread, unsigned round, unsigned leaf)
+{
+  write_chain (writer, 0, thread, round, (uint64_t[]){ 0, leaf, RUN, MAIN }, 4);
+}
+
+static void
+write_start (PdWriter *writer, unsigned n_events)
 {
   static const char *const threads[] = { "worker-0", "worker-1", "rare" };
-  char *path = test_workspace_path (workspace, name);
-  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  PdInfo info = { .arch = "x86_64" };
-  g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
 
-  write_map (workspace, n_rare);
-  pd_writer_add_event (writer,
-                       &(PdEvent){ "cpu-clock", .type = 1, .sample_period = PERIOD,
-                                   .sample_type = PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
-                                                  | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN,
-                                   .flags = PD_ATTR_SAMPLE_ID_ALL });
+  for (unsigned i = 0; i < n_events; i++)
+    pd_writer_add_event (writer,
+                         &(PdEvent){ i ? "task-clock" : "cpu-clock", .type = 1, .config = i,
+                                     .sample_period = PERIOD,
+                                     .sample_type = PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
+                                                    | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN,
+                                     .flags = PD_ATTR_SAMPLE_ID_ALL });
   for (unsigned i = 0; i < G_N_ELEMENTS (threads); i++)
     pd_writer_write_sideband (
         writer, &(PdSideband){
@@ -79,9 +84,52 @@ test_recording_write (const TestWorkspace *workspace,
                             &(PdSideband){ PD_RECORD_MMAP2,
                                            PD_MISC_USER,
                                            { 2, PID, PID },
-                                           .mmap = { PID, PID, CODE_START, CODE_START,
+                                           .mmap = { PID, PID, .start = CODE_START, CODE_START,
                                                      .executable = true, .path = "//anon" } });
+}
 
+char *
+test_recording_write_distinct (const TestWorkspace *workspace,
+                               const char *name,
+                               unsigned n_samples,
+                               unsigned depth)
+{
+  const unsigned n_rare = 2000;
+  char *path = test_workspace_path (workspace, name);
+  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  PdInfo info = { .arch = "x86_64" };
+  g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autofree uint64_t *chain = g_new0 (uint64_t, depth + 1);
+
+  write_map (workspace, n_rare);
+  write_start (writer, 2);
+  for (unsigned round = 0; round < n_samples; round++)
+    {
+      /* Each function calls one of six others, and the first of them most often. */
+      chain[depth] = MAIN;
+      for (unsigned i = depth - 1; i > 0; i--)
+        chain[i] = FIRST_RARE + (chain[i + 1] * 7 + g_rand_int_range (random, 0, 7) % 6) % n_rare;
+      write_chain (writer, round / 2 % 2, round % 2, round, chain, depth + 1);
+    }
+  g_assert_true (pd_writer_finish (writer, NULL));
+  g_assert_no_errno (close (fd));
+  return path;
+}
+
+char *
+test_recording_write (const TestWorkspace *workspace,
+                      const char *name,
+                      unsigned n_rounds,
+                      unsigned n_rare)
+{
+  char *path = test_workspace_path (workspace, name);
+  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  PdInfo info = { .arch = "x86_64" };
+  g_autoptr (PdWriter) writer = pd_writer_new (fd, 0, &info);
+
+  write_map (workspace, n_rare);
+  write_start (writer, 1);
   for (unsigned round = 0; round < n_rounds; round++)
     {
       write_sample (writer, 0, round, PARSE);

@@ -1,28 +1,20 @@
 /* The window, used as a person would use it. */
 #include "test-recording.h"
 #include "test-window.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/flame/kiln-flame-graph.h"
 #include "ui/timeline/kiln-lanes.h"
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #define ROUNDS 400
 #define MANY_ROUNDS 100000
 
 static void
-begin_loading (TestFixture *fixture, const char *path)
-{
-  g_autoptr (KilnLoader) loader =
-      kiln_loader_new (path, &(KilnLoadOptions){ .paths.symfs = fixture->workspace->dir });
-
-  kiln_window_load (fixture->window, loader, NULL);
-}
-
-static void
 begin (TestFixture *fixture, const char *name, unsigned n_rounds, unsigned n_rare)
 {
-  g_autofree char *path = test_recording_write (fixture->workspace, name, n_rounds, n_rare);
-
-  begin_loading (fixture, path);
+  g_free (test_recording_write (fixture->workspace, name, n_rounds, n_rare));
+  test_window_open (fixture->window, fixture->workspace, name);
 }
 
 static KilnWindow *
@@ -58,7 +50,7 @@ get_scene (KilnWindow *window)
 static uint64_t
 count_drawn_samples (KilnWindow *window)
 {
-  return get_scene (window).flame->tree->nodes[0].total.samples;
+  return kiln_tree_get_total (get_scene (window).flame->tree, 0).samples;
 }
 
 /* Returns: (transfer full): the child of a canvas whose accessible name has @text. */
@@ -108,43 +100,52 @@ test_select_and_zoom (TestFixture *fixture, gconstpointer unused)
   g_assert_cmpstr (get_selection (window), ==, "parse");
   g_assert_nonnull (test_window_find (window, GTK_TYPE_BUTTON, "Self 75.0%"));
   click (window, "parse, level 3", GDK_2BUTTON_PRESS);
-  g_assert_cmpfloat_with_epsilon (get_scene (window).to, 0.75, 1e-9);
+  g_assert_cmpfloat_with_epsilon (get_scene (window).layout->to, 0.75, 1e-9);
 
   test_window_type (window, "Escape");
-  g_assert_cmpfloat (get_scene (window).to, ==, 1);
+  g_assert_cmpfloat (get_scene (window).layout->to, ==, 1);
   test_window_type (window, "<Alt>Left");
-  g_assert_cmpfloat_with_epsilon (get_scene (window).to, 0.75, 1e-9);
+  g_assert_cmpfloat_with_epsilon (get_scene (window).layout->to, 0.75, 1e-9);
   test_window_type (window, "<Alt>Left <Alt>Left");
   g_assert_null (get_selection (window));
   test_window_type (window, "<Alt>Right");
   g_assert_cmpstr (get_selection (window), ==, "parse");
 }
 
+/* The recording comes through a pipe that never ends, so only a load that heeds its cancellation
+ * closes the other end. */
 static void
 test_close_while_loading (TestFixture *fixture, gconstpointer unused)
 {
-  KilnLoadStage stage;
+  g_autofree char *path = test_recording_write (fixture->workspace, "start.data", ROUNDS, 0);
+  g_autofree char *pipe_path = test_workspace_path (fixture->workspace, "pipe");
+  g_autofree char *bytes = NULL;
+  size_t length;
 
-  begin (fixture, "large.data", MANY_ROUNDS, 0);
+  g_assert_true (g_file_get_contents (path, &bytes, &length, NULL));
+  g_assert_no_errno (mkfifo (pipe_path, 0600));
+  signal (SIGPIPE, SIG_IGN);
+  test_window_open (fixture->window, fixture->workspace, "pipe");
 
-  g_autoptr (KilnLoader) loader = g_object_ref (kiln_window_get_loader (fixture->window));
-  while (kiln_loader_get_progress (loader, &stage) == 0 && stage == KILN_LOAD_READING)
-    g_thread_yield ();
-  g_assert_true (kiln_loader_is_loading (loader));
+  int fd = open (pipe_path, O_WRONLY);
+  g_assert_cmpint (write (fd, bytes, length), ==, length);
+  g_assert_true (kiln_session_is_busy (kiln_window_get_session (fixture->window)));
   gtk_widget_destroy (GTK_WIDGET (fixture->window));
-  g_assert_false (kiln_loader_is_loading (loader));
+  test_wait_until (write (fd, bytes, length) < 0);
+  g_assert_cmpint (errno, ==, EPIPE);
+  close (fd);
 }
 
 static void
 test_open_while_loading (TestFixture *fixture, gconstpointer unused)
 {
-  g_autofree char *second = test_recording_write (fixture->workspace, "second.data", ROUNDS, 0);
+  g_free (test_recording_write (fixture->workspace, "second.data", ROUNDS, 0));
 
   begin (fixture, "large.data", MANY_ROUNDS, 0);
   test_window_activate (fixture->window, "win.cancel");
   g_assert_cmpstr (get_title (fixture->window), ==, "Kiln");
   begin (fixture, "other.data", MANY_ROUNDS, 0);
-  begin_loading (fixture, second);
+  test_window_open (fixture->window, fixture->workspace, "second.data");
   test_window_settle (fixture->window);
   g_assert_cmpstr (get_title (fixture->window), ==, "second.data — Kiln");
   g_assert_cmpuint (count_drawn_samples (fixture->window), ==, 2 * ROUNDS);
@@ -153,10 +154,9 @@ test_open_while_loading (TestFixture *fixture, gconstpointer unused)
 static void
 test_unusable_files (TestFixture *fixture, gconstpointer unused)
 {
-  g_autofree char *path = test_workspace_path (fixture->workspace, "<b>.data");
 
   test_workspace_write (fixture->workspace, "<b>.data", "This is no recording at all.");
-  begin_loading (fixture, path);
+  test_window_open (fixture->window, fixture->workspace, "<b>.data");
   test_window_settle (fixture->window);
   g_assert_nonnull (test_window_find (fixture->window, GTK_TYPE_LABEL, "Could Not Open <b>.data"));
 
@@ -183,11 +183,11 @@ test_rapid_changes (TestFixture *fixture, gconstpointer unused)
       for (int turns = g_test_rand_int_range (0, 6); turns > 0; turns--)
         {
           g_autoptr (KilnAnalysis) before =
-              kiln_analysis_ref (((KilnRequest *) kiln_view_get_shown (page))->analysis);
+              kiln_analysis_ref (((KilnSnapshot *) kiln_view_get_shown (page))->analysis);
 
           g_main_context_iteration (NULL, kiln_document_is_busy (document));
 
-          const KilnAnalysis *after = ((KilnRequest *) kiln_view_get_shown (page))->analysis;
+          const KilnAnalysis *after = ((KilnSnapshot *) kiln_view_get_shown (page))->analysis;
           g_assert_true (after == before
                          || kiln_query_equal (after->query, kiln_document_get_query (document)));
         }
@@ -205,15 +205,15 @@ test_keyboard_alone (TestFixture *fixture, gconstpointer unused)
   test_window_type (window, "t Down Down Return bracketright t");
   g_assert_cmpuint (count_drawn_samples (window), ==, ROUNDS / 2);
   test_window_type (window, "End");
-  g_assert_cmpstr (get_selection (window), ==, "hash<&>");
+  g_assert_cmpstr (get_selection (window), ==, "hash&co");
   test_window_type (window, "Right");
   g_assert_cmpstr (get_selection (window), ==, "emit");
 
   test_window_type (window, "2");
-  test_window_assert_row (window, "Functions", 2, "75%\t*hash<&>*");
+  test_window_assert_row (window, "Functions", 2, "75%\t*hash&co*");
   test_window_assert_row (window, "Callers", 0, "25%\t*run");
   test_window_type (window, "d");
-  test_window_assert_row (window, "Functions", 0, "100%\t*hash<&>*");
+  test_window_assert_row (window, "Functions", 0, "100%\t*hash&co*");
   test_window_type (window, "3");
   test_window_assert_row (window, "Call tree", 0, "*\t100%\t*main*");
 }
@@ -255,8 +255,8 @@ test_long_table (TestFixture *fixture, gconstpointer unused)
   test_window_type (window, "2");
 
   KilnDocument *document = test_window_get_document (window);
-  KilnSheetView *table = test_window_find (window, KILN_TYPE_SHEET_VIEW, "Functions");
-  uint32_t last = g_array_index (kiln_sheet_view_get_sheet (table)->rows, uint32_t, 3004);
+  KilnTableView *table = test_window_find (window, KILN_TYPE_TABLE_VIEW, "Functions");
+  uint32_t last = g_array_index (kiln_table_view_get_table (table)->rows, uint32_t, 3004);
 
   test_window_type (window, "End");
   g_assert_cmpuint (kiln_document_get_selection (document), ==, last);
@@ -268,19 +268,19 @@ test_long_table (TestFixture *fixture, gconstpointer unused)
       gtk_tree_view_get_column (GTK_TREE_VIEW (table), 1)));
   test_window_type (window, "i");
   kiln_document_select (document, last);
-  g_assert_cmpuint (kiln_sheet_view_get_cursor_function (table), ==, last);
+  g_assert_cmpuint (kiln_table_view_get_cursor_function (table), ==, last);
   test_window_type (window, "3");
   g_assert_cmpuint (
-      kiln_sheet_view_get_cursor_function (test_window_find (window, KILN_TYPE_SHEET_VIEW, NULL)),
+      kiln_table_view_get_cursor_function (test_window_find (window, KILN_TYPE_TABLE_VIEW, NULL)),
       ==, last);
 
   /* A caller with no self cost survives the limit, until inclusive cost is switched off. */
   gtk_spin_button_set_value (test_window_find (window, GTK_TYPE_SPIN_BUTTON, NULL), 10);
   test_window_type (window, "2");
-  g_assert_cmpuint (kiln_sheet_view_get_sheet (table)->rows->len, ==, 3);
+  g_assert_cmpuint (kiln_table_view_get_table (table)->rows->len, ==, 3);
   test_window_activate (window, "doc.inclusive");
   test_window_settle (window);
-  g_assert_cmpuint (kiln_sheet_view_get_sheet (table)->rows->len, ==, 1);
+  g_assert_cmpuint (kiln_table_view_get_table (table)->rows->len, ==, 1);
 }
 
 static void
@@ -300,6 +300,76 @@ test_reload_keeps_view (TestFixture *fixture, gconstpointer unused)
   g_assert_cmpuint (count_drawn_samples (window), ==, ROUNDS);
 }
 
+static void
+click_header (KilnWindow *window, const char *table, int column)
+{
+  gtk_tree_view_column_clicked (
+      gtk_tree_view_get_column (test_window_find (window, KILN_TYPE_TABLE_VIEW, table), column));
+  test_window_settle (window);
+}
+
+static void
+test_sorting (TestFixture *fixture, gconstpointer unused)
+{
+  KilnWindow *window = open_small (fixture);
+
+  test_window_type (window, "2");
+  click_header (window, "Functions", 0);
+  test_window_assert_row (window, "Functions", 0, "75*%\t600 ms\t*parse*");
+  test_window_assert_row (window, "Functions", 1, "*\t150 ms\t*hash&co*");
+  click_header (window, "Functions", 0);
+  test_window_assert_row (window, "Functions", 2, "*\t50 ms\t*emit*");
+  click_header (window, "Functions", 2);
+  test_window_assert_row (window, "Functions", 0, "*emit*");
+  test_window_assert_row (window, "Functions", 4, "*run*");
+
+  /* The order outlasts a filter, and applies to each level of a tree. */
+  test_window_type (window, "bracketleft");
+  test_window_assert_row (window, "Functions", 1, "*parse*");
+  test_window_type (window, "x 3");
+  click_header (window, "Call tree", 2);
+  test_window_assert_row (window, "Call tree", 2, "*emit*");
+  test_window_assert_row (window, "Call tree", 4, "*parse*");
+}
+
+static void
+test_inverted_views (TestFixture *fixture, gconstpointer unused)
+{
+  KilnWindow *window = open_small (fixture);
+
+  test_window_activate (window, "view.flame-mode::inverted");
+  test_window_settle (window);
+  click (window, "hash&co, level 1", GDK_2BUTTON_PRESS);
+  g_assert_cmpfloat_with_epsilon (get_scene (window).layout->from, 0.75, 1e-9);
+  g_object_unref (find_item (test_window_find (window, KILN_TYPE_FLAME_GRAPH, NULL),
+                             "main, level 3\nAlong this path 18.8% (150 ms, 150 samples)"));
+
+  test_window_type (window, "3");
+  test_window_activate (window, "view.tree-mode::bottom-up");
+  test_window_settle (window);
+  test_window_assert_row (window, "Call tree", 0, "75*%\t600 ms\tparse*");
+  test_window_assert_row (window, "Call tree", 1, "75*%\t600 ms\trun*");
+  test_window_assert_row (window, "Call tree", 3, "18.8%\t150 ms\thash&co*");
+}
+
+/* Nothing is summed again for a limit, a search or an order, and no filter makes another shape. */
+static void
+test_reuse (TestFixture *fixture, gconstpointer unused)
+{
+  KilnWindow *window = open_small (fixture);
+  g_autoptr (KilnTree) tree = kiln_tree_ref (get_scene (window).flame->tree);
+  KilnDocument *document = test_window_get_document (window);
+
+  gtk_spin_button_set_value (test_window_find (window, GTK_TYPE_SPIN_BUTTON, NULL), 10);
+  kiln_document_set_search (document, "parse");
+  test_window_settle (window);
+  g_assert_true (get_scene (window).flame->tree == tree);
+  g_assert_cmpuint (get_scene (window).layout->boxes->len, ==, 5);
+  test_window_type (window, "bracketleft");
+  g_assert_true (get_scene (window).flame->tree != tree);
+  g_assert_true (get_scene (window).flame->tree->shape == tree->shape);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -317,6 +387,9 @@ main (int argc, char **argv)
     { "/window/timeline", test_timeline },
     { "/window/long-table", test_long_table },
     { "/window/reload-keeps-view", test_reload_keeps_view },
+    { "/window/sorting", test_sorting },
+    { "/window/inverted-views", test_inverted_views },
+    { "/window/reuse", test_reuse },
   };
 
   g_test_init (&argc, &argv, NULL);

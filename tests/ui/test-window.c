@@ -1,6 +1,7 @@
 #include "test-window.h"
 
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-settings.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/shell/kiln-application.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -69,11 +70,38 @@ test_window_get_document (KilnWindow *window)
 static bool
 is_busy (KilnWindow *window)
 {
-  return (kiln_window_get_base (window) && kiln_loader_is_loading (kiln_window_get_base (window)))
-         || (kiln_window_get_loader (window)
-             && kiln_loader_is_loading (kiln_window_get_loader (window)))
-         || (kiln_window_get_workspace (window)
-             && kiln_document_is_busy (test_window_get_document (window)));
+  return kiln_session_is_busy (kiln_window_get_session (window));
+}
+
+KilnWindow *
+test_window_new (const KilnLoadOptions *options)
+{
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+  g_autoptr (KilnSession) session = kiln_session_new (options, NULL, settings);
+  KilnWindow *window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()), session);
+
+  gtk_widget_show (GTK_WIDGET (window));
+  return window;
+}
+
+void
+test_window_open (KilnWindow *window, const TestWorkspace *workspace, const char *name)
+{
+  g_autofree char *path = test_workspace_path (workspace, name);
+
+  kiln_session_open (kiln_window_get_session (window), (const char *[]){ path, NULL }, NULL);
+}
+
+GtkWidget *
+test_find_dialog (gpointer parent)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link; link = link->next)
+    if (gtk_window_get_transient_for (link->data) == parent && gtk_widget_get_mapped (link->data)
+        && GTK_IS_DIALOG (link->data))
+      return link->data;
+  return NULL;
 }
 
 void
@@ -180,22 +208,45 @@ test_point (gpointer widget, GdkEventType type, double x, double y)
 void
 test_window_assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern)
 {
-  KilnSheet *sheet =
-      kiln_sheet_view_get_sheet (test_window_find (window, KILN_TYPE_SHEET_VIEW, table));
-  g_autofree char *row =
-      kiln_sheet_format_row (sheet, g_array_index (sheet->rows, uint32_t, index));
+  GtkTreeView *view = test_window_find (window, KILN_TYPE_TABLE_VIEW, table);
+  GtkTreeModel *model = gtk_tree_view_get_model (view);
+  g_autoptr (GtkTreePath) path = gtk_tree_path_new_first ();
+  g_autoptr (GString) row = g_string_new (NULL);
+  GtkTreeIter iter;
 
-  if (!g_pattern_match_simple (pattern, row))
-    g_error ("Row %u of %s is “%s”, not “%s”", index, table, row, pattern);
+  for (uint32_t i = 0; i < index; i++)
+    {
+      (gtk_tree_view_row_expanded (view, path) ? gtk_tree_path_down : gtk_tree_path_next) (path);
+      while (!gtk_tree_model_get_iter (model, &iter, path) && gtk_tree_path_get_depth (path) > 1
+             && gtk_tree_path_up (path))
+        gtk_tree_path_next (path);
+    }
+  g_assert_true (gtk_tree_model_get_iter (model, &iter, path));
+  for (guint i = 0; i < gtk_tree_view_get_n_columns (view); i++)
+    {
+      GtkTreeViewColumn *column = gtk_tree_view_get_column (view, i);
+      g_autoptr (GList) renderers = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (column));
+
+      gtk_tree_view_column_cell_set_cell_data (column, model, &iter, FALSE, FALSE);
+      for (const GList *renderer = renderers; renderer; renderer = renderer->next)
+        {
+          g_autofree char *text = NULL;
+
+          g_object_get (renderer->data, "text", &text, NULL);
+          g_string_append_printf (row, "%s%s", row->len ? "\t" : "", text);
+        }
+    }
+  if (!g_pattern_match_simple (pattern, row->str))
+    g_error ("Row %u of %s is “%s”, not “%s”", index, table, row->str, pattern);
 }
 
 static void
 set_up (TestFixture *fixture, gconstpointer test)
 {
   fixture->workspace = test_workspace_new ();
-  fixture->window = kiln_window_new (GTK_APPLICATION (g_application_get_default ()));
+  fixture->options.paths.symfs = fixture->workspace->dir;
+  fixture->window = test_window_new (&fixture->options);
   g_object_add_weak_pointer (G_OBJECT (fixture->window), (gpointer *) &fixture->window);
-  gtk_widget_show (GTK_WIDGET (fixture->window));
 }
 
 static void

@@ -7,8 +7,16 @@
 typedef struct
 {
   TestWorkspace *workspace;
+  KilnLoadOptions options; /* with the workspace as symfs */
   KilnWindow *window;
 } TestFixture;
+
+/* @options must outlive it. Returns: (transfer none): an empty window, on screen. */
+KilnWindow *test_window_new (const KilnLoadOptions *options);
+/* Starts loading the file @name in @workspace. */
+void test_window_open (KilnWindow *window, const TestWorkspace *workspace, const char *name);
+/* Returns: (nullable): the dialog over @parent. */
+GtkWidget *test_find_dialog (gpointer parent);
 
 /* Adds a test that gets an empty folder and an empty window. */
 void test_window_add (const char *path, void (*run) (TestFixture *fixture, gconstpointer unused));
@@ -38,6 +46,7 @@ void test_window_activate (KilnWindow *window, const char *detailed_action);
 void test_window_type (KilnWindow *window, const char *keys);
 /* Sends an event of the pointer, or of its first button. */
 void test_point (gpointer widget, GdkEventType type, double x, double y);
-/* Checks a row of the @table with this accessible name, as copied, against a glob @pattern. */
+/* Checks a row of the @table with this accessible name against a glob @pattern. The row is what the
+ * widget's renderers show, between tabs; open rows of a tree count. */
 void
 test_window_assert_row (KilnWindow *window, const char *table, uint32_t index, const char *pattern);

@@ -17,8 +17,7 @@ enum
 
 typedef struct
 {
-  KilnRequest base;
-  KilnCodebase *codebase;
+  KilnSnapshot base;
   GStrv maps;
   KilnSyntax syntax;
 
@@ -51,7 +50,6 @@ ask (KilnView *view, gpointer data)
   KilnAnnotateView *self = KILN_ANNOTATE_VIEW (view);
   Request *request = data;
 
-  request->codebase = kiln_view_ref_codebase (view);
   request->maps = kiln_settings_dup_source_maps (self->settings);
   request->syntax =
       g_settings_get_boolean (self->settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
@@ -66,7 +64,7 @@ answer (gpointer data, GCancellable *cancellable)
     request->base.function = kiln_annotation_choose_function (request->base.analysis);
   if (request->base.function != KILN_NONE)
     request->annotation =
-        kiln_annotation_new (request->codebase, request->base.analysis, request->base.function,
+        kiln_annotation_new (request->base.codebase, request->base.analysis, request->base.function,
                              request->syntax, (const char *const *) request->maps, &request->error);
   for (int i = 0; i < N_PANELS && request->annotation; i++)
     request->rows[i] = kiln_listing_rows_new (request->annotation, i == SOURCE);
@@ -82,7 +80,6 @@ clear_request (gpointer data)
   g_clear_pointer (&request->annotation, kiln_annotation_unref);
   g_clear_error (&request->error);
   g_strfreev (request->maps);
-  kiln_codebase_unref (request->codebase);
 }
 
 static const KilnLine *
@@ -174,10 +171,12 @@ apply_options (KilnAnnotateView *self)
 
   for (int i = 0; i < N_PANELS; i++)
     kiln_listing_set_percent_type (self->listings[i], type);
+  bool has_code = !self->annotation || !self->annotation->lacks_code;
+
   gtk_widget_set_visible (self->scrollers[SOURCE],
-                          has_lines && !kiln_option_is (self->panels, "assembly"));
+                          has_lines && (!has_code || !kiln_option_is (self->panels, "assembly")));
   gtk_widget_set_visible (self->scrollers[ASSEMBLY],
-                          !has_lines || !kiln_option_is (self->panels, "source"));
+                          !has_lines || (has_code && !kiln_option_is (self->panels, "source")));
 
   KilnListing *first =
       self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY];
@@ -202,7 +201,7 @@ show_notes (KilnAnnotateView *self, const Request *request)
   const KilnSource *doubtful =
       self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
   const char *hint = self->annotation ? kiln_annotation_get_skid_hint (self->annotation) : NULL;
-  g_autofree char *name = function ? kiln_format_short_name (function->name) : NULL;
+  g_autofree char *name = function ? kiln_format_function (function) : NULL;
   g_autofree char *place =
       function ? kiln_format_place (function, &profile->binaries[function->binary]) : NULL;
   g_autofree char *problem = doubtful ? kiln_source_describe_problem (doubtful) : NULL;
@@ -250,7 +249,8 @@ show (KilnView *view, gpointer data)
   self->linking = false;
   show_notes (self, request);
   apply_options (self);
-  if (!go_to_address (self, kiln_view_take_goal (self)) && !go_to_address (self, before))
+  if (!go_to_address (self, kiln_document_take_goal (kiln_view_get_document (self)))
+      && !go_to_address (self, before))
     kiln_listing_step (
         self->listings[gtk_widget_get_visible (self->scrollers[SOURCE]) ? SOURCE : ASSEMBLY], 0);
 }
@@ -259,7 +259,7 @@ static void
 on_map (KilnAnnotateView *self)
 {
   if (kiln_view_is_current (self))
-    go_to_address (self, kiln_view_take_goal (self));
+    go_to_address (self, kiln_document_take_goal (kiln_view_get_document (self)));
 }
 
 static void
@@ -449,15 +449,9 @@ kiln_annotate_view_class_init (KilnAnnotateViewClass *klass)
 {
   GTK_WIDGET_CLASS (klass)->destroy = destroy;
   GTK_WIDGET_CLASS (klass)->key_press_event = key_press_event;
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
-                                                    sizeof (Request),
-                                                    build,
-                                                    show,
-                                                    ask,
-                                                    answer,
-                                                    clear_request,
-                                                    NULL,
-                                                    step };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){
+    KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer, clear_request, NULL, step
+  };
 }
 
 static void

@@ -1,6 +1,5 @@
 #include "ui/annotate/kiln-code-widgets.h"
 
-#include "model/kiln-code-sheets.h"
 #include "ui/common/kiln-widgets.h"
 
 #define CODE_SCALE 0.9
@@ -8,41 +7,6 @@
 #define DIM_ALPHA 0xa000
 /* No screen shows more, and Pango lays out all that it is given. */
 #define MAX_CELL_CHARS 400
-
-typedef struct
-{
-  KilnCodebase *codebase;
-  uint64_t goal;
-} Shared;
-
-static void
-shared_free (gpointer data)
-{
-  kiln_codebase_unref (((Shared *) data)->codebase);
-  g_free (data);
-}
-
-static Shared *
-get_shared (gpointer view)
-{
-  KilnDocument *document = kiln_view_get_document (view);
-  Shared *shared = g_object_get_data (G_OBJECT (document), "kiln-code");
-
-  if (!shared)
-    {
-      shared = g_new0 (Shared, 1);
-      shared->codebase = kiln_codebase_new (kiln_document_get_profile (document),
-                                            kiln_document_get_search_paths (document));
-      g_object_set_data_full (G_OBJECT (document), "kiln-code", shared, shared_free);
-    }
-  return shared;
-}
-
-KilnCodebase *
-kiln_view_ref_codebase (gpointer view)
-{
-  return kiln_codebase_ref (get_shared (view)->codebase);
-}
 
 GStrv
 kiln_settings_dup_source_maps (GSettings *settings)
@@ -56,38 +20,29 @@ void
 kiln_view_annotate (gpointer view, uint32_t function, uint64_t address)
 {
   kiln_view_select (view, function);
-  get_shared (view)->goal = address;
+  kiln_document_set_goal (kiln_view_get_document (view), address);
   g_action_group_activate_action (
       G_ACTION_GROUP (kiln_document_get_options (kiln_view_get_document (view))), "page",
       g_variant_new_string ("annotate"));
 }
 
-uint64_t
-kiln_view_take_goal (gpointer view)
-{
-  uint64_t goal = get_shared (view)->goal;
-
-  get_shared (view)->goal = 0;
-  return goal;
-}
-
 static void
-on_row_activated (KilnSheetView *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
+on_row_activated (KilnTableView *table, GtkTreePath *path, GtkTreeViewColumn *column, gpointer view)
 {
-  KilnSheet *sheet = kiln_sheet_view_get_sheet (table);
-  uint32_t row = kiln_sheet_view_get_row (table, path);
-  uint64_t address = row == KILN_NONE ? 0 : ((KilnCodeSheet *) sheet)->get_address (sheet, row);
+  KilnTable *rows = kiln_table_view_get_table (table);
+  uint32_t row = kiln_table_view_get_row (table, path);
+  uint64_t address = row == KILN_NONE ? 0 : rows->funcs->get_address (rows, row);
 
   if (address == 0)
     return;
   g_signal_stop_emission_by_name (table, "row-activated");
-  kiln_view_annotate (view, sheet->funcs->get_function (sheet, row), address);
+  kiln_view_annotate (view, rows->funcs->get_function (rows, row), address);
 }
 
-KilnSheetView *
-kiln_code_table_new (gpointer view, const char *accessible_name)
+KilnTableView *
+kiln_code_table_new (gpointer view, KilnTableKind kind, const char *accessible_name)
 {
-  KilnSheetView *table = kiln_sheet_view_new (view, accessible_name, false);
+  KilnTableView *table = kiln_table_view_new (view, kind, accessible_name, false);
 
   g_signal_connect (table, "row-activated", G_CALLBACK (on_row_activated), view);
   return table;
@@ -166,7 +121,7 @@ kiln_code_cell_set (GtkCellRenderer *cell,
                     bool selected,
                     KilnLexer lexer,
                     const char *whole_text,
- size_t end)
+                    size_t end)
 {
   g_autofree char *text = clip (whole_text);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();

@@ -3,19 +3,16 @@
 
 #include "annotate/kiln-codebase.h"
 #include "annotate/kiln-tokens.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 
-/* Returns: (transfer full): the codebase of the view's document, which all its views share. */
-KilnCodebase *kiln_view_ref_codebase (gpointer view);
 /* Returns: (transfer full): the source maps that "Locate…" has remembered. */
 GStrv kiln_settings_dup_source_maps (GSettings *settings);
 
 /* Selects @function and opens Annotate at @address, or with 0 at its hottest line. */
 void kiln_view_annotate (gpointer view, uint32_t function, uint64_t address);
-/* Returns: the address that was last asked for, once; else 0. */
-uint64_t kiln_view_take_goal (gpointer view);
-/* Returns: (transfer floating): a table for KilnCodeSheets, whose rows open in Annotate. */
-KilnSheetView *kiln_code_table_new (gpointer view, const char *accessible_name);
+/* Returns: (transfer floating): a view of a table whose rows have addresses, and open in Annotate.
+ */
+KilnTableView *kiln_code_table_new (gpointer view, KilnTableKind kind, const char *accessible_name);
 
 /* Appends a column of small text of fixed pitch, @n_chars wide; with 0 it takes the spare room.
  * @set_cell gets @tree_view as its data. */
@@ -31,7 +28,7 @@ void kiln_code_cell_set (GtkCellRenderer *cell,
                          bool selected,
                          KilnLexer lexer,
                          const char *whole_text,
- size_t end);
+                         size_t end);
 /* The same for an instruction, with its @target_name (nullable). */
 void kiln_code_cell_set_instruction (GtkCellRenderer *cell,
                                      GtkWidget *widget,

@@ -2,26 +2,23 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "model/kiln-code-sheets.h"
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
 typedef struct
 {
-  KilnRequest base;
-  KilnCodebase *codebase;
+  KilnSnapshot base;
   GStrv maps;
-  KilnOrder order;
 
-  KilnSheet *sheet;
+  KilnTable *table;
 } Request;
 
 struct _KilnLinesView
 {
   KilnView parent_instance;
 
-  KilnSheetView *table;
+  KilnTableView *table;
 };
 
 G_DEFINE_FINAL_TYPE (KilnLinesView, kiln_lines_view, KILN_TYPE_VIEW)
@@ -32,9 +29,7 @@ ask (KilnView *view, gpointer data)
   g_autoptr (GSettings) settings = kiln_settings_new ();
   Request *request = data;
 
-  request->codebase = kiln_view_ref_codebase (view);
   request->maps = kiln_settings_dup_source_maps (settings);
-  request->order = kiln_sheet_view_get_order (KILN_LINES_VIEW (view)->table);
 }
 
 static void
@@ -46,12 +41,12 @@ answer (gpointer data, GCancellable *cancellable)
     return;
 
   g_autoptr (KilnAnnotation) annotation =
-      kiln_annotation_new (request->codebase, request->base.analysis, request->base.function,
+      kiln_annotation_new (request->base.codebase, request->base.analysis, request->base.function,
                            KILN_SYNTAX_ATT, (const char *const *) request->maps, NULL);
   if (!annotation || annotation->n_lines == 0)
     return;
-  request->sheet = kiln_line_sheet_new (annotation);
-  kiln_sheet_sort (request->sheet, request->order);
+  request->table = kiln_table_new_lines (annotation);
+  kiln_table_sort (request->table, request->base.orders[KILN_TABLE_LINES]);
 }
 
 static void
@@ -59,9 +54,8 @@ clear_request (gpointer data)
 {
   Request *request = data;
 
-  g_clear_pointer (&request->sheet, kiln_sheet_free);
+  g_clear_pointer (&request->table, kiln_table_free);
   g_strfreev (request->maps);
-  kiln_codebase_unref (request->codebase);
 }
 
 static void
@@ -70,10 +64,10 @@ show (KilnView *view, gpointer data)
   Request *request = data;
   const char *empty_text = request->base.function == KILN_NONE
                                ? _ ("Select a function to see its lines.")
-                           : request->sheet ? _ ("No selected sample fell in its lines.")
+                           : request->table ? _ ("No selected sample fell in its lines.")
                                             : _ ("Its lines are not known.");
 
-  kiln_sheet_view_set_sheet (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->sheet),
+  kiln_table_view_set_table (KILN_LINES_VIEW (view)->table, g_steal_pointer (&request->table),
                              empty_text);
 }
 
@@ -82,7 +76,7 @@ build (KilnView *view)
 {
   KilnLinesView *self = KILN_LINES_VIEW (view);
 
-  self->table = kiln_code_table_new (self, _ ("Hottest lines"));
+  self->table = kiln_code_table_new (self, KILN_TABLE_LINES, _ ("Hottest lines"));
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
 
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
@@ -91,13 +85,9 @@ build (KilnView *view)
 static void
 kiln_lines_view_class_init (KilnLinesViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
-                                                    sizeof (Request),
-                                                    build,
-                                                    show,
-                                                    ask,
-                                                    answer,
-                                                    clear_request };
+  KILN_VIEW_CLASS (klass)->funcs =
+      (KilnViewFuncs){ KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer,
+                       clear_request };
 }
 
 static void

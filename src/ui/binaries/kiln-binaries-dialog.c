@@ -97,7 +97,7 @@ on_chosen (GtkFileChooser *chooser, int response, GtkWidget *dialog)
 
   if (!path)
     return;
-  kiln_loader_add_debug_path (g_object_get_data (G_OBJECT (dialog), "loader"), path);
+  kiln_session_add_debug_path (g_object_get_data (G_OBJECT (dialog), "session"), path);
   gtk_window_close (GTK_WINDOW (dialog));
 }
 
@@ -113,8 +113,10 @@ locate (GtkWidget *button, gpointer action)
 }
 
 void
-kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProfile *profile)
+kiln_binaries_dialog_show (GtkWindow *parent, KilnSession *session)
 {
+  const KilnLoaderState *state = kiln_loader_get_state (kiln_session_get_loader (session));
+  const KilnProfile *profile = state->codebase->profile;
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
   GtkWidget *dialog = kiln_dialog_new (parent, _ ("Binaries"), box);
   GtkWidget *panes =
@@ -139,9 +141,9 @@ kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProf
   g_signal_connect (kiln_pack (bar, kiln_button_new (_ ("_Search a Folder…"), NULL, NULL), false),
                     "clicked", G_CALLBACK (locate),
                     GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER));
-  gtk_widget_set_sensitive (bar, kiln_loader_get_file (loader) != NULL);
+  gtk_widget_set_sensitive (bar, state->file != NULL);
 
-  g_object_set_data_full (G_OBJECT (dialog), "loader", g_object_ref (loader), g_object_unref);
+  g_object_set_data (G_OBJECT (dialog), "session", session);
   g_object_set_data_full (G_OBJECT (dialog), "profile", kiln_profile_ref (profile),
                           (GDestroyNotify) kiln_profile_unref);
   g_signal_connect_object (gtk_tree_view_get_selection (GTK_TREE_VIEW (list)), "changed",

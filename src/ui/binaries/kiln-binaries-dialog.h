@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "model/kiln-loader.h"
+#include "model/kiln-session.h"
 
-/* If the user points at a file or folder, the dialog closes and @loader loads again. */
-void kiln_binaries_dialog_show (GtkWindow *parent, KilnLoader *loader, const KilnProfile *profile);
+/* If the user points at a file or folder, the dialog closes and @session loads again. */
+void kiln_binaries_dialog_show (GtkWindow *parent, KilnSession *session);

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "model/kiln-code-sheets.h"
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/branches/kiln-trace-view.h"
 #include "ui/common/kiln-widgets.h"
@@ -19,13 +18,11 @@ static const char *const modes[] = { [HOT] = "hot", [HISTORY] = "history", [TRAC
 
 typedef struct
 {
-  KilnRequest base;
-  KilnCodebase *codebase;
+  KilnSnapshot base;
   int mode;
   uint32_t function; /* KILN_NONE for all */
-  KilnOrder order;
 
-  KilnSheet *sheet;
+  KilnTable *table;
 } Request;
 
 struct _KilnBranchesView
@@ -34,7 +31,7 @@ struct _KilnBranchesView
 
   GAction *mode, *only_selected;
   GtkWidget *only_button, *stack;
-  KilnSheetView *tables[N_TABLES];
+  KilnTableView *tables[N_TABLES];
   GtkWidget *trace;
 };
 
@@ -48,10 +45,8 @@ ask (KilnView *view, gpointer data)
 
   while (request->mode < TRACE && !kiln_option_is (self->mode, modes[request->mode]))
     request->mode++;
-  request->codebase = kiln_view_ref_codebase (view);
   request->function =
       kiln_option_is (self->only_selected, NULL) ? request->base.function : KILN_NONE;
-  request->order = kiln_sheet_view_get_order (self->tables[HOT]);
 }
 
 static void
@@ -59,11 +54,16 @@ answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  if (request->mode != TRACE)
-    request->sheet = (request->mode == HOT ? kiln_branch_sheet_new : kiln_history_sheet_new) (
-        request->codebase, request->base.analysis, request->function, KILN_CANCEL (cancellable));
-  if (request->sheet && request->mode == HOT)
-    kiln_sheet_sort (request->sheet, request->order);
+  const KilnSnapshot *base = &request->base;
+
+  if (request->mode == HISTORY)
+    request->table = kiln_table_new_history (base->codebase, base->analysis, request->function,
+                                             true, KILN_CANCEL (cancellable));
+  if (request->mode == HOT)
+    request->table = kiln_table_new_branches (base->codebase, base->analysis, request->function,
+                                              NULL, KILN_CANCEL (cancellable));
+  if (request->table && request->mode == HOT)
+    kiln_table_sort (request->table, base->orders[KILN_TABLE_BRANCHES]);
 }
 
 static void
@@ -71,8 +71,7 @@ clear_request (gpointer data)
 {
   Request *request = data;
 
-  g_clear_pointer (&request->sheet, kiln_sheet_free);
-  kiln_codebase_unref (request->codebase);
+  g_clear_pointer (&request->table, kiln_table_free);
 }
 
 static void
@@ -84,7 +83,7 @@ show (KilnView *view, gpointer data)
   g_autofree char *name =
       request->base.function == KILN_NONE
           ? NULL
-          : kiln_format_short_name (analysis->profile->functions[request->base.function].name);
+          : kiln_format_function (&analysis->profile->functions[request->base.function]);
   g_autofree char *label =
       name ? g_strdup_printf (_ ("Only %s"), name) : g_strdup (_ ("Only the selected function"));
 
@@ -99,8 +98,8 @@ show (KilnView *view, gpointer data)
   if (switches)
     gtk_widget_grab_focus (GTK_WIDGET (self));
   if (request->mode != TRACE)
-    kiln_sheet_view_set_sheet (
-        self->tables[request->mode], g_steal_pointer (&request->sheet),
+    kiln_table_view_set_table (
+        self->tables[request->mode], g_steal_pointer (&request->table),
         analysis->measure->event->n_branch_entries == 0
             ? _ ("This event has no branch stacks. Choose another event.")
             : _ ("No branch is left. Look at all functions, or remove a filter."));
@@ -132,7 +131,7 @@ build (KilnView *view)
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (size_t i = 0; i < N_TABLES; i++)
     {
-      self->tables[i] = kiln_code_table_new (self, choices[3 * i + 1]);
+      self->tables[i] = kiln_code_table_new (self, KILN_TABLE_BRANCHES + i, choices[3 * i + 1]);
       gtk_stack_add_named (GTK_STACK (self->stack),
                            kiln_scrolled_new (GTK_WIDGET (self->tables[i]), GTK_POLICY_AUTOMATIC),
                            modes[i]);
@@ -145,7 +144,7 @@ build (KilnView *view)
 static void
 kiln_branches_view_class_init (KilnBranchesViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_SELECTION | KILN_ASPECT_LIMIT,
                                                     sizeof (Request),
                                                     build,
                                                     show,

@@ -24,8 +24,7 @@ enum
 
 typedef struct
 {
-  KilnRequest base;
-  KilnCodebase *codebase;
+  KilnSnapshot base;
   KilnSyntax syntax;
   bool only_selected;
   uint32_t number;
@@ -61,7 +60,6 @@ ask (KilnView *view, gpointer data)
   g_autoptr (GSettings) settings = kiln_settings_new ();
   Request *request = data;
 
-  request->codebase = kiln_view_ref_codebase (view);
   request->syntax =
       g_settings_get_boolean (settings, "intel-syntax") ? KILN_SYNTAX_INTEL : KILN_SYNTAX_ATT;
   request->only_selected = kiln_option_is (self->only_selected, NULL);
@@ -80,7 +78,7 @@ answer (gpointer data, GCancellable *cancellable)
     return;
   request->number = MIN (request->number, samples->len - 1);
   request->sample = g_array_index (samples, uint32_t, request->number);
-  request->trace = kiln_trace_new (request->codebase, request->sample, 0, request->syntax);
+  request->trace = kiln_trace_new (request->base.codebase, request->sample, 0, request->syntax);
 }
 
 static void
@@ -89,7 +87,6 @@ clear_request (gpointer data)
   Request *request = data;
 
   g_clear_pointer (&request->trace, kiln_trace_free);
-  kiln_codebase_unref (request->codebase);
 }
 
 static Row
@@ -122,7 +119,7 @@ format_cell (const KilnProfile *profile, Row row, int column)
   switch (column)
     {
     case FUNCTION:
-      return row.is_first ? kiln_format_short_name (profile->functions[start->symbol].name) : NULL;
+      return row.is_first ? kiln_format_function (&profile->functions[start->symbol]) : NULL;
     case ADDRESS:
       return g_strdup_printf ("%" PRIx64,
                               row.instruction ? row.instruction->address : start->address);
@@ -144,8 +141,8 @@ format_cell (const KilnProfile *profile, Row row, int column)
 static const KilnProfile *
 get_profile (gpointer rows)
 {
-  return kiln_document_get_profile (
-      kiln_view_get_document (gtk_widget_get_ancestor (rows, KILN_TYPE_VIEW)));
+  return ((KilnSnapshot *) kiln_view_get_shown (gtk_widget_get_ancestor (rows, KILN_TYPE_VIEW)))
+      ->analysis->profile;
 }
 
 static void
@@ -395,13 +392,9 @@ static void
 kiln_trace_view_class_init (KilnTraceViewClass *klass)
 {
   GTK_WIDGET_CLASS (klass)->destroy = destroy;
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
-                                                    sizeof (Request),
-                                                    build,
-                                                    show,
-                                                    ask,
-                                                    answer,
-                                                    clear_request };
+  KILN_VIEW_CLASS (klass)->funcs =
+      (KilnViewFuncs){ KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer,
+                       clear_request };
 }
 
 static void

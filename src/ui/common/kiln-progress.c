@@ -39,3 +39,33 @@ kiln_progress_bar_set (GtkProgressBar *bar, double fraction, const char *text)
   else
     gtk_progress_bar_set_fraction (bar, fraction);
 }
+
+static gboolean
+update_load_progress (gpointer bar)
+{
+  g_autoptr (KilnLoader) loader = g_weak_ref_get (g_object_get_data (bar, "loader"));
+  double fraction = 1;
+  g_autofree char *text = loader ? kiln_loader_get_progress (loader, &fraction) : NULL;
+
+  kiln_progress_bar_set (bar, fraction, text);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+weak_ref_free (gpointer reference)
+{
+  g_weak_ref_clear (reference);
+  g_free (reference);
+}
+
+GtkWidget *
+kiln_load_progress_new (KilnLoader *loader)
+{
+  GtkWidget *bar = gtk_progress_bar_new ();
+  GWeakRef *reference = g_new (GWeakRef, 1);
+
+  g_weak_ref_init (reference, loader);
+  g_object_set_data_full (G_OBJECT (bar), "loader", reference, weak_ref_free);
+  kiln_progress_bar_poll (bar, update_load_progress);
+  return bar;
+}

@@ -3,6 +3,11 @@
 
 #include <gtk/gtk.h>
 
+#include "model/kiln-loader.h"
+
+/* Returns: (transfer floating): a bar that follows @loader, without keeping it alive. */
+GtkWidget *kiln_load_progress_new (KilnLoader *loader);
+
 /* Calls @function on @widget every @interval milliseconds, for as long as that lives. */
 void kiln_widget_add_timeout (GtkWidget *widget, guint interval, GSourceFunc function);
 

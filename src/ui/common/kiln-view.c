@@ -4,7 +4,7 @@ typedef struct
 {
   KilnDocument *document;
   KilnJob *job;
-  KilnRequest *shown;
+  KilnSnapshot *shown;
   GtkWidget *focus_child;
   bool built;
   bool stale;
@@ -12,18 +12,10 @@ typedef struct
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (KilnView, kiln_view, GTK_TYPE_BOX)
 
-const char *
-kiln_request_get_name (const KilnRequest *request)
-{
-  if (request->function != KILN_NONE)
-    return request->analysis->profile->functions[request->function].name;
-  return request->change ? request->change->name : NULL;
-}
-
 static void
 request_run (gpointer data, GCancellable *cancellable)
 {
-  const KilnViewFuncs *funcs = ((KilnRequest *) data)->funcs;
+  const KilnViewFuncs *funcs = ((KilnSnapshot *) data)->user_data;
 
   funcs->answer (data, cancellable);
 }
@@ -31,14 +23,12 @@ request_run (gpointer data, GCancellable *cancellable)
 static void
 request_free (gpointer data)
 {
-  KilnRequest *request = data;
-  const KilnViewFuncs *funcs = request->funcs;
+  KilnSnapshot *request = data;
+  const KilnViewFuncs *funcs = request->user_data;
 
   if (funcs->clear_request)
     funcs->clear_request (request);
-  g_clear_pointer (&request->analysis, kiln_analysis_unref);
-  g_clear_pointer (&request->diff, kiln_diff_unref);
-  g_free (request->search);
+  kiln_snapshot_clear (request);
   g_free (request);
 }
 
@@ -46,7 +36,7 @@ static void
 request_deliver (gpointer owner, gpointer request)
 {
   KilnViewPrivate *priv = kiln_view_get_instance_private (owner);
-  KilnRequest *before = priv->shown;
+  KilnSnapshot *before = priv->shown;
 
   priv->shown = request;
   gtk_widget_set_opacity (owner, 1);
@@ -59,21 +49,13 @@ catch_up (KilnView *self)
 {
   KilnViewPrivate *priv = kiln_view_get_instance_private (self);
   const KilnViewFuncs *funcs = &KILN_VIEW_GET_CLASS (self)->funcs;
-  const KilnAnalysis *analysis = kiln_document_get_analysis (priv->document);
-  bool needs_analysis = funcs->depends_on & KILN_ASPECT_ANALYSIS;
-
-  if (!priv->stale || !gtk_widget_get_mapped (GTK_WIDGET (self)) || (needs_analysis && !analysis))
+  if (!priv->stale || !gtk_widget_get_mapped (GTK_WIDGET (self))
+      || !kiln_document_get_analysis (priv->document))
     return;
 
-  KilnRequest *request = g_malloc0 (MAX (funcs->request_size, sizeof *request));
-  *request = (KilnRequest){ needs_analysis ? kiln_analysis_ref (analysis) : NULL,
-                            kiln_document_get_selection (priv->document),
-                            g_strdup (kiln_document_get_search (priv->document)), .funcs = funcs };
-  if (needs_analysis && kiln_document_get_diff (priv->document))
-    {
-      request->diff = kiln_diff_ref (kiln_document_get_diff (priv->document));
-      request->change = kiln_document_get_selected_change (priv->document);
-    }
+  KilnSnapshot *request = g_malloc0 (MAX (funcs->request_size, sizeof *request));
+  kiln_document_take_snapshot (priv->document, request);
+  request->user_data = funcs;
   priv->stale = false;
   if (funcs->ask)
     funcs->ask (self, request);
@@ -101,7 +83,7 @@ on_document_changed (KilnView *self, KilnAspects aspects)
   KilnViewPrivate *priv = kiln_view_get_instance_private (self);
   const KilnViewFuncs *funcs = &KILN_VIEW_GET_CLASS (self)->funcs;
 
-  if (aspects & (funcs->depends_on | KILN_ASPECT_QUERY))
+  if (aspects & (funcs->depends_on | KILN_ASPECT_QUERY | KILN_ASPECT_ANALYSIS))
     kiln_view_refresh (self);
   if (priv->built && funcs->follow)
     funcs->follow (self, aspects);
@@ -142,23 +124,30 @@ kiln_view_is_current (gpointer view)
   return !priv->stale && !kiln_job_is_pending (priv->job);
 }
 
+bool
+kiln_view_shows_profile (gpointer view)
+{
+  const KilnViewPrivate *priv = kiln_view_get_instance_private (view);
+
+  return priv->shown
+         && priv->shown->analysis->profile == kiln_document_get_profile (priv->document);
+}
+
+void
+kiln_view_watch_option (gpointer view, const char *name)
+{
+  g_signal_connect_object (
+      g_action_map_lookup_action (kiln_document_get_options (kiln_view_get_document (view)), name),
+      "notify::state", G_CALLBACK (kiln_view_refresh), view, G_CONNECT_SWAPPED);
+}
+
 GAction *
 kiln_view_add_option (gpointer view, const char *name, GVariant *value)
 {
   GAction *option = kiln_document_ensure_option (kiln_view_get_document (view), name, value);
 
-  g_signal_connect_object (option, "notify::state", G_CALLBACK (kiln_view_refresh), view,
-                           G_CONNECT_SWAPPED);
+  kiln_view_watch_option (view, name);
   return option;
-}
-
-bool
-kiln_option_is (GAction *option, const char *value)
-{
-  g_autoptr (GVariant) state = g_action_get_state (option);
-
-  return value ? g_str_equal (g_variant_get_string (state, NULL), value)
-               : g_variant_get_boolean (state);
 }
 
 void
@@ -169,6 +158,8 @@ kiln_view_select (gpointer view, uint32_t function)
   bool by_arrow = event && event->type == GDK_KEY_PRESS && event->key.keyval >= GDK_KEY_Home
                   && event->key.keyval <= GDK_KEY_End;
 
+  if (!kiln_view_shows_profile (view))
+    return;
   kiln_document_set_amending (document, by_arrow);
   kiln_document_select (document, function);
   kiln_document_set_amending (document, false);

@@ -10,29 +10,13 @@
 
 #include "model/kiln-document.h"
 
-/* The start of every request. It is filled in before ask() is called. */
-typedef struct
-{
-  KilnAnalysis *analysis; /* NULL unless the view depends on KILN_ASPECT_ANALYSIS */
-  uint32_t function;      /* the selected one */
-  char *search;
-  KilnDiff *diff;            /* with the analysis, while two recordings are compared */
-  const KilnDiffRow *change; /* (nullable): its selected row */
-
-  /*< private >*/
-  gconstpointer funcs;
-} KilnRequest;
-
-/* Returns: (nullable): the full name of the selected function, even one that has vanished. */
-const char *kiln_request_get_name (const KilnRequest *request);
-
 #define KILN_TYPE_VIEW (kiln_view_get_type ())
 G_DECLARE_DERIVABLE_TYPE (KilnView, kiln_view, KILN, VIEW, GtkBox)
 
 typedef struct
 {
-  KilnAspects depends_on; /* a change of these or of the query calls for a new request */
-  size_t request_size;
+  KilnAspects depends_on; /* a change of these or of the analysis calls for a new request */
+  size_t request_size;    /* it begins with a KilnSnapshot, which is filled in before ask() */
 
   /* Makes the view's widgets, when it first appears. */
   void (*build) (KilnView *view);
@@ -67,13 +51,17 @@ gpointer kiln_view_get_shown (gpointer view);
 /* Returns: whether what is shown answers the document's current state. */
 bool kiln_view_is_current (gpointer view);
 
+/* Returns: whether what is shown is of the document's profile, so that its functions and nodes mean
+ * the same there. */
+bool kiln_view_shows_profile (gpointer view);
+
 /* Makes a new request, after a change of the view's own settings. */
 void kiln_view_refresh (gpointer view);
 /* Gives the view a setting that starts as @value, and is the action "view.@name". Changing it
  * refreshes the view. @value: (transfer floating): a string or a boolean. Returns: the action. */
 GAction *kiln_view_add_option (gpointer view, const char *name, GVariant *value);
-/* Returns: whether the option has @value; for a boolean one, pass NULL. */
-bool kiln_option_is (GAction *option, const char *value);
+/* Has a change of the document's option @name refresh the view. */
+void kiln_view_watch_option (gpointer view, const char *name);
 /* Selects @function. A run of selections by arrow key is one step of the history. */
 void kiln_view_select (gpointer view, uint32_t function);
 /* Names the child that takes the keyboard focus when the view is given it. */

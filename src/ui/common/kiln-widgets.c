@@ -225,7 +225,15 @@ kiln_format_short_name (const char *name)
 {
   g_autofree char *shortened = kiln_name_shorten (name);
 
-  return kiln_format_printable (shortened);
+  return kiln_format_excerpt (shortened);
+}
+
+char *
+kiln_format_function (const KilnFunction *function)
+{
+  g_autofree char *shortened = kiln_function_shorten (function);
+
+  return kiln_format_excerpt (shortened);
 }
 
 char *
@@ -275,7 +283,7 @@ kiln_tooltip_set_code (GtkTooltip *tooltip,
                        const char *details)
 {
   g_autofree char *full = kiln_format_printable (name);
-  g_autofree char *title = function ? kiln_format_short_name (name) : g_strdup (full);
+  g_autofree char *title = function ? kiln_format_function (function) : kiln_format_excerpt (name);
   g_autofree char *place = function ? kiln_format_place (function, binary) : NULL;
   g_autofree char *cut =
       g_utf8_substring (full, 0, MIN (g_utf8_strlen (full, -1), MAX_TOOLTIP_CHARS));
@@ -317,6 +325,24 @@ kiln_paint_notice (GtkWidget *widget, cairo_t *cr, const char *text)
   cairo_move_to (cr, margin, (gtk_widget_get_allocated_height (widget) - height) >> 1);
   pango_cairo_show_layout (cr, layout);
   cairo_new_path (cr);
+}
+
+GtkWidget *
+kiln_choice_button_new (const char *name,
+                        const char *remark,
+                        const char *action,
+                        const char *target)
+{
+  GtkWidget *row = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL);
+
+  kiln_pack (row, kiln_label_new (name, NULL), false);
+  g_object_set (kiln_pack (row, kiln_label_new (remark, "dim-label"), true), "xalign", 1.0,
+                "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 28, NULL);
+
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", row, "action-target",
+                                    g_variant_new_string (target), "action-name", action, NULL);
+  kiln_set_accessible_name (button, name);
+  return kiln_styled (button, "flat");
 }
 
 GtkWidget *

@@ -45,13 +45,19 @@ void kiln_tooltip_set_code (GtkTooltip *tooltip,
                             const char *details);
 /* Returns: (transfer full): the binary, source file and line of @function, as one line. */
 char *kiln_format_place (const KilnFunction *function, const KilnBinary *binary);
-/* Returns: (transfer full): @name, shortened and printable. */
+/* Return: (transfer full): the name, shortened and printable. A bare @name is taken for C++. */
+char *kiln_format_function (const KilnFunction *function);
 char *kiln_format_short_name (const char *name);
 /* Writes dim @text in the middle of @widget, to say why there is nothing else. */
 void kiln_paint_notice (GtkWidget *widget, cairo_t *cr, const char *text);
 
 /* @label has a mnemonic. @action and @classes are (nullable). */
 GtkWidget *kiln_button_new (const char *label, const char *action, const char *classes);
+/* Returns: a flat button for a list, with a dim @remark, that activates @action with @target. */
+GtkWidget *kiln_choice_button_new (const char *name,
+                                   const char *remark,
+                                   const char *action,
+                                   const char *target);
 /* Returns: (transfer none): a native dialog, not yet shown. It goes with @parent or the next one.
  */
 GtkFileChooser *

@@ -4,24 +4,9 @@
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
-#include "model/kiln-change-sheets.h"
 #include "ui/common/kiln-widgets.h"
 
 #define MAX_LISTED 5
-
-char *
-kiln_format_cost_change (const KilnChange *change, KilnUnit unit)
-{
-  g_autofree char *before = kiln_format_cost (change->before, unit);
-  g_autofree char *after = kiln_format_cost (change->after, unit);
-
-  if (change->before.period == 0)
-    return g_strdup_printf (
-        change->significant_absolute ? _ ("%s → %s") : _ ("%s → %s (within noise)"), before, after);
-  return g_strdup_printf (change->significant_absolute ? _ ("%s → %s (%+.0f%%)")
-                                                       : _ ("%s → %s (%+.0f%%, within noise)"),
-                          before, after, kiln_cost_percent (change->after, change->before) - 100);
-}
 
 static void
 add_heading (GtkWidget *box, const char *text)
@@ -56,7 +41,7 @@ add_change (GtkWidget *box, const char *title, const KilnDiff *diff, const KilnC
 static void
 fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row)
 {
-  g_autofree char *name = kiln_format_short_name (row->name);
+  g_autofree char *name = kiln_format_function (row->function);
   g_autofree char *binary = kiln_format_printable (row->binary);
 
   kiln_pack (box, kiln_function_heading_new (name, binary), false);
@@ -84,11 +69,13 @@ on_row_clicked (GObject *button, KilnView *view)
 static uint32_t
 list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
 {
+  g_autoptr (GArray) rows = kiln_diff_list_rows (diff, false);
+  const KilnDiffRow *first = (const KilnDiffRow *) rows->data;
   GtkWidget *list = NULL;
   uint32_t count = 0;
 
-  for (const KilnDiffRow *row = diff->rows;
-       row < diff->rows + diff->n_rows && row->self.significant && count < MAX_LISTED; row++)
+  for (const KilnDiffRow *row = first;
+       row < first + rows->len && row->self.significant && count < MAX_LISTED; row++)
     {
       if ((row->self.delta > 0) != risen)
         continue;
@@ -98,9 +85,9 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
           list = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
         }
 
-      KilnSheetCell cell = kiln_cell_from_change (diff, &row->self, false);
-      g_autofree char *change = kiln_cell_format (&cell, KILN_SHEET_CHANGE);
-      g_autofree char *name = kiln_format_short_name (row->name);
+      g_autofree char *change = kiln_cell_format (&(KilnCell){ .number = row->self.delta },
+                                                  &(KilnColumn){ KILN_COLUMN_DIFFERENCE });
+      g_autofree char *name = kiln_format_function (row->function);
       GtkWidget *line = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL);
       GtkWidget *button =
           kiln_styled (g_object_new (GTK_TYPE_BUTTON, "child", line, "tooltip-text", name, NULL),
@@ -109,8 +96,7 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
       g_object_set (kiln_pack (line, kiln_label_new (name, NULL), true), "ellipsize",
                     PANGO_ELLIPSIZE_START, NULL);
       kiln_pack (line, kiln_styled (gtk_label_new (change), "kiln-figures"), false);
-      g_object_set_data (G_OBJECT (button), "kiln-id",
-                         GUINT_TO_POINTER (kiln_diff_row_get_id (diff, row)));
+      g_object_set_data (G_OBJECT (button), "kiln-id", GUINT_TO_POINTER (row->id));
       g_signal_connect (kiln_pack (list, button, false), "clicked", G_CALLBACK (on_row_clicked),
                         view);
     }
@@ -118,7 +104,7 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
 }
 
 void
-kiln_change_summary_fill (GtkWidget *box, KilnView *view, const KilnRequest *request)
+kiln_change_summary_fill (GtkWidget *box, KilnView *view, const KilnSnapshot *request)
 {
   if (request->change)
     {

@@ -23,7 +23,7 @@ static void
 show (KilnView *view, gpointer data)
 {
   KilnFilterBar *self = KILN_FILTER_BAR (view);
-  const KilnAnalysis *analysis = ((KilnRequest *) data)->analysis;
+  const KilnAnalysis *analysis = ((KilnSnapshot *) data)->analysis;
   KilnCost all = analysis->measure->total;
   g_autofree char *samples = kiln_format_count (analysis->total.samples);
   g_autofree char *cost = kiln_format_cost (analysis->total, analysis->unit);
@@ -45,7 +45,7 @@ follow (KilnView *view, KilnAspects aspects)
   KilnFilterBar *self = KILN_FILTER_BAR (view);
   KilnDocument *document = kiln_view_get_document (view);
 
-  if (!(aspects & KILN_ASPECT_QUERY))
+  if (!(aspects & (KILN_ASPECT_QUERY | KILN_ASPECT_LIMIT)))
     return;
   kiln_chips_fill (self->chips, document);
   g_signal_handlers_block_matched (self->limit, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, self);
@@ -112,7 +112,7 @@ static void
 kiln_filter_bar_class_init (KilnFilterBarClass *klass)
 {
   KILN_VIEW_CLASS (klass)->funcs =
-      (KilnViewFuncs){ KILN_ASPECT_ANALYSIS, sizeof (KilnRequest), build, show, .follow = follow };
+      (KilnViewFuncs){ 0, sizeof (KilnSnapshot), build, show, .follow = follow };
 }
 
 static void

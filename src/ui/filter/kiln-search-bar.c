@@ -8,8 +8,9 @@
 
 typedef struct
 {
-  KilnRequest base;
+  KilnSnapshot base;
   KilnSearch *search;
+  KilnCost cost;
 } Request;
 
 struct _KilnSearchBar
@@ -27,9 +28,9 @@ answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  if (request->base.search)
-    request->search = kiln_search_new (request->base.analysis, NULL, request->base.search,
-                                       KILN_CANCEL (cancellable));
+  request->search = kiln_snapshot_get_search (&request->base, cancellable);
+  if (request->search)
+    request->cost = kiln_search_sum (request->search, request->base.analysis->tree);
 }
 
 static void
@@ -39,11 +40,11 @@ clear_request (gpointer data)
 }
 
 static char *
-summarize (const KilnSearch *search, const KilnAnalysis *analysis)
+summarize (const KilnSearch *search, KilnCost matched, const KilnAnalysis *analysis)
 {
   g_autofree char *count = kiln_format_count (search->n_functions);
-  g_autofree char *share = kiln_format_share (search->cost, analysis->total);
-  g_autofree char *cost = kiln_format_cost (search->cost, analysis->unit);
+  g_autofree char *share = kiln_format_share (matched, analysis->total);
+  g_autofree char *cost = kiln_format_cost (matched, analysis->unit);
 
   if (search->n_functions == 0)
     return g_strdup (_ ("No function matches"));
@@ -57,7 +58,7 @@ show (KilnView *view, gpointer data)
 {
   const Request *request = data;
   g_autofree char *summary =
-      request->search ? summarize (request->search, request->base.analysis) : NULL;
+      request->search ? summarize (request->search, request->cost, request->base.analysis) : NULL;
 
   gtk_label_set_text (GTK_LABEL (KILN_SEARCH_BAR (view)->summary), summary);
 }
@@ -116,14 +117,9 @@ build (KilnView *view)
 static void
 kiln_search_bar_class_init (KilnSearchBarClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
-                                                    sizeof (Request),
-                                                    build,
-                                                    show,
-                                                    NULL,
-                                                    answer,
-                                                    clear_request,
-                                                    follow };
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){
+    KILN_ASPECT_SEARCH, sizeof (Request), build, show, NULL, answer, clear_request, follow
+  };
 }
 
 static void

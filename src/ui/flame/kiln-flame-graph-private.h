@@ -11,13 +11,14 @@ struct _KilnFlameGraph
   bool leads;
   bool icicle;
   KilnFlame *flame;
+  KilnFlameLayout *layout; /* (nullable): for the viewport that it was last asked for */
+  GArray *legend;
   KilnSearch *search;
   const char *empty_text;
-  uint8_t *parts; /* while the document has a mark */
-  uint32_t lit_parts;
+  uint32_t lit_parts, lit_function; /* the document's mark */
 
   KilnFlamePainter *painter;
-  GArray *shapes; /* of the last picture */
+  GArray *rects; /* of the last picture */
 
   uint32_t selected; /* nodes; these two may be KILN_NONE */
   uint32_t hovered;
@@ -29,6 +30,7 @@ struct _KilnFlameGraph
 };
 
 /* Each takes a node. */
+uint32_t kiln_flame_graph_get_function (KilnFlameGraph *self, uint32_t node);
 void kiln_flame_graph_select (KilnFlameGraph *self, uint32_t node);
 void kiln_flame_graph_activate (KilnFlameGraph *self, uint32_t node);
 void kiln_flame_graph_hover (KilnFlameGraph *self, uint32_t node);

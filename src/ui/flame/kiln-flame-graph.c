@@ -1,7 +1,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "analysis/kiln-neighbours.h"
 #include "ui/common/kiln-time-axis.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph-private.h"
@@ -14,7 +13,7 @@ G_DEFINE_FINAL_TYPE (KilnFlameGraph, kiln_flame_graph, KILN_TYPE_CANVAS)
 static bool
 is_chart (const KilnFlameGraph *self)
 {
-  return self->flame && self->flame->order == KILN_FLAME_BY_TIME;
+  return self->flame && self->flame->order == KILN_BY_TIME;
 }
 
 static bool
@@ -43,20 +42,34 @@ kiln_flame_graph_get_scene (KilnFlameGraph *self)
 {
   const KilnViewport *viewport = kiln_canvas_get_viewport (self);
 
+  uint32_t n_pixels = MAX (viewport->width, 1);
+
+  if (self->layout
+      && (self->layout->from != viewport->from || self->layout->to != viewport->to
+          || self->layout->n_pixels != n_pixels))
+    g_clear_pointer (&self->layout, kiln_flame_layout_free);
+  if (self->flame && !self->layout)
+    self->layout = kiln_flame_layout_new (self->flame, viewport->from, viewport->to, n_pixels);
   return (KilnFlameScene){
     .flame = self->flame,
+    .layout = self->layout,
+    .legend = self->legend,
     .palette = viewport->palette,
     .width = viewport->width,
     .height = viewport->height,
     .row_height = kiln_flame_painter_get_row_height (get_painter (self)),
-    .from = viewport->from,
-    .to = viewport->to,
     .scroll = viewport->scroll - get_axis_height (self),
     .icicle = self->icicle || is_chart (self),
-    .matches = self->search ? self->search->nodes : NULL,
-    .parts = self->parts,
+    .search = self->search,
     .lit_parts = self->lit_parts,
+    .lit_function = self->lit_function,
   };
+}
+
+uint32_t
+kiln_flame_graph_get_function (KilnFlameGraph *self, uint32_t node)
+{
+  return node == KILN_NONE ? KILN_NONE : kiln_tree_get_node (self->flame->tree, node).function;
 }
 
 uint32_t
@@ -72,11 +85,11 @@ bool
 kiln_flame_graph_get_area (KilnFlameGraph *self, uint32_t node, GdkRectangle *area)
 {
   KilnFlameScene scene = kiln_flame_graph_get_scene (self);
-  KilnFlameShape shape;
+  KilnFlameRect rect;
 
-  if (node == KILN_NONE || !kiln_flame_scene_get_shape (&scene, node, &shape))
+  if (node == KILN_NONE || !kiln_flame_scene_get_rect (&scene, node, &rect))
     return false;
-  *area = (GdkRectangle){ shape.x, shape.y, shape.width, shape.height };
+  *area = (GdkRectangle){ rect.x, rect.y, rect.width, rect.height };
   return true;
 }
 
@@ -92,7 +105,7 @@ measure (KilnCanvas *canvas)
   uint32_t n_rows = kiln_flame_scene_count_rows (&scene);
 
   if (self->selected != KILN_NONE)
-    n_rows = MAX (n_rows, self->flame->tree->nodes[self->selected].depth + 1);
+    n_rows = MAX (n_rows, kiln_tree_get_depth (self->flame->tree, self->selected) + 1);
   return (n_rows + 0.5) * scene.row_height + get_axis_height (self);
 }
 
@@ -102,17 +115,18 @@ paint (KilnCanvas *canvas, cairo_t *cr)
   KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
   KilnFlameScene scene = kiln_flame_graph_get_scene (self);
 
-  g_clear_pointer (&self->shapes, g_array_unref);
+  g_clear_pointer (&self->rects, g_array_unref);
   if (!self->flame)
     {
       kiln_paint_notice (GTK_WIDGET (self), cr, self->empty_text);
       return;
     }
-  self->shapes = kiln_flame_scene_get_shapes (&scene);
+  self->rects = kiln_flame_scene_get_rects (&scene);
   kiln_flame_painter_paint (self->painter, cr, &scene);
 
   /* The callers of the zoomed frame are wider than they look, so they recede. */
-  double callers = self->flame->tree->nodes[self->zoomed].depth * scene.row_height - scene.scroll;
+  double callers =
+      kiln_tree_get_depth (self->flame->tree, self->zoomed) * scene.row_height - scene.scroll;
   const KilnColor *paper = &scene.palette.background;
   if (callers > 0 && !is_chart (self))
     {
@@ -127,18 +141,15 @@ paint (KilnCanvas *canvas, cairo_t *cr)
 
       kiln_time_axis_paint (GTK_WIDGET (self), cr,
                             &(GdkRectangle){ 0, 0, scene.width, scene.row_height }, &scene.palette,
-                            start + scene.from * length, start + scene.to * length);
+                            start + scene.layout->from * length, start + scene.layout->to * length);
     }
 }
 
 static void
-outline (KilnFlameGraph *self, cairo_t *cr, uint32_t node, double width, double alpha)
+outline (KilnFlameGraph *self, cairo_t *cr, GdkRectangle area, double width, double alpha)
 {
   const KilnColor *ink = &kiln_canvas_get_viewport (self)->palette.foreground;
-  GdkRectangle area;
 
-  if (!kiln_flame_graph_get_area (self, node, &area))
-    return;
   cairo_set_source_rgba (cr, ink->red, ink->green, ink->blue, alpha);
   cairo_set_line_width (cr, width);
   cairo_rectangle (cr, area.x + width / 2, area.y + width / 2, MAX (area.width - width, 0.1),
@@ -151,24 +162,26 @@ paint_overlay (KilnCanvas *canvas, cairo_t *cr)
 {
   KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
 
-  if (!self->shapes)
+  if (!self->rects)
     return;
 
-  const KilnTreeNode *nodes = self->flame->tree->nodes;
-  uint32_t function = self->selected == KILN_NONE ? KILN_NONE : nodes[self->selected].function;
+  uint32_t function = kiln_flame_graph_get_function (self, self->selected);
+  GdkRectangle area;
 
   cairo_save (cr);
   cairo_rectangle (cr, 0, get_axis_height (self), G_MAXINT16, G_MAXINT16);
   cairo_clip (cr);
-  for (uint32_t i = 0; function != KILN_NONE && i < self->shapes->len; i++)
+  for (uint32_t i = 0; function != KILN_NONE && i < self->rects->len; i++)
     {
-      const KilnFlameShape *shape = &g_array_index (self->shapes, KilnFlameShape, i);
+      const KilnFlameRect *rect = &g_array_index (self->rects, KilnFlameRect, i);
 
-      if (shape->width > 3 && nodes[shape->node].function == function)
-        outline (self, cr, shape->node, 1, 0.7);
+      if (rect->width > 3 && kiln_flame_graph_get_function (self, rect->node) == function)
+        outline (self, cr, (GdkRectangle){ rect->x, rect->y, rect->width, rect->height }, 1, 0.7);
     }
-  outline (self, cr, self->hovered, 1, 0.5);
-  outline (self, cr, self->selected, 2, 1);
+  if (kiln_flame_graph_get_area (self, self->hovered, &area))
+    outline (self, cr, area, 1, 0.5);
+  if (kiln_flame_graph_get_area (self, self->selected, &area))
+    outline (self, cr, area, 2, 1);
   cairo_restore (cr);
 }
 
@@ -190,20 +203,20 @@ kiln_flame_graph_hover (KilnFlameGraph *self, uint32_t node)
 static void
 show_zoomed (KilnFlameGraph *self, uint32_t node)
 {
-  const KilnFlameBox *box = &self->flame->boxes[node];
+  KilnFlameBox box = kiln_flame_get_box (self->flame, node);
   double row_height = kiln_flame_painter_get_row_height (get_painter (self));
 
   self->zoomed = node;
   self->hovered = KILN_NONE;
-  kiln_canvas_set_range (self, node ? box->x : 0, node ? box->x + box->width : 1);
-  kiln_canvas_set_scroll (self, ((double) self->flame->tree->nodes[node].depth - CONTEXT_ROWS)
-                                    * row_height);
+  kiln_canvas_set_range (self, box.width > 0 ? box.x : 0, box.width > 0 ? box.x + box.width : 1);
+  kiln_canvas_set_scroll (
+      self, ((double) kiln_tree_get_depth (self->flame->tree, node) - CONTEXT_ROWS) * row_height);
 }
 
 static void
 zoom (KilnFlameGraph *self, uint32_t node)
 {
-  if (shares_zoom (self))
+  if (shares_zoom (self) && kiln_view_shows_profile (self->view))
     kiln_document_set_zoom (kiln_view_get_document (self->view),
                             kiln_tree_get_path (self->flame->tree, node));
   show_zoomed (self, node);
@@ -213,7 +226,7 @@ static void
 scroll_to_selected (KilnFlameGraph *self)
 {
   double row_height = kiln_flame_painter_get_row_height (get_painter (self));
-  double offset = self->flame->tree->nodes[self->selected].depth * row_height;
+  double offset = kiln_tree_get_depth (self->flame->tree, self->selected) * row_height;
 
   kiln_canvas_scroll_to (self, offset - row_height,
                          offset + 2 * row_height + get_axis_height (self));
@@ -224,15 +237,10 @@ static uint32_t
 get_id (KilnFlameGraph *self, uint32_t node)
 {
   const KilnTree *tree = self->flame->tree;
-  const KilnFunction *function = kiln_tree_get_function (tree, node);
-  const KilnDiff *diff = kiln_document_get_diff (kiln_view_get_document (self->view));
+  uint32_t key = tree->nodes[node].key;
 
-  if (tree->nodes[node].function != KILN_NONE || !function || !diff
-      || !kiln_view_is_current (self->view))
-    return tree->nodes[node].function;
-  return kiln_diff_row_get_id (
-      diff, &(KilnDiffRow){ .before_function = function - diff->before->profile->functions,
-                            .after_function = KILN_NONE });
+  return kiln_key_kind (key) == KILN_KEY_BASE ? tree->profile->n_functions + kiln_key_index (key)
+                                              : kiln_key_function (key);
 }
 
 void
@@ -256,7 +264,7 @@ kiln_flame_graph_select (KilnFlameGraph *self, uint32_t node)
 void
 kiln_flame_graph_activate (KilnFlameGraph *self, uint32_t node)
 {
-  uint32_t function = self->flame->tree->nodes[node].function;
+  uint32_t function = kiln_flame_graph_get_function (self, node);
 
   kiln_flame_graph_select (self, node);
   if (self->leads)
@@ -271,7 +279,7 @@ kiln_flame_graph_retreat (KilnFlameGraph *self)
   const KilnViewport *viewport = kiln_canvas_get_viewport (self);
   double shown = viewport->to - viewport->from;
 
-  if (fabs (shown - self->flame->boxes[self->zoomed].width) > shown * 1e-6)
+  if (fabs (shown - kiln_flame_get_box (self->flame, self->zoomed).width) > shown * 1e-6)
     show_zoomed (self, self->zoomed);
   else if (self->zoomed == 0)
     kiln_flame_graph_select (self, KILN_NONE);
@@ -284,26 +292,32 @@ kiln_flame_graph_retreat (KilnFlameGraph *self)
 void
 kiln_flame_graph_step (KilnFlameGraph *self, int direction)
 {
-  if (self->search && self->search->n_hits > 0)
-    kiln_flame_graph_select (self, kiln_step_among (self->search->hits, self->search->n_hits,
-                                                    self->selected, direction));
+  uint32_t hit = self->search
+                     ? kiln_search_step (self->search, self->flame->tree, self->selected, direction)
+                     : KILN_NONE;
+
+  if (hit != KILN_NONE)
+    kiln_flame_graph_select (self, hit);
 }
 
 /* Returns: the widest node of @function in the visible range, or KILN_NONE. */
 static uint32_t
 find_widest (KilnFlameGraph *self, uint32_t function)
 {
-  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
-  const KilnTree *tree = self->flame->tree;
-  const KilnFlameBox *boxes = self->flame->boxes;
-  uint32_t widest = KILN_NONE;
+  const GArray *boxes = kiln_flame_graph_get_scene (self).layout->boxes;
+  KilnFlameBox widest = { KILN_NONE, 0, -1 };
 
-  for (uint32_t node = 1; function != KILN_NONE && node < tree->n_nodes; node++)
-    if (tree->nodes[node].function == function && boxes[node].x < viewport->to
-        && boxes[node].x + boxes[node].width > viewport->from
-        && (widest == KILN_NONE || boxes[node].width > boxes[widest].width))
-      widest = node;
-  return widest;
+  for (uint32_t i = 1; function != KILN_NONE && i < boxes->len; i++)
+    {
+      KilnFlameBox box = g_array_index (boxes, KilnFlameBox, i);
+
+      if (box.width > widest.width && kiln_flame_graph_get_function (self, box.node) == function)
+        widest = box;
+    }
+  /* It may be one of the boxes that were thinned out. */
+  return widest.node == KILN_NONE && self->flame->percent_limit == 0
+             ? kiln_tree_find_heaviest (self->flame->tree, self->zoomed, function)
+             : widest.node;
 }
 
 void
@@ -312,7 +326,7 @@ kiln_flame_graph_follow (KilnFlameGraph *self, KilnAspects aspects)
   KilnDocument *document = kiln_view_get_document (self->view);
   uint32_t function = kiln_document_get_selection (document);
 
-  if (!self->flame || !self->leads)
+  if (!self->flame || !self->leads || !kiln_view_shows_profile (self->view))
     return;
 
   const KilnTree *tree = self->flame->tree;
@@ -324,7 +338,8 @@ kiln_flame_graph_follow (KilnFlameGraph *self, KilnAspects aspects)
         show_zoomed (self, node);
     }
   if ((aspects & KILN_ASPECT_SELECTION)
-      && (self->selected == KILN_NONE || tree->nodes[self->selected].function != function))
+      && (self->selected == KILN_NONE
+          || kiln_flame_graph_get_function (self, self->selected) != function))
     {
       self->selected = find_widest (self, function);
       kiln_canvas_invalidate (self);
@@ -333,10 +348,9 @@ kiln_flame_graph_follow (KilnFlameGraph *self, KilnAspects aspects)
     }
   if (aspects & KILN_ASPECT_MARK)
     {
-      g_clear_pointer (&self->parts, g_free);
-      self->lit_parts = kiln_document_get_mark (document);
-      if (self->lit_parts && function != KILN_NONE && !tree->inverted)
-        self->parts = kiln_tree_get_parts (tree, function);
+      self->lit_parts =
+          function == KILN_NONE || tree->inverted ? 0 : kiln_document_get_mark (document);
+      self->lit_function = function;
       kiln_canvas_invalidate (self);
     }
 }
@@ -351,18 +365,22 @@ update_anchor (KilnFlameGraph *self)
 void
 kiln_flame_graph_set_flame (KilnFlameGraph *self,
                             const KilnFlame *flame,
+                            GArray *legend,
                             const KilnSearch *search,
                             const char *empty_text)
 {
   g_autoptr (KilnFlame) before = self->flame;
-  g_autoptr (GArray) selected = before && self->selected != KILN_NONE && self->leads
+  g_autoptr (GArray) selected = before && flame && before->tree->profile == flame->tree->profile
+                                        && self->selected != KILN_NONE && self->leads
                                     ? kiln_tree_get_path (before->tree, self->selected)
                                     : NULL;
-  bool is_empty = !flame || flame->tree->nodes[0].total.samples == 0;
+  bool is_empty = !flame || kiln_tree_get_total (flame->tree, 0).samples == 0;
 
   g_clear_pointer (&self->search, kiln_search_unref);
   self->search = search && !is_empty ? kiln_search_ref (search) : NULL;
   self->flame = is_empty ? NULL : kiln_flame_ref (flame);
+  g_clear_pointer (&self->legend, g_array_unref);
+  self->legend = legend ? g_array_ref (legend) : NULL;
   self->empty_text = empty_text;
   if (before && self->flame == before)
     {
@@ -371,8 +389,9 @@ kiln_flame_graph_set_flame (KilnFlameGraph *self,
     }
 
   bool was_zoomed = self->zoomed != 0;
-  g_clear_pointer (&self->shapes, g_array_unref);
-  g_clear_pointer (&self->parts, g_free);
+  g_clear_pointer (&self->rects, g_array_unref);
+  g_clear_pointer (&self->layout, kiln_flame_layout_free);
+  self->lit_parts = 0;
   self->selected = self->hovered = KILN_NONE;
   self->zoomed = 0;
   if (self->flame && selected)
@@ -399,15 +418,15 @@ list_items (KilnCanvas *canvas, GArray *ids)
 {
   KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
   KilnFlameScene scene = kiln_flame_graph_get_scene (self);
-  g_autoptr (GArray) shapes = self->flame ? kiln_flame_scene_get_shapes (&scene) : NULL;
+  g_autoptr (GArray) rects = self->flame ? kiln_flame_scene_get_rects (&scene) : NULL;
 
-  for (uint32_t i = 0; shapes && i < shapes->len; i++)
+  for (uint32_t i = 0; rects && i < rects->len; i++)
     {
-      const KilnFlameShape *shape = &g_array_index (shapes, KilnFlameShape, i);
+      const KilnFlameRect *rect = &g_array_index (rects, KilnFlameRect, i);
 
-      if (shape->node != KILN_NONE
-          && (shape->width >= KILN_MIN_LABELLED_WIDTH || shape->node == self->selected))
-        g_array_append_vals (ids, &shape->node, 1);
+      if (rect->node != KILN_NONE
+          && (rect->width >= KILN_MIN_LABELLED_WIDTH || rect->node == self->selected))
+        g_array_append_vals (ids, &rect->node, 1);
     }
 }
 
@@ -415,13 +434,14 @@ static void
 describe_item (KilnCanvas *canvas, KilnCanvasItem *item)
 {
   KilnFlameGraph *self = KILN_FLAME_GRAPH (canvas);
-  const KilnTreeNode *node = &self->flame->tree->nodes[item->id];
+  const KilnTree *tree = self->flame->tree;
   g_autofree char *label = kiln_flame_get_label (self->flame, item->id);
   g_autofree char *costs = kiln_flame_describe (self->flame, item->id, self->zoomed);
 
   item->name =
-      g_strdup_printf (node->inlined ? _ ("%s, inlined, level %u\n%s") : _ ("%s, level %u\n%s"),
-                       label, node->depth, costs);
+      g_strdup_printf (kiln_tree_get_node (tree, item->id).inlined ? _ ("%s, inlined, level %u\n%s")
+                                                                   : _ ("%s, level %u\n%s"),
+                       label, kiln_tree_get_depth (tree, item->id), costs);
   kiln_flame_graph_get_area (self, item->id, &item->area);
 }
 
@@ -446,8 +466,9 @@ finalize (GObject *object)
   g_clear_pointer (&self->flame, kiln_flame_unref);
   g_clear_pointer (&self->search, kiln_search_unref);
   g_clear_pointer (&self->painter, kiln_flame_painter_free);
-  g_clear_pointer (&self->shapes, g_array_unref);
-  g_free (self->parts);
+  g_clear_pointer (&self->rects, g_array_unref);
+  g_clear_pointer (&self->layout, kiln_flame_layout_free);
+  g_clear_pointer (&self->legend, g_array_unref);
   G_OBJECT_CLASS (kiln_flame_graph_parent_class)->finalize (object);
 }
 

@@ -13,10 +13,11 @@ G_DECLARE_FINAL_TYPE (KilnFlameGraph, kiln_flame_graph, KILN, FLAME_GRAPH, KilnC
  * activating a frame selects its function. Returns: (transfer floating). */
 KilnFlameGraph *kiln_flame_graph_new (gpointer view, const char *accessible_name, bool leads);
 
-/* Both are (nullable) and get a reference; @search is one made for the flame's tree. @empty_text is
- * shown, and kept, if there is nothing to draw. */
+/* All three are (nullable) and get a reference; without a @legend, colours are by kind of code.
+ * @empty_text is shown, and kept, if there is nothing to draw. */
 void kiln_flame_graph_set_flame (KilnFlameGraph *self,
                                  const KilnFlame *flame,
+                                 GArray *legend,
                                  const KilnSearch *search,
                                  const char *empty_text);
 void kiln_flame_graph_set_icicle (KilnFlameGraph *self, bool icicle);
@@ -26,5 +27,5 @@ void kiln_flame_graph_follow (KilnFlameGraph *self, KilnAspects aspects);
 /* Selects the next (1) or previous (-1) hit of the search. */
 void kiln_flame_graph_step (KilnFlameGraph *self, int direction);
 
-/* Returns: what is drawn; its flame may be NULL. */
+/* Returns: what is drawn, until the graph changes; its flame may be NULL. */
 KilnFlameScene kiln_flame_graph_get_scene (KilnFlameGraph *self);

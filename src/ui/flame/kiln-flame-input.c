@@ -8,8 +8,7 @@
 static bool
 prepare_menu (KilnFlameGraph *self)
 {
-  uint32_t function =
-      self->selected == KILN_NONE ? KILN_NONE : self->flame->tree->nodes[self->selected].function;
+  uint32_t function = kiln_flame_graph_get_function (self, self->selected);
 
   if (function != KILN_NONE)
     kiln_view_select (self->view, function);
@@ -105,38 +104,43 @@ leave_notify_event (GtkWidget *widget, GdkEventCrossing *event)
 static uint32_t
 find_child (KilnFlameGraph *self, uint32_t node)
 {
-  const KilnTreeNode *parent = &self->flame->tree->nodes[node];
-  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
+  const KilnFlameLayout *layout = kiln_flame_graph_get_scene (self).layout;
   uint32_t widest = node;
   double widest_width = 0;
 
-  for (uint32_t child = parent->first_child; child < parent->first_child + parent->n_children;
-       child++)
+  for (uint32_t i = 0; i < layout->boxes->len; i++)
     {
-      const KilnFlameBox *box = &self->flame->boxes[child];
-      double width = MIN (box->x + box->width, viewport->to) - MAX (box->x, viewport->from);
+      const KilnFlameBox *box = &g_array_index (layout->boxes, KilnFlameBox, i);
+      double width = MIN (box->x + box->width, layout->to) - MAX (box->x, layout->from);
 
-      if (width > widest_width)
+      if (width > widest_width && self->flame->tree->nodes[box->node].parent == node)
         {
-          widest = child;
+          widest = box->node;
           widest_width = width;
         }
     }
   return widest;
 }
 
-/* Returns: the next node in the row that is wide enough to see, or @node itself. */
+/* Returns: the next node in the row that is in sight and wide enough to see, or @node itself. */
 static uint32_t
 find_neighbour (KilnFlameGraph *self, uint32_t node, int direction)
 {
-  KilnSpan row = self->flame->rows[self->flame->tree->nodes[node].depth];
-  const KilnViewport *viewport = kiln_canvas_get_viewport (self);
-  double pixel = (viewport->to - viewport->from) / viewport->width;
+  const KilnFlameLayout *layout = kiln_flame_graph_get_scene (self).layout;
+  uint32_t depth = kiln_tree_get_depth (self->flame->tree, node);
+  KilnSpan row =
+      depth < layout->rows->len ? g_array_index (layout->rows, KilnSpan, depth) : (KilnSpan){ 0 };
+  double x = kiln_flame_get_box (self->flame, node).x;
   GdkRectangle area;
 
-  for (uint32_t next = node + direction; next - row.first < row.count; next += direction)
-    if (self->flame->boxes[next].width >= pixel)
-      return kiln_flame_graph_get_area (self, next, &area) ? next : node;
+  for (uint32_t i = direction > 0 ? 0 : row.count - 1; i < row.count; i += direction)
+    {
+      const KilnFlameBox *box = &g_array_index (layout->boxes, KilnFlameBox, row.first + i);
+
+      if (box->node != node && direction * (box->x - x) > 0
+          && box->width >= (layout->to - layout->from) / layout->n_pixels)
+        return kiln_flame_graph_get_area (self, box->node, &area) ? box->node : node;
+    }
   return node;
 }
 
@@ -144,11 +148,12 @@ find_neighbour (KilnFlameGraph *self, uint32_t node, int direction)
 static uint32_t
 follow_hottest_path (KilnFlameGraph *self, uint32_t node)
 {
-  const KilnTreeNode *nodes = self->flame->tree->nodes;
+  const KilnTree *tree = self->flame->tree;
   GdkRectangle area;
 
   for (uint32_t child = find_child (self, node);
-       child != node && nodes[child].total.period > nodes[node].self.period
+       child != node
+       && kiln_tree_get_total (tree, child).period > kiln_tree_get_self (tree, node).period
        && kiln_flame_graph_get_area (self, child, &area) && area.width >= KILN_MIN_LABELLED_WIDTH;
        child = find_child (self, node))
     node = child;
@@ -216,12 +221,17 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
 
   const KilnTree *tree = self->flame->tree;
   g_autofree char *costs = kiln_flame_describe (self->flame, node, self->zoomed);
-  g_autofree char *details = g_strjoin (
-      "\n", costs, tree->nodes[node].inlined ? _ ("Inlined into its caller") : NULL, NULL);
+  g_autoptr (GString) details = g_string_new (costs);
+
+  if (kiln_tree_get_node (tree, node).inlined)
+    g_string_append_printf (details, "\n%s", _ ("Inlined into its caller"));
+  if (tree->nodes[node].inferred)
+    g_string_append_printf (details, "\n%s",
+                            _ ("Inferred: some of the recording’s stacks lacked this frame"));
 
   kiln_tooltip_set_code (tooltip, kiln_tree_get_name (tree, node),
                          kiln_tree_get_function (tree, node), kiln_tree_get_binary (tree, node),
-                         details);
+                         details->str);
   if (!by_keyboard && area.width > 200)
     area = (GdkRectangle){ x - 100, area.y, 200, area.height };
   gtk_tooltip_set_tip_area (tooltip, &area);

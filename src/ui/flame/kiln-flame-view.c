@@ -2,8 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/kiln-busiest.h"
-#include "analysis/kiln-call-trees.h"
 #include "analysis/kiln-format.h"
 #include "render/kiln-flame-painter.h"
 #include "ui/common/kiln-settings.h"
@@ -12,15 +10,14 @@
 
 typedef struct
 {
-  KilnRequest base;
-  KilnFlameOrder order;
-  bool inverted;
+  KilnSnapshot base;
+  KilnSiblingOrder order;
+  bool inverted, by_library;
   KilnPalette palette;
 
-  KilnFlame *flame; /* the last one, if only the search has changed */
+  KilnFlame *flame; /* the last one and its legend, if only the search has changed */
   KilnSearch *search;
   GArray *legend;
-  uint32_t thread; /* of a chart */
 } Request;
 
 struct _KilnFlameView
@@ -47,38 +44,33 @@ ask (KilnView *view, gpointer data)
   request->inverted = kiln_option_is (self->mode, "inverted");
   request->palette = kiln_get_palette (GTK_WIDGET (view));
   if (kiln_option_is (self->mode, "chart"))
-    request->order = KILN_FLAME_BY_TIME;
+    request->order = KILN_BY_TIME;
   else if (g_settings_get_boolean (self->settings, "sort-by-name"))
-    request->order = KILN_FLAME_BY_NAME;
+    request->order = KILN_BY_NAME;
 
-  if (shown && shown->flame && shown->base.analysis == request->base.analysis
-      && shown->order == request->order && shown->inverted == request->inverted)
-    {
-      request->flame = kiln_flame_ref (shown->flame);
-      request->thread = shown->thread;
-    }
+  request->by_library = g_settings_get_boolean (self->settings, "color-by-binary");
+  if (!shown || !shown->flame || shown->base.analysis != request->base.analysis
+      || shown->order != request->order || shown->inverted != request->inverted
+      || shown->base.absolute != request->base.absolute)
+    return;
+  request->flame = kiln_flame_ref (shown->flame);
+  if (shown->by_library == request->by_library
+      && shown->palette.background.red == request->palette.background.red)
+    request->legend = g_array_ref (shown->legend);
 }
 
 static KilnFlame *
-make_flame (Request *request, const KilnCancel *cancel)
+make_flame (Request *request, GCancellable *cancellable)
 {
   const KilnAnalysis *analysis = request->base.analysis;
 
-  if (request->order == KILN_FLAME_BY_TIME)
-    {
-      request->thread = kiln_analysis_find_busiest_thread (analysis);
-      return request->thread == KILN_NONE
-                 ? NULL
-                 : kiln_flame_new_chart (analysis, request->thread, cancel);
-    }
+  if (request->order == KILN_BY_TIME)
+    return analysis->total.samples ? kiln_flame_new_chart (analysis, KILN_CANCEL (cancellable))
+                                   : NULL;
 
-  g_autoptr (KilnTree) tree = NULL;
-  if (request->inverted)
-    tree = kiln_tree_new_bottom_up (analysis, cancel);
-  else
-    tree = request->base.diff ? kiln_tree_new_diff (request->base.diff, cancel)
-                              : kiln_tree_new_top_down (analysis, cancel);
-  return tree ? kiln_flame_new (tree, request->order, analysis->query) : NULL;
+  g_autoptr (KilnTree) tree =
+      kiln_snapshot_get_tree (&request->base, request->inverted, true, cancellable);
+  return tree ? kiln_flame_new (tree, request->order, analysis->query->percent_limit) : NULL;
 }
 
 static void
@@ -87,13 +79,11 @@ answer (gpointer data, GCancellable *cancellable)
   Request *request = data;
 
   if (!request->flame)
-    request->flame = make_flame (request, KILN_CANCEL (cancellable));
-  if (!request->flame)
-    return;
-  request->legend = kiln_flame_get_legend (request->flame, &request->palette);
-  if (request->base.search)
-    request->search = kiln_search_new (request->base.analysis, request->flame->tree,
-                                       request->base.search, KILN_CANCEL (cancellable));
+    request->flame = make_flame (request, cancellable);
+  if (request->flame && !request->legend)
+    request->legend =
+        kiln_flame_get_legend (request->flame, &request->palette, request->by_library);
+  request->search = kiln_snapshot_get_search (data, cancellable);
 }
 
 static void
@@ -144,7 +134,7 @@ static char *
 describe_chart (const Request *request)
 {
   const KilnProfile *profile = request->base.analysis->profile;
-  g_autofree char *thread = kiln_format_thread (&profile->threads[request->thread]);
+  g_autofree char *thread = kiln_format_thread (&profile->threads[request->flame->thread]);
   g_autofree char *name = kiln_format_printable (thread);
 
   if (request->flame->stride > 1)
@@ -161,11 +151,11 @@ show (KilnView *view, gpointer data)
   KilnFlameView *self = KILN_FLAME_VIEW (view);
   const Request *request = data;
   g_autofree char *hint =
-      request->flame && request->order == KILN_FLAME_BY_TIME ? describe_chart (request) : NULL;
+      request->flame && request->order == KILN_BY_TIME ? describe_chart (request) : NULL;
 
   if (!hint && request->base.diff && request->inverted)
     hint = g_strdup (_ ("The later recording alone. Top-Down shows the changes."));
-  kiln_flame_graph_set_flame (self->graph, request->flame, request->search,
+  kiln_flame_graph_set_flame (self->graph, request->flame, request->legend, request->search,
                               _ ("No samples match. Remove a filter, or go back with Alt+Left."));
   gtk_label_set_text (GTK_LABEL (self->hint), hint);
   gtk_widget_set_tooltip_text (self->hint, hint);
@@ -229,6 +219,7 @@ build (KilnView *view)
 
   self->settings = kiln_settings_new ();
   self->mode = kiln_view_add_option (self, "flame-mode", g_variant_new_string (modes[0]));
+  kiln_view_watch_option (self, "changes");
   self->graph = kiln_flame_graph_new (self, _ ("Flame graph"), true);
   self->hint = kiln_label_new (NULL, "dim-label kiln-small");
   self->legend = kiln_styled (gtk_drawing_area_new (), "kiln-small");
@@ -279,7 +270,7 @@ static void
 kiln_flame_view_class_init (KilnFlameViewClass *klass)
 {
   GTK_WIDGET_CLASS (klass)->destroy = destroy;
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_SEARCH | KILN_ASPECT_LIMIT,
                                                     sizeof (Request),
                                                     build,
                                                     show,

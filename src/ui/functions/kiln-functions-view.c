@@ -2,63 +2,37 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "model/kiln-change-sheets.h"
-#include "model/kiln-cost-sheets.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/functions/kiln-neighbours-view.h"
 
 typedef struct
 {
-  KilnRequest base;
-  KilnOrder order;
-  bool all_events, absolute;
+  KilnSnapshot base;
 
-  KilnSheet *sheet;
+  KilnTable *table;
 } Request;
 
 struct _KilnFunctionsView
 {
   KilnView parent_instance;
 
-  GAction *all_events;
-  GAction *changes;
   GtkWidget *toolbar; /* of a comparison */
-  KilnSheetView *table;
+  KilnTableView *table;
 };
 
 G_DEFINE_FINAL_TYPE (KilnFunctionsView, kiln_functions_view, KILN_TYPE_VIEW)
 
 static void
-ask (KilnView *view, gpointer data)
-{
-  KilnFunctionsView *self = KILN_FUNCTIONS_VIEW (view);
-  Request *request = data;
-
-  request->order = kiln_sheet_view_get_order (self->table);
-  request->all_events = kiln_option_is (self->all_events, NULL);
-  request->absolute = kiln_option_is (self->changes, "absolute");
-}
-
-static void
 answer (gpointer data, GCancellable *cancellable)
 {
-  Request *request = data;
-
-  if (request->base.diff)
-    request->sheet =
-        kiln_change_sheet_new (request->base.diff, request->absolute, request->base.search);
-  else
-    request->sheet = kiln_function_sheet_new (request->base.analysis, request->all_events,
-                                              request->base.search, KILN_CANCEL (cancellable));
-  if (request->sheet)
-    kiln_sheet_sort (request->sheet, request->order);
+  ((Request *) data)->table = kiln_snapshot_make_table (data, KILN_TABLE_FUNCTIONS, cancellable);
 }
 
 static void
 clear_request (gpointer data)
 {
-  g_clear_pointer (&((Request *) data)->sheet, kiln_sheet_free);
+  g_clear_pointer (&((Request *) data)->table, kiln_table_free);
 }
 
 static uint32_t
@@ -67,18 +41,17 @@ get_selected_row (KilnView *view)
   KilnDocument *document = kiln_view_get_document (view);
   const KilnDiffRow *change = kiln_document_get_selected_change (document);
 
-  return change ? kiln_diff_row_get_id (kiln_document_get_diff (document), change)
-                : kiln_document_get_selection (document);
+  return change ? change->id : kiln_document_get_selection (document);
 }
 
 static void
 follow (KilnView *view, KilnAspects aspects)
 {
-  KilnSheetView *table = KILN_FUNCTIONS_VIEW (view)->table;
+  KilnTableView *table = KILN_FUNCTIONS_VIEW (view)->table;
   uint32_t function = get_selected_row (view);
 
-  if ((aspects & KILN_ASPECT_SELECTION) && function != kiln_sheet_view_get_cursor_function (table))
-    kiln_sheet_view_reveal (table, &function, 1);
+  if ((aspects & KILN_ASPECT_SELECTION) && function != kiln_table_view_get_cursor_function (table))
+    kiln_table_view_reveal (table, &function, 1);
 }
 
 static void
@@ -86,7 +59,7 @@ show (KilnView *view, gpointer data)
 {
   Request *request = data;
 
-  kiln_sheet_view_set_sheet (KILN_FUNCTIONS_VIEW (view)->table, g_steal_pointer (&request->sheet),
+  kiln_table_view_set_table (KILN_FUNCTIONS_VIEW (view)->table, g_steal_pointer (&request->table),
                              request->base.search
                                  ? _ ("No function matches the search.")
                                  : _ ("No function is left. Remove a filter, or lower the limit."));
@@ -97,11 +70,11 @@ show (KilnView *view, gpointer data)
 static void
 step (KilnView *view, int direction)
 {
-  const KilnSheet *sheet = kiln_sheet_view_get_sheet (KILN_FUNCTIONS_VIEW (view)->table);
+  const KilnTable *table = kiln_table_view_get_table (KILN_FUNCTIONS_VIEW (view)->table);
   uint32_t function = get_selected_row (view);
 
-  if (sheet && sheet->rows->len > 0)
-    kiln_view_select (view, kiln_step_among ((uint32_t *) sheet->rows->data, sheet->rows->len,
+  if (table && table->rows->len > 0)
+    kiln_view_select (view, kiln_step_among ((uint32_t *) table->rows->data, table->rows->len,
                                              function, direction));
 }
 
@@ -118,7 +91,7 @@ build_toolbar (KilnFunctionsView *self)
     NULL,
   };
 
-  self->changes = kiln_view_add_option (self, "changes", g_variant_new_string (choices[0]));
+  kiln_view_watch_option (self, "changes");
   self->toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
   kiln_pack (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
@@ -136,8 +109,8 @@ build (KilnView *view)
   GtkWidget *neighbours = kiln_view_new (KILN_TYPE_NEIGHBOURS_VIEW, kiln_view_get_document (view));
 
   build_toolbar (self);
-  self->all_events = kiln_view_add_option (self, "all-events", g_variant_new_boolean (TRUE));
-  self->table = kiln_sheet_view_new (self, _ ("Functions"), true);
+  kiln_view_watch_option (self, "all-events");
+  self->table = kiln_table_view_new (self, KILN_TABLE_FUNCTIONS, _ ("Functions"), true);
   gtk_widget_set_size_request (neighbours, -1, 210);
   gtk_paned_pack1 (paned, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), TRUE,
                    FALSE);
@@ -149,11 +122,11 @@ build (KilnView *view)
 static void
 kiln_functions_view_class_init (KilnFunctionsViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_SEARCH | KILN_ASPECT_LIMIT,
                                                     sizeof (Request),
                                                     build,
                                                     show,
-                                                    ask,
+                                                    NULL,
                                                     answer,
                                                     clear_request,
                                                     follow,

@@ -2,11 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/kiln-call-trees.h"
-#include "model/kiln-change-sheets.h"
-#include "model/kiln-cost-sheets.h"
 #include "ui/annotate/kiln-lines-view.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
 
@@ -19,11 +16,10 @@ enum
 
 typedef struct
 {
-  KilnRequest base;
-  KilnOrder orders[N_SIDES];
-  bool as_flames, absolute;
+  KilnSnapshot base;
+  bool as_flames;
 
-  KilnSheet *sheets[N_SIDES];
+  KilnTable *tables[N_SIDES];
   KilnFlame *flames[N_SIDES];
 } Request;
 
@@ -32,11 +28,10 @@ struct _KilnNeighboursView
   KilnView parent_instance;
 
   GAction *form;
-  GAction *changes;
   GtkWidget *switcher;
   GtkWidget *title;
   GtkWidget *stack;
-  KilnSheetView *tables[N_SIDES];
+  KilnTableView *tables[N_SIDES];
   KilnFlameGraph *graphs[N_SIDES];
 };
 
@@ -49,9 +44,6 @@ ask (KilnView *view, gpointer data)
   Request *request = data;
 
   request->as_flames = !request->base.diff && kiln_option_is (self->form, "flames");
-  request->absolute = kiln_option_is (self->changes, "absolute");
-  for (int side = 0; side < N_SIDES; side++)
-    request->orders[side] = kiln_sheet_view_get_order (self->tables[side]);
 }
 
 static void
@@ -59,32 +51,19 @@ answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
   const KilnAnalysis *analysis = request->base.analysis;
-  uint32_t function = request->base.function;
 
-  for (int side = 0; request->base.change && side < N_SIDES; side++)
-    {
-      request->sheets[side] = kiln_change_sheet_new_edges (request->base.diff, request->absolute,
-                                                           request->base.change, side == CALLERS);
-      kiln_sheet_sort (request->sheets[side], request->orders[side]);
-    }
-  if (function == KILN_NONE || request->base.diff)
-    return;
-
-  g_autoptr (KilnNeighbours) neighbours =
-      request->as_flames ? NULL : kiln_neighbours_new (analysis, function);
   for (int side = 0; side < N_SIDES; side++)
-    if (neighbours)
-      {
-        request->sheets[side] = kiln_edge_sheet_new (neighbours, side == CALLERS);
-        kiln_sheet_sort (request->sheets[side], request->orders[side]);
-      }
-    else
+    if (!request->as_flames)
+      request->tables[side] =
+          kiln_snapshot_make_table (data, KILN_TABLE_CALLERS + side, cancellable);
+    else if (request->base.function != KILN_NONE)
       {
         g_autoptr (KilnTree) tree =
             (side == CALLERS ? kiln_tree_new_callers : kiln_tree_new_callees) (
-                analysis, function, KILN_CANCEL (cancellable));
+                analysis, request->base.function, KILN_CANCEL (cancellable));
         request->flames[side] =
-            tree ? kiln_flame_new (tree, KILN_FLAME_HEAVIEST_FIRST, analysis->query) : NULL;
+            tree ? kiln_flame_new (tree, KILN_HEAVIEST_FIRST, analysis->query->percent_limit)
+                 : NULL;
       }
 }
 
@@ -95,7 +74,7 @@ clear_request (gpointer data)
 
   for (int side = 0; side < N_SIDES; side++)
     {
-      g_clear_pointer (&request->sheets[side], kiln_sheet_free);
+      g_clear_pointer (&request->tables[side], kiln_table_free);
       g_clear_pointer (&request->flames[side], kiln_flame_unref);
     }
 }
@@ -106,13 +85,13 @@ show (KilnView *view, gpointer data)
   KilnNeighboursView *self = KILN_NEIGHBOURS_VIEW (view);
   Request *request = data;
   bool as_lines = !request->base.diff && kiln_option_is (self->form, "lines");
-  const char *full_name = kiln_request_get_name (&request->base);
-  bool has_function = full_name != NULL;
+  const KilnFunction *function = kiln_snapshot_get_function (&request->base);
+  bool has_function = function != NULL;
   const char *empty_texts[] = { has_function ? _ ("No caller was seen.")
                                              : _ ("Select a function to see who called it."),
                                 has_function ? _ ("No call from this function was seen.")
                                              : _ ("Select a function to see what it called.") };
-  g_autofree char *name = has_function ? kiln_format_short_name (full_name) : NULL;
+  g_autofree char *name = has_function ? kiln_format_function (function) : NULL;
   g_autofree char *title =
       name ? g_strdup_printf (
           as_lines ? _ ("Hottest Lines of %s") : _ ("Callers and Callees of %s"), name)
@@ -125,9 +104,9 @@ show (KilnView *view, gpointer data)
                                                                                   : "tables");
   for (int side = 0; side < N_SIDES; side++)
     {
-      kiln_sheet_view_set_sheet (self->tables[side], g_steal_pointer (&request->sheets[side]),
+      kiln_table_view_set_table (self->tables[side], g_steal_pointer (&request->tables[side]),
                                  empty_texts[side]);
-      kiln_flame_graph_set_flame (self->graphs[side], request->flames[side], NULL,
+      kiln_flame_graph_set_flame (self->graphs[side], request->flames[side], NULL, NULL,
                                   empty_texts[side]);
     }
 }
@@ -159,13 +138,14 @@ build (KilnView *view)
 
   self->form = kiln_view_add_option (self, "neighbours", g_variant_new_string (forms[0]));
   self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
-  self->changes = kiln_view_add_option (self, "changes", g_variant_new_string ("shares"));
+  kiln_view_watch_option (self, "changes");
   self->switcher = kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
 
   self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (int side = 0; side < N_SIDES; side++)
     {
-      self->tables[side] = kiln_sheet_view_new (self, names[side], false);
+      self->tables[side] =
+          kiln_table_view_new (self, KILN_TABLE_CALLERS + side, names[side], false);
       self->graphs[side] = kiln_flame_graph_new (self, names[side], false);
     }
   /* On both sides, callers are below their callees. */
@@ -180,7 +160,7 @@ build (KilnView *view)
 static void
 kiln_neighbours_view_class_init (KilnNeighboursViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_SELECTION | KILN_ASPECT_LIMIT,
                                                     sizeof (Request),
                                                     build,
                                                     show,

@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  KilnRequest base;
+  KilnSnapshot base;
 
   GPtrArray *diagnostics; /* the last request's, since no query changes them */
   GPtrArray *paragraphs;
@@ -35,7 +35,7 @@ ask (KilnView *view, gpointer data)
 {
   const Request *shown = kiln_view_get_shown (view);
 
-  if (shown)
+  if (kiln_view_shows_profile (view) && shown->diagnostics)
     ((Request *) data)->diagnostics = g_ptr_array_ref (shown->diagnostics);
 }
 
@@ -45,6 +45,8 @@ answer (gpointer data, GCancellable *cancellable)
   Request *request = data;
   const KilnAnalysis *analysis = request->base.analysis;
 
+  if (request->base.diff)
+    return;
   if (!request->diagnostics)
     request->diagnostics = kiln_health_check (analysis->profile);
   if (request->base.function == KILN_NONE)
@@ -52,7 +54,7 @@ answer (gpointer data, GCancellable *cancellable)
       request->paragraphs = kiln_explain_overview (analysis);
       return;
     }
-  request->neighbours = kiln_neighbours_new (analysis, request->base.function);
+  request->neighbours = kiln_snapshot_get_neighbours (&request->base, cancellable);
   request->paragraphs = kiln_explain_function (request->neighbours);
   request->calls = kiln_explain_calls (analysis, request->base.function, &request->count_command);
 }
@@ -125,7 +127,7 @@ show_function (KilnPanel *self, const Request *request)
 {
   const KilnProfile *profile = request->base.analysis->profile;
   const KilnFunction *function = &profile->functions[request->base.function];
-  g_autofree char *name = kiln_format_short_name (function->name);
+  g_autofree char *name = kiln_format_function (function);
   g_autofree char *place = kiln_format_place (function, &profile->binaries[function->binary]);
   GtkWidget *buttons = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
 
@@ -246,13 +248,9 @@ build (KilnView *view)
 static void
 kiln_panel_class_init (KilnPanelClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
-                                                    sizeof (Request),
-                                                    build,
-                                                    show,
-                                                    ask,
-                                                    answer,
-                                                    clear_request };
+  KILN_VIEW_CLASS (klass)->funcs =
+      (KilnViewFuncs){ KILN_ASPECT_SELECTION, sizeof (Request), build, show, ask, answer,
+                       clear_request };
 }
 
 static void

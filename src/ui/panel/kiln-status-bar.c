@@ -20,7 +20,7 @@ show_recording (KilnStatusBar *self, const KilnRecording *recording)
 {
   g_autofree char *command =
       recording->command_line ? g_strjoinv (" ", (char **) recording->command_line) : NULL;
-  g_autofree char *printable = kiln_format_printable (command ? command : "");
+  g_autofree char *printable = kiln_format_excerpt (command ? command : "");
   g_autofree char *length = kiln_format_duration (recording->last_time - recording->first_time);
   g_autofree char *text = g_strdup_printf (_ ("Recorded for %s"), length);
 
@@ -33,7 +33,7 @@ static void
 show (KilnView *view, gpointer data)
 {
   KilnStatusBar *self = KILN_STATUS_BAR (view);
-  const KilnRequest *request = data;
+  const KilnSnapshot *request = data;
   const KilnAnalysis *analysis = request->analysis;
 
   if (request->function == KILN_NONE)
@@ -44,7 +44,7 @@ show (KilnView *view, gpointer data)
 
   const KilnFunctionCost *cost = &analysis->functions[request->function];
   g_autofree char *name =
-      kiln_format_printable (analysis->profile->functions[request->function].name);
+      kiln_format_excerpt (analysis->profile->functions[request->function].name);
   g_autofree char *own = kiln_format_cost (cost->self, analysis->unit);
   g_autofree char *inclusive = kiln_format_cost (cost->inclusive, analysis->unit);
   g_autofree char *costs = g_strdup_printf (_ ("Self %s · Inclusive %s"), own, inclusive);
@@ -67,8 +67,8 @@ build (KilnView *view)
 static void
 kiln_status_bar_class_init (KilnStatusBarClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SELECTION,
-                                                    sizeof (KilnRequest), build, show };
+  KILN_VIEW_CLASS (klass)->funcs =
+      (KilnViewFuncs){ KILN_ASPECT_SELECTION, sizeof (KilnSnapshot), build, show };
 }
 
 static void

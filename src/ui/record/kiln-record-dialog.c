@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-names.h"
 #include "explain/kiln-command-line.h"
 #include "record/kiln-recorder.h"
 #include "ui/common/kiln-widgets.h"
@@ -22,7 +23,7 @@ typedef enum
 
 typedef struct
 {
-  KilnWindow *window;
+  KilnSession *session;
   KilnRecordForm *form;
   GtkWidget *dialog, *close, *go, *progress, *spinner, *status, *output;
   State state;
@@ -97,9 +98,7 @@ open_recording (Dialog *self)
 {
   const KilnRecordPlan *plan = kiln_recorder_get_plan (self->recorder);
   g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-
-  kiln_window_open (self->window, file);
+  kiln_session_open (self->session, (const char *[]){ path, NULL }, NULL);
   gtk_widget_destroy (self->dialog);
 }
 
@@ -134,8 +133,7 @@ static void
 start (Dialog *self, bool overwrite)
 {
   KilnRecordPlan *plan = kiln_record_form_get_plan (self->form);
-  GApplication *application =
-      G_APPLICATION (gtk_window_get_application (GTK_WINDOW (self->window)));
+  GApplication *application = g_application_get_default ();
 
   if (!plan)
     return;
@@ -249,19 +247,18 @@ build_buttons (Dialog *self)
 
 /* Starts from the recording in the window. Returns: (transfer none). */
 static KilnRecordForm *
-add_form (GtkWidget *content, KilnWindow *window, bool counts)
+add_form (GtkWidget *content, KilnSession *session, bool counts)
 {
-  KilnWorkspace *workspace = kiln_window_get_workspace (window);
-  KilnDocument *document = workspace ? kiln_workspace_get_document (workspace) : NULL;
+  KilnDocument *document = kiln_session_get_document (session);
   const KilnProfile *profile = document ? kiln_document_get_profile (document) : NULL;
   bool is_local = profile && !profile->recording.unpacked_dir;
   const char *const *program = is_local ? kiln_command_line_find_program (profile) : NULL;
   uint32_t function = profile && counts ? kiln_document_get_selection (document) : KILN_NONE;
-  GFile *file = is_local ? kiln_loader_get_file (kiln_window_get_loader (window)) : NULL;
+  GFile *file = is_local ? kiln_loader_get_state (kiln_session_get_loader (session))->file : NULL;
   g_autofree char *folder = file ? g_path_get_dirname (g_file_peek_path (file)) : NULL;
   g_autofree char *command = program ? kiln_command_line_quote (program) : NULL;
   g_autofree char *counted =
-      function != KILN_NONE ? kiln_format_short_name (profile->functions[function].name) : NULL;
+      function != KILN_NONE ? kiln_name_shorten (profile->functions[function].name) : NULL;
 
   GtkWidget *form =
       kiln_pack (content, GTK_WIDGET (kiln_record_form_new (command, folder, counted)), false);
@@ -278,17 +275,16 @@ add_form (GtkWidget *content, KilnWindow *window, bool counts)
   return KILN_RECORD_FORM (form);
 }
 
-static void
-show_dialog (GSimpleAction *action, GVariant *parameter, gpointer window)
+void
+kiln_record_dialog_show (GtkWindow *parent, KilnSession *session, bool counts)
 {
   Dialog *self = g_new0 (Dialog, 1);
   GtkWidget *content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 16, "kiln-dialog");
 
-  self->window = window;
-  self->form = add_form (content, window,
-                         g_str_equal (g_action_get_name (G_ACTION (action)), "count-calls"));
+  self->session = session;
+  self->form = add_form (content, session, counts);
   self->progress = kiln_pack (content, build_progress (self), true);
-  self->dialog = kiln_dialog_new (window, _ ("New Recording"), content);
+  self->dialog = kiln_dialog_new (parent, _ ("New Recording"), content);
   build_buttons (self);
   update_buttons (self);
   g_signal_connect_swapped (self->form, "changed", G_CALLBACK (update_buttons), self);
@@ -296,13 +292,4 @@ show_dialog (GSimpleAction *action, GVariant *parameter, gpointer window)
   gtk_widget_set_size_request (content, WIDTH, -1);
   gtk_widget_grab_focus (GTK_WIDGET (self->form));
   gtk_widget_show (self->dialog);
-}
-
-void
-kiln_record_install (KilnWindow *window)
-{
-  static const GActionEntry entries[] = { { "record", show_dialog },
-                                          { "count-calls", show_dialog } };
-
-  g_action_map_add_action_entries (G_ACTION_MAP (window), entries, G_N_ELEMENTS (entries), window);
 }

@@ -1,7 +1,9 @@
 /* Makes a recording and opens it. Closing the dialog stops perf and keeps what it recorded. */
 #pragma once
 
-#include "ui/shell/kiln-window.h"
+#include <gtk/gtk.h>
 
-/* Adds the actions win.record, and win.count-calls for the selected function. */
-void kiln_record_install (KilnWindow *window);
+#include "model/kiln-session.h"
+
+/* If it @counts, it starts from counting the calls of the selected function. */
+void kiln_record_dialog_show (GtkWindow *parent, KilnSession *session, bool counts);

@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "ui/common/kiln-widgets.h"
-#include "ui/flame/kiln-flame-view.h"
 #include "ui/saving/kiln-export-task.h"
 
 /* One with a heading starts a group. */
@@ -61,18 +60,18 @@ on_key_pressed (GtkWidget *button, GdkEventKey *event)
 }
 
 static KilnExportFormat
-suggest_format (const char *page)
+suggest_format (KilnDocument *document)
 {
-  if (g_str_equal (page, "flame"))
+  GAction *page = g_action_map_lookup_action (kiln_document_get_options (document), "page");
+
+  if (kiln_option_is (page, "flame"))
     return KILN_EXPORT_SVG;
-  return g_str_equal (page, "tree") ? KILN_EXPORT_TREE : KILN_EXPORT_FUNCTIONS;
+  return kiln_option_is (page, "tree") ? KILN_EXPORT_TREE : KILN_EXPORT_FUNCTIONS;
 }
 
 void
-kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
+kiln_export_dialog_show (GtkWindow *parent, KilnDocument *document, const KilnFlameScene *scene)
 {
-  KilnDocument *document = kiln_workspace_get_document (workspace);
-  GtkStack *pages = kiln_workspace_get_pages (workspace);
   const KilnDiff *diff = kiln_document_get_diff (document);
 
   if (!kiln_document_get_analysis (document))
@@ -81,9 +80,7 @@ kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
       return;
     }
 
-  KilnFlameScene scene =
-      kiln_flame_view_get_scene (KILN_FLAME_VIEW (gtk_stack_get_child_by_name (pages, "flame")));
-  KilnExportTask *task = kiln_export_task_new (document, &scene);
+  KilnExportTask *task = kiln_export_task_new (document, scene);
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 6, NULL);
   GtkWidget *dialog =
       kiln_save_dialog_new (parent, _ ("Export"), box, kiln_document_get_profile (document),
@@ -102,7 +99,7 @@ kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace)
       g_signal_connect (button, "key-press-event", G_CALLBACK (on_key_pressed), NULL);
       if (format == KILN_EXPORT_CALLERS || format == KILN_EXPORT_CALLEES)
         gtk_widget_set_sensitive (button, has_function);
-      if (format == suggest_format (gtk_stack_get_visible_child_name (pages)))
+      if (format == suggest_format (document))
         {
           gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (button), TRUE);
           gtk_widget_grab_focus (button);

@@ -1,6 +1,11 @@
-/* Export: the flame graph, a table or the stacks, as the window has filtered them. */
+/* Export: the flame graph, a table or the stacks, as the window shows them. */
 #pragma once
 
-#include "ui/shell/kiln-workspace.h"
+#include <gtk/gtk.h>
 
-void kiln_export_dialog_show (GtkWindow *parent, KilnWorkspace *workspace);
+#include "model/kiln-document.h"
+#include "render/kiln-flame-scene.h"
+
+/* Without a flame in @scene, pictures are of the whole top-down graph. */
+void
+kiln_export_dialog_show (GtkWindow *parent, KilnDocument *document, const KilnFlameScene *scene);

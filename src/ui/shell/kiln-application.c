@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-ownership.h"
 #include "kiln-resources.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
-#include "ui/shell/kiln-comparing.h"
 #include "ui/shell/kiln-preferences.h"
 #include "ui/shell/kiln-shortcuts.h"
 #include "ui/shell/kiln-window.h"
@@ -17,27 +17,16 @@ struct _KilnApplication
   GSettings *settings;
   KilnLoadOptions options;
   KilnQuery *query;
-  KilnLoader *first_base;
-  GPtrArray *first_loaders; /* those of the command line, until each has a window */
+  GStrv ownership;
+  KilnSession *first_session; /* that of the command line, until it has a window */
 };
 
 G_DEFINE_FINAL_TYPE (KilnApplication, kiln_application, GTK_TYPE_APPLICATION)
 
-KilnLoader *
-kiln_application_start_load (KilnApplication *self, const char *path)
+static KilnSession *
+new_session (KilnApplication *self)
 {
-  g_autoptr (GVariant) preferred = g_settings_get_value (self->settings, "debug-folders");
-  g_autofree const char **folders = g_variant_get_bytestring_array (preferred, NULL);
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  KilnLoadOptions options = self->options;
-
-  if (options.paths.debug_dirs)
-    g_strv_builder_addv (builder, (const char **) options.paths.debug_dirs);
-  g_strv_builder_addv (builder, folders);
-
-  g_auto (GStrv) debug_dirs = g_strv_builder_end (builder);
-  options.paths.debug_dirs = debug_dirs;
-  return kiln_loader_new (path, &options);
+  return kiln_session_new (&self->options, (const char *const *) self->ownership, self->settings);
 }
 
 /* This runs before GTK is set up, so the two go on side by side. */
@@ -46,6 +35,7 @@ handle_local_options (GApplication *application, GVariantDict *options)
 {
   KilnApplication *self = KILN_APPLICATION (application);
   g_autofree const char **paths = NULL;
+  g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   const char *input;
 
   if (g_variant_dict_contains (options, "version"))
@@ -54,59 +44,48 @@ handle_local_options (GApplication *application, GVariantDict *options)
       return EXIT_SUCCESS;
     }
   if (g_variant_dict_lookup (options, "input", "^&ay", &input))
-    g_ptr_array_add (self->first_loaders, kiln_application_start_load (self, input));
+    g_ptr_array_add (files, g_strdup (input));
   g_variant_dict_lookup (options, G_OPTION_REMAINING, "^a&ay", &paths);
   for (size_t i = 0; paths && paths[i]; i++)
     {
       g_autofree char *local = g_str_has_prefix (paths[i], "file://")
                                    ? g_filename_from_uri (paths[i], NULL, NULL)
                                    : NULL;
-      g_ptr_array_add (self->first_loaders,
-                       kiln_application_start_load (self, local ? local : paths[i]));
+      g_ptr_array_add (files, g_strdup (local ? local : paths[i]));
     }
+  self->first_session = new_session (self);
   if (!g_variant_dict_lookup (options, "compare", "^&ay", &input))
-    return -1;
-  if (self->first_loaders->len > 1)
+    {
+      kiln_session_open (self->first_session, files->len ? (const char **) files->pdata : NULL,
+                         self->query);
+      return -1;
+    }
+  if (files->len > 1)
     {
       g_printerr (
           "%s\n",
           _ ("kiln: --compare takes one earlier recording, as in “kiln BASE --compare NEW”."));
       return 2;
     }
-  self->first_base = self->first_loaders->len > 0
-                         ? g_ptr_array_steal_index (self->first_loaders, 0)
-                         : kiln_application_start_load (self, KILN_OLD_RECORDING);
-  g_ptr_array_add (self->first_loaders, kiln_application_start_load (self, input));
+  kiln_session_open (self->first_session, (const char *[]){ input, NULL }, self->query);
+  kiln_session_compare (self->first_session, files->len ? files->pdata[0] : KILN_OLD_RECORDING);
   return -1;
-}
-
-static void
-add_window (KilnApplication *self, KilnLoader *loader)
-{
-  KilnWindow *window = kiln_window_new (GTK_APPLICATION (self));
-
-  kiln_window_load (window, loader, self->query);
-  kiln_window_compare (window, self->first_base);
-  g_clear_object (&self->first_base);
-  gtk_widget_show (GTK_WIDGET (window));
 }
 
 static void
 activate (GApplication *application)
 {
   KilnApplication *self = KILN_APPLICATION (application);
+  g_autoptr (KilnSession) session =
+      self->first_session ? g_steal_pointer (&self->first_session) : new_session (self);
 
-  if (self->first_loaders->len == 0)
-    add_window (self, NULL);
-  for (uint32_t i = 0; i < self->first_loaders->len; i++)
-    add_window (self, self->first_loaders->pdata[i]);
-  g_ptr_array_set_size (self->first_loaders, 0);
+  gtk_widget_show (GTK_WIDGET (kiln_window_new (GTK_APPLICATION (self), session)));
 }
 
 static void
 new_window (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  add_window (self, NULL);
+  activate (self);
 }
 
 static void
@@ -150,8 +129,8 @@ startup (GApplication *application)
     { "about", show_about },
     { "quit", quit },
   };
-  static const char *const keys[] = { "show-timeline", "show-side-panel", "icicle",
-                                      "sort-by-name" };
+  static const char *const keys[] = { "show-timeline", "show-side-panel", "icicle", "sort-by-name",
+                                      "color-by-binary" };
   KilnApplication *self = KILN_APPLICATION (application);
 
   G_APPLICATION_CLASS (kiln_application_parent_class)->startup (application);
@@ -179,8 +158,8 @@ finalize (GObject *object)
 {
   KilnApplication *self = KILN_APPLICATION (object);
 
-  g_ptr_array_unref (self->first_loaders);
-  g_clear_object (&self->first_base);
+  g_clear_object (&self->first_session);
+  g_strfreev (self->ownership);
   kiln_query_free (self->query);
   kiln_load_options_clear (&self->options);
   g_object_unref (self->settings);
@@ -223,8 +202,8 @@ kiln_application_init (KilnApplication *self)
 
   self->settings = kiln_settings_new ();
   self->query = kiln_query_new ();
-  self->first_loaders = g_ptr_array_new_with_free_func (g_object_unref);
   g_application_add_main_option_entries (application, entries);
   g_application_add_option_group (application, kiln_query_get_option_group (self->query));
   g_application_add_option_group (application, kiln_load_options_get_group (&self->options));
+  g_application_add_option_group (application, kiln_ownership_get_option_group (&self->ownership));
 }

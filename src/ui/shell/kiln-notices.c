@@ -3,20 +3,31 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "model/kiln-fetcher.h"
+#include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
-#include "ui/shell/kiln-status-pages.h"
+
+typedef enum
+{
+  STATUS_NONE,
+  STATUS_WORKING,
+  STATUS_OUTDATED,
+  STATUS_FAILED,
+} Status;
 
 struct _KilnNotices
 {
   GtkBox parent_instance;
+
+  Status status;
+  gconstpointer loader; /* that the bars are about; only to compare */
+  GtkWidget *status_box;
 };
 
 G_DEFINE_FINAL_TYPE (KilnNotices, kiln_notices, GTK_TYPE_BOX)
 
 /* Adds a bar around @content. Without a @button it has one that closes it. Returns: the bar. */
 static GtkWidget *
-add_bar (KilnNotices *self, GtkMessageType type, GtkWidget *content, GtkWidget *button)
+add_bar (gpointer box, GtkMessageType type, GtkWidget *content, GtkWidget *button)
 {
   GtkWidget *bar = g_object_new (GTK_TYPE_INFO_BAR, "message-type", type, "show-close-button",
                                  button == NULL, "visible", TRUE, NULL);
@@ -25,22 +36,22 @@ add_bar (KilnNotices *self, GtkMessageType type, GtkWidget *content, GtkWidget *
   if (button)
     gtk_container_add (GTK_CONTAINER (gtk_info_bar_get_action_area (GTK_INFO_BAR (bar))), button);
   g_signal_connect (bar, "response", G_CALLBACK (gtk_widget_destroy), NULL);
-  return kiln_pack (self, bar, false);
+  return kiln_pack (box, bar, false);
 }
 
-void
-kiln_notices_clear (KilnNotices *self)
+static void
+add_problem (gpointer box, const char *text, const GError *error)
 {
-  kiln_remove_children (self);
+  g_autofree char *cause = error ? kiln_format_printable (error->message) : NULL;
+  g_autofree char *message = g_strjoin ("\n", text, cause, NULL);
+
+  add_bar (box, GTK_MESSAGE_WARNING, kiln_paragraph_new (message, NULL), NULL);
 }
 
 void
 kiln_notices_show_problem (KilnNotices *self, const char *text, const GError *error)
 {
-  g_autofree char *cause = error ? kiln_format_printable (error->message) : NULL;
-  g_autofree char *message = g_strjoin ("\n", text, cause, NULL);
-
-  add_bar (self, GTK_MESSAGE_WARNING, kiln_paragraph_new (message, NULL), NULL);
+  add_problem (self, text, error);
 }
 
 static gboolean
@@ -60,73 +71,48 @@ kiln_notices_show_done (KilnNotices *self, const char *text)
                               g_object_unref);
 }
 
-void
-kiln_notices_show_changed (KilnNotices *self)
-{
-  kiln_notices_clear (self);
-  add_bar (self, GTK_MESSAGE_INFO,
-           kiln_paragraph_new (_ ("The recording has changed on disk."), NULL),
-           kiln_button_new (_ ("_Reload"), "win.reload", NULL));
-}
-
-void
-kiln_notices_show_loading (KilnNotices *self, KilnLoader *loader)
-{
-  kiln_notices_clear (self);
-  add_bar (self, GTK_MESSAGE_OTHER, kiln_load_progress_new (loader),
-           kiln_button_new (_ ("_Cancel"), "win.cancel", NULL));
-}
-
-static gboolean
-update_fetch_progress (gpointer bar)
-{
-  const char *binary;
-  double fraction = kiln_fetcher_get_progress (g_object_get_data (bar, "fetcher"), &binary);
-  g_autofree char *name = binary ? kiln_format_printable (binary) : NULL;
-  g_autofree char *text = name ? g_strdup_printf (_ ("Downloading debug information for %s"), name)
-                               : g_strdup (_ ("Looking for debug information on the network"));
-
-  kiln_progress_bar_set (bar, fraction, text);
-  return G_SOURCE_CONTINUE;
-}
-
 static void
-on_fetched (GtkWidget *bar, guint n_files)
+update (KilnNotices *self, KilnSession *session)
 {
-  g_autoptr (KilnLoader) loader = g_object_ref (g_object_get_data (G_OBJECT (bar), "loader"));
+  KilnLoader *loader =
+      kiln_session_get_document (session) ? kiln_session_get_loader (session) : NULL;
+  const KilnLoaderState *state = loader ? kiln_loader_get_state (loader) : &(KilnLoaderState){ 0 };
+  Status status = state->loading || state->fetching ? STATUS_WORKING
+                  : state->outdated                 ? STATUS_OUTDATED
+                  : state->error                    ? STATUS_FAILED
+                                                    : STATUS_NONE;
 
-  gtk_widget_destroy (bar);
-  if (n_files > 0 && kiln_loader_get_file (loader))
-    kiln_loader_reload (loader);
-}
-
-void
-kiln_notices_fetch (KilnNotices *self, KilnLoader *loader, const KilnProfile *profile)
-{
-  KilnFetcher *fetcher =
-      g_object_get_data (G_OBJECT (loader), "kiln-fetched") ? NULL : kiln_fetcher_new (profile);
-
-  if (!fetcher)
+  if (loader != self->loader)
+    {
+      kiln_remove_children (self);
+      self->status_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+    }
+  else if (status == self->status)
     return;
-
-  /* The progress bar owns the fetcher, so closing the notice cancels. */
-  GtkWidget *progress = gtk_progress_bar_new ();
-  GtkWidget *cancel = kiln_button_new (_ ("_Cancel"), NULL, NULL);
-  GtkWidget *bar = add_bar (self, GTK_MESSAGE_OTHER, progress, cancel);
-
-  g_object_set_data (G_OBJECT (loader), "kiln-fetched", loader);
-  g_object_set_data_full (G_OBJECT (progress), "fetcher", fetcher, g_object_unref);
-  g_object_set_data_full (G_OBJECT (bar), "loader", g_object_ref (loader), g_object_unref);
-  g_signal_connect_object (fetcher, "finished", G_CALLBACK (on_fetched), bar, G_CONNECT_SWAPPED);
-  g_signal_connect_swapped (cancel, "clicked", G_CALLBACK (gtk_widget_destroy), bar);
-  kiln_progress_bar_poll (progress, update_fetch_progress);
+  self->loader = loader;
+  self->status = status;
+  kiln_remove_children (self->status_box);
+  if (status == STATUS_WORKING)
+    add_bar (self->status_box, GTK_MESSAGE_OTHER, kiln_load_progress_new (loader),
+             kiln_button_new (_ ("_Cancel"), "win.cancel", NULL));
+  else if (status == STATUS_OUTDATED)
+    add_bar (self->status_box, GTK_MESSAGE_INFO,
+             kiln_paragraph_new (_ ("The recording has changed on disk."), NULL),
+             kiln_button_new (_ ("_Reload"), "win.reload", NULL));
+  else if (status == STATUS_FAILED)
+    add_problem (self->status_box,
+                 _ ("The recording could not be loaded again, so this is the earlier one."),
+                 state->error);
 }
 
 GtkWidget *
-kiln_notices_new (void)
+kiln_notices_new (KilnSession *session)
 {
-  return g_object_new (KILN_TYPE_NOTICES, "orientation", GTK_ORIENTATION_VERTICAL, "visible", TRUE,
-                       NULL);
+  KilnNotices *self = g_object_new (KILN_TYPE_NOTICES, "orientation", GTK_ORIENTATION_VERTICAL,
+                                    "visible", TRUE, NULL);
+
+  g_signal_connect_object (session, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
 }
 
 static void

@@ -38,15 +38,15 @@ add_filter (GtkFileChooser *chooser, const char *name, const char *const *patter
   gtk_file_chooser_add_filter (chooser, filter);
 }
 
-GtkFileChooser *
-kiln_recording_chooser_new (KilnWindow *window, const char *title)
+/* Returns: (transfer none): a dialog, not yet shown, in the folder of the window's recording. */
+static GtkFileChooser *
+new_chooser (KilnWindow *window, const char *title)
 {
   GtkFileChooser *chooser =
       kiln_file_chooser_new (GTK_WINDOW (window), title, GTK_FILE_CHOOSER_ACTION_OPEN);
-  KilnLoader *loader = kiln_window_get_loader (window);
-  g_autoptr (GFile) folder = loader && kiln_loader_get_file (loader)
-                                 ? g_file_get_parent (kiln_loader_get_file (loader))
-                                 : NULL;
+  KilnLoader *loader = kiln_session_get_loader (kiln_window_get_session (window));
+  GFile *file = loader ? kiln_loader_get_state (loader)->file : NULL;
+  g_autoptr (GFile) folder = file ? g_file_get_parent (file) : NULL;
 
   add_filter (chooser, _ ("Recordings"),
               (const char *[]){ "*.data", "*.data.*", "*.perf", "*.tar", "*.tar.*", NULL });
@@ -59,9 +59,35 @@ kiln_recording_chooser_new (KilnWindow *window, const char *title)
 static void
 choose (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  GtkFileChooser *chooser = kiln_recording_chooser_new (window, _ ("Open a Recording"));
+  GtkFileChooser *chooser = new_chooser (window, _ ("Open a Recording"));
 
   g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), window);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+static void
+on_base_chosen (GtkFileChooser *chooser, int response, KilnWindow *window)
+{
+  g_autofree char *path =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename (chooser) : NULL;
+
+  if (path && kiln_window_get_workspace (window))
+    kiln_session_compare (kiln_window_get_session (window), path);
+}
+
+static void
+choose_base (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  KilnSession *session = kiln_window_get_session (window);
+  GtkFileChooser *chooser = new_chooser (window, _ ("Compare with an Earlier Recording"));
+  g_autofree char *name =
+      g_strconcat (kiln_loader_get_state (kiln_session_get_loader (session))->name, ".old", NULL);
+  g_autofree char *old = kiln_session_find_sibling (session, name);
+
+  if (old)
+    gtk_file_chooser_set_filename (chooser, old);
+  g_object_set (chooser, "accept-label", _ ("C_ompare"), NULL);
+  g_signal_connect (chooser, "response", G_CALLBACK (on_base_chosen), window);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 
@@ -73,8 +99,7 @@ on_dropped (KilnWindow *window, GdkDragContext *context, int x, int y, GtkSelect
   for (size_t i = 0; uris && uris[i]; i++)
     {
       g_autoptr (GFile) file = g_file_new_for_uri (uris[i]);
-      KilnWindow *target =
-          i == 0 ? window : kiln_window_new (gtk_window_get_application (GTK_WINDOW (window)));
+      KilnWindow *target = i == 0 ? window : kiln_window_new_beside (window);
 
       kiln_window_open (target, file);
       gtk_widget_show (GTK_WIDGET (target));
@@ -84,7 +109,9 @@ on_dropped (KilnWindow *window, GdkDragContext *context, int x, int y, GtkSelect
 void
 kiln_opening_install (KilnWindow *window)
 {
-  static const GActionEntry entries[] = { { "open", choose }, { "open-uri", open_uri, "s" } };
+  static const GActionEntry entries[] = { { "open", choose },
+                                          { "open-uri", open_uri, "s" },
+                                          { "compare", choose_base } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (window), entries, G_N_ELEMENTS (entries), window);
   gtk_drag_dest_set (GTK_WIDGET (window), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
@@ -124,15 +151,11 @@ new_recent_button (GtkRecentInfo *info)
   g_autofree char *shown = kiln_format_printable (path ? path : "");
   g_autofree char *name = g_path_get_basename (shown);
   g_autofree char *folder = g_path_get_dirname (shown);
-  GtkWidget *row = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL);
+  GtkWidget *button =
+      kiln_choice_button_new (name, folder, "win.open-uri", gtk_recent_info_get_uri (info));
 
-  kiln_pack (row, kiln_label_new (name, NULL), false);
-  g_object_set (kiln_pack (row, kiln_label_new (folder, "dim-label"), true), "xalign", 1.0,
-                "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 28, NULL);
-  return kiln_styled (g_object_new (GTK_TYPE_BUTTON, "child", row, "action-target",
-                                    g_variant_new_string (gtk_recent_info_get_uri (info)),
-                                    "action-name", "win.open-uri", "tooltip-text", shown, NULL),
-                      "flat");
+  gtk_widget_set_tooltip_text (button, shown);
+  return button;
 }
 
 GtkWidget *

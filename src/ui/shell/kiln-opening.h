@@ -3,10 +3,8 @@
 
 #include "ui/shell/kiln-window.h"
 
-/* Makes @window a drop target, and adds the actions win.open and win.open-uri (s). */
+/* Makes @window a drop target, and adds the actions win.open, win.open-uri (s) and win.compare. */
 void kiln_opening_install (KilnWindow *window);
-/* Returns: (transfer none): a dialog, not yet shown, in the folder of the window's recording. */
-GtkFileChooser *kiln_recording_chooser_new (KilnWindow *window, const char *title);
 
 /* Returns: (transfer floating): Open, with a menu of recent files beside it. */
 GtkWidget *kiln_open_button_new (KilnWindow *window);

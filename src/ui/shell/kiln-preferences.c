@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-format.h"
 #include "ui/common/kiln-widgets.h"
 
 static GtkWidget *
@@ -24,34 +25,34 @@ add_switch (GtkWidget *card, GSettings *settings, const char *key, const char *t
 }
 
 static GStrv
-get_folders (GSettings *settings)
+get_items (GSettings *settings, const char *key)
 {
-  g_autoptr (GVariant) value = g_settings_get_value (settings, "debug-folders");
+  g_autoptr (GVariant) value = g_settings_get_value (settings, key);
 
   return g_variant_dup_bytestring_array (value, NULL);
 }
 
 static void
-set_folder_listed (GSettings *settings, const char *folder, bool listed)
+set_listed (GSettings *settings, const char *key, const char *item, bool listed)
 {
-  g_auto (GStrv) before = get_folders (settings);
+  g_auto (GStrv) before = get_items (settings, key);
   g_autoptr (GPtrArray) after = g_ptr_array_new ();
 
   for (char **other = before; *other; other++)
-    if (!g_str_equal (*other, folder))
+    if (!g_str_equal (*other, item))
       g_ptr_array_add (after, *other);
   if (listed)
-    g_ptr_array_add (after, (char *) folder);
-  g_settings_set_value (settings, "debug-folders",
+    g_ptr_array_add (after, (char *) item);
+  g_settings_set_value (settings, key,
                         g_variant_new_bytestring_array ((const char **) after->pdata, after->len));
 }
 
 static void
 on_remove_clicked (GObject *button, GSettings *settings)
 {
-  g_autofree char *folder = g_strdup (g_object_get_data (button, "folder"));
+  g_autofree char *item = g_strdup (g_object_get_data (button, "item"));
 
-  set_folder_listed (settings, folder, false);
+  set_listed (settings, g_object_get_data (button, "key"), item, false);
 }
 
 static void
@@ -61,7 +62,7 @@ on_folder_chosen (GtkFileChooser *chooser, int response, GSettings *settings)
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename (chooser) : NULL;
 
   if (folder)
-    set_folder_listed (settings, folder, true);
+    set_listed (settings, "debug-folders", folder, true);
 }
 
 static void
@@ -76,23 +77,37 @@ on_add_clicked (GtkWidget *button, GSettings *settings)
 }
 
 static void
-list_folders (GtkWidget *card, const char *key, GSettings *settings)
+list_items (GtkWidget *card, const char *key, GSettings *settings)
 {
-  g_auto (GStrv) folders = get_folders (settings);
+  g_auto (GStrv) items = get_items (settings, key);
+  bool are_folders = g_str_equal (key, "debug-folders");
 
   kiln_remove_children (card);
-  for (char **folder = folders; *folder; folder++)
+  for (char **item = items; *item; item++)
     {
-      g_autofree char *name = g_filename_display_name (*folder);
+      g_autofree char *name = kiln_format_printable (*item + (!are_folders && **item));
+      g_autofree char *text = g_strdup_printf (are_folders     ? "%s"
+                                               : **item == '+' ? _ ("Yours: %s")
+                                                               : _ ("Not yours: %s"),
+                                               name);
       GtkWidget *button = add_row (
-          card, name, kiln_icon_button_new ("list-remove-symbolic", _ ("Remove the Folder"), NULL));
+          card, text,
+          kiln_icon_button_new ("list-remove-symbolic",
+                                are_folders ? _ ("Remove the Folder") : _ ("Forget This"), NULL));
 
-      g_object_set_data_full (G_OBJECT (button), "folder", g_strdup (*folder), g_free);
+      g_object_set_data (G_OBJECT (button), "key", (gpointer) g_intern_string (key));
+      g_object_set_data_full (G_OBJECT (button), "item", g_strdup (*item), g_free);
       g_signal_connect (button, "clicked", G_CALLBACK (on_remove_clicked), settings);
     }
-  g_signal_connect (
-      kiln_pack (card, kiln_button_new (_ ("_Add a Folder…"), NULL, "flat kiln-row"), false),
-      "clicked", G_CALLBACK (on_add_clicked), settings);
+  if (are_folders)
+    g_signal_connect (
+        kiln_pack (card, kiln_button_new (_ ("_Add a Folder…"), NULL, "flat kiln-row"), false),
+        "clicked", G_CALLBACK (on_add_clicked), settings);
+  else if (!*items)
+    kiln_pack (card,
+               kiln_paragraph_new (_ ("Kiln decides. Right-click a function to overrule it."),
+                                   "dim-label kiln-row"),
+               false);
 }
 
 static GtkWidget *
@@ -100,6 +115,16 @@ add_card (GtkWidget *box, const char *heading)
 {
   kiln_pack (box, kiln_label_new (heading, "kiln-heading"), false);
   return kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
+}
+
+static void
+add_list (GtkWidget *box, const char *heading, GSettings *settings, const char *key)
+{
+  GtkWidget *card = add_card (box, heading);
+  g_autofree char *signal = g_strconcat ("changed::", key, NULL);
+
+  g_signal_connect_object (settings, signal, G_CALLBACK (list_items), card, G_CONNECT_SWAPPED);
+  list_items (card, key, settings);
 }
 
 void
@@ -121,10 +146,8 @@ kiln_preferences_show (GtkWindow *parent, GSettings *settings)
   kiln_set_accessible_name (editor, _ ("Editor command"));
   g_settings_bind (settings, "editor-command", editor, "text", G_SETTINGS_BIND_DEFAULT);
 
-  card = add_card (box, _ ("Folders with Binaries and Debug Files"));
-  g_signal_connect_object (settings, "changed::debug-folders", G_CALLBACK (list_folders), card,
-                           G_CONNECT_SWAPPED);
-  list_folders (card, NULL, settings);
+  add_list (box, _ ("Folders with Binaries and Debug Files"), settings, "debug-folders");
+  add_list (box, _ ("Whose Code It Is"), settings, "ownership");
   gtk_window_set_default_size (GTK_WINDOW (dialog), 480, -1);
   gtk_widget_show (dialog);
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
+#include "explain/kiln-health.h"
+#include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/shell/kiln-opening.h"
 
@@ -50,8 +52,8 @@ add_recording_hint (GtkWidget *page, const char *text)
   kiln_pack (page, kiln_command_new ("kiln-cli record -- ./program"), false);
 }
 
-GtkWidget *
-kiln_welcome_page_new (void)
+static GtkWidget *
+new_welcome_page (void)
 {
   GtkWidget *page = new_page (KILN_APPLICATION_ID, _ ("See Where the Time Goes"),
                               _ ("Open a recording made with perf, or drop one here."));
@@ -72,39 +74,15 @@ kiln_welcome_page_new (void)
 }
 
 static gboolean
-update_load_progress (gpointer bar)
-{
-  const char *stages[] = { [KILN_LOAD_UNPACKING] = _ ("Unpacking"),
-                           [KILN_LOAD_READING] = _ ("Reading samples and their stacks"),
-                           [KILN_LOAD_NAMING] = _ ("Looking up names") };
-  KilnLoadStage stage;
-  double fraction = kiln_loader_get_progress (g_object_get_data (bar, "loader"), &stage);
-
-  kiln_progress_bar_set (bar, fraction, stages[stage]);
-  return G_SOURCE_CONTINUE;
-}
-
-GtkWidget *
-kiln_load_progress_new (KilnLoader *loader)
-{
-  GtkWidget *bar = gtk_progress_bar_new ();
-
-  g_object_set_data_full (G_OBJECT (bar), "loader", g_object_ref (loader), g_object_unref);
-  kiln_progress_bar_poll (bar, update_load_progress);
-  return bar;
-}
-
-static gboolean
 reveal (gpointer page)
 {
   gtk_widget_show (page);
   return G_SOURCE_REMOVE;
 }
 
-GtkWidget *
-kiln_loading_page_new (KilnLoader *loader)
+static GtkWidget *
+new_loading_page (KilnLoader *loader, const char *name)
 {
-  g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
   g_autofree char *title = g_strdup_printf (_ ("Loading %s"), name);
   GtkWidget *page = new_page (NULL, title, NULL);
 
@@ -124,10 +102,29 @@ add_retry_buttons (GtkWidget *page, const char *reload_label)
   kiln_pack (buttons, kiln_button_new (_ ("Open _Another…"), "win.open", "suggested-action"), true);
 }
 
-GtkWidget *
-kiln_failed_page_new (KilnLoader *loader, const GError *error)
+static GtkWidget *
+new_choice_page (const GArray *choices)
 {
-  g_autofree char *name = kiln_format_printable (kiln_loader_get_name (loader));
+  GtkWidget *page = new_page (KILN_APPLICATION_ID "-symbolic", _ ("Which Recording?"),
+                              _ ("These count different events, so they cannot be shown as one."));
+  GtkWidget *list =
+      kiln_pack (page, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
+
+  for (uint32_t i = 0; i < choices->len; i++)
+    {
+      const KilnLoadChoice *choice = &g_array_index (choices, KilnLoadChoice, i);
+      g_autofree char *name = kiln_format_excerpt (choice->name);
+      g_autofree char *events = kiln_format_excerpt (choice->events);
+
+      kiln_pack (list, kiln_choice_button_new (name, events, "win.choose-recording", choice->name),
+                 false);
+    }
+  return kiln_scrolled_new (page, GTK_POLICY_NEVER);
+}
+
+static GtkWidget *
+new_failed_page (const char *name, const GError *error)
+{
   g_autofree char *title = g_strdup_printf (_ ("Could Not Open %s"), name);
   g_autofree char *cause = kiln_format_printable (error->message);
   GtkWidget *page = new_page ("dialog-warning-symbolic", title, cause);
@@ -136,17 +133,32 @@ kiln_failed_page_new (KilnLoader *loader, const GError *error)
   return page;
 }
 
-GtkWidget *
-kiln_empty_page_new (const KilnProfile *profile)
+static GtkWidget *
+new_empty_page (const KilnProfile *profile)
 {
+  g_autoptr (GPtrArray) diagnostics = kiln_health_check (profile);
+  const KilnDiagnostic *cause = diagnostics->len > 0 ? diagnostics->pdata[0] : NULL;
   GtkWidget *page =
-      new_page (KILN_APPLICATION_ID "-symbolic", _ ("No Samples"),
-                profile->recording.damage
-                    ? profile->recording.damage
-                    : _ ("The recording is sound, but perf took no sample. The program may have "
-                         "ended at once or only waited, or the event never happened."));
+      new_page (KILN_APPLICATION_ID "-symbolic", _ ("No Samples"), cause ? cause->message : NULL);
 
   add_retry_buttons (page, _ ("_Reload"));
   add_recording_hint (page, _ ("Let the program work for a second or more"));
   return page;
+}
+
+GtkWidget *
+kiln_status_page_new (KilnLoader *loader)
+{
+  if (!loader)
+    return new_welcome_page ();
+
+  const KilnLoaderState *state = kiln_loader_get_state (loader);
+  g_autofree char *name = kiln_format_printable (state->name);
+
+  if (state->loading)
+    return new_loading_page (loader, name);
+  if (g_error_matches (state->error, KILN_LOAD_ERROR, KILN_LOAD_ERROR_SEVERAL))
+    return new_choice_page (kiln_load_error_get_choices (state->error));
+  return state->error ? new_failed_page (name, state->error)
+                      : new_empty_page (state->codebase->profile);
 }

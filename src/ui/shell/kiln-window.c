@@ -7,11 +7,10 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/compare/kiln-compare-bar.h"
+#include "ui/flame/kiln-flame-view.h"
 #include "ui/record/kiln-record-dialog.h"
 #include "ui/saving/kiln-export-dialog.h"
 #include "ui/saving/kiln-share-dialog.h"
-#include "ui/shell/kiln-application.h"
-#include "ui/shell/kiln-comparing.h"
 #include "ui/shell/kiln-notices.h"
 #include "ui/shell/kiln-opening.h"
 #include "ui/shell/kiln-shortcuts.h"
@@ -26,73 +25,135 @@ struct _KilnWindow
   GtkWidget *switcher;
   GtkWidget *content;
   KilnNotices *notices;
-  KilnCompareBar *compare_bar;
-
   GSettings *settings;
-  KilnLoader *loader;
-  KilnQuery *first_query;
-  KilnWorkspace *workspace;
+  KilnSession *session;
+  KilnWorkspace *workspace; /* (nullable) */
   bool awaits_paint;
+  bool begins_tour; /* once the example has loaded */
 };
 
 G_DEFINE_FINAL_TYPE (KilnWindow, kiln_window, GTK_TYPE_APPLICATION_WINDOW)
 
+/* Returns: (transfer none): a state with nothing in it for no @loader. */
+static const KilnLoaderState *
+get_state (KilnLoader *loader)
+{
+  static const KilnLoaderState none = { 0 };
+
+  return loader ? kiln_loader_get_state (loader) : &none;
+}
+
 static void
 update_title (KilnWindow *self)
 {
-  g_autofree char *name =
-      self->loader ? kiln_format_printable (kiln_loader_get_name (self->loader)) : NULL;
-  bool loading = self->loader && (self->awaits_paint || kiln_loader_is_loading (self->loader));
+  const KilnLoaderState *state = get_state (kiln_session_get_loader (self->session));
+  g_autofree char *name = state->name ? kiln_format_printable (state->name) : NULL;
   g_autofree char *title =
-      name ? g_strdup_printf (loading ? _ ("Loading %s — Kiln") : _ ("%s — Kiln"), name)
+      name ? g_strdup_printf (
+          self->awaits_paint || state->loading ? _ ("Loading %s — Kiln") : _ ("%s — Kiln"), name)
            : g_strdup (_ ("Kiln"));
 
   gtk_window_set_title (GTK_WINDOW (self), title);
   gtk_label_set_text (GTK_LABEL (self->title), name ? name : title);
 }
 
+/* Returns: (nullable): the selected function. */
+static const KilnFunction *
+get_function (KilnWindow *self)
+{
+  KilnDocument *document = kiln_session_get_document (self->session);
+  uint32_t function = document ? kiln_document_get_selection (document) : KILN_NONE;
+
+  return function == KILN_NONE ? NULL : &kiln_document_get_profile (document)->functions[function];
+}
+
 static void
 update_actions (KilnWindow *self)
 {
-  const KilnLoader *base = kiln_window_get_base (self);
-  bool has_file = self->loader && kiln_loader_get_file (self->loader);
+  KilnLoader *loader = kiln_session_get_loader (self->session);
+  const KilnLoaderState *base = get_state (kiln_session_get_base (self->session));
+  const KilnFunction *function = get_function (self);
+  g_autofree char *old = kiln_session_find_sibling (self->session, KILN_OLD_RECORDING);
+  bool has_owner = function && function->kind != KILN_CODE_UNKNOWN;
   const struct
   {
     const char *name;
-    bool enabled;
+    bool enabled, state;
   } actions[] = {
-    { "reload", has_file },
-    { "binaries", self->workspace != NULL },
-    { "export", self->workspace != NULL },
-    { "share", self->workspace != NULL },
-    { "compare", self->workspace != NULL },
-    { "compare-old", self->workspace && kiln_comparing_has_old (self) },
-    { "stop-comparing", base != NULL },
-    { "swap", has_file && base && kiln_loader_get_file (kiln_window_get_base (self)) },
+    { "reload", get_state (loader)->file },
+    { "binaries", self->workspace },
+    { "export", self->workspace },
+    { "share", self->workspace },
+    { "compare", self->workspace },
+    { "compare-old", self->workspace && old },
+    { "stop-comparing", base->name },
+    { "swap", base->codebase && base->codebase->profile->n_samples > 0 },
+    { "repair", self->workspace && get_state (loader)->file,
+      !loader || !kiln_loader_get_options (loader)->no_repair },
+    { "own-library", has_owner, has_owner && function->kind == KILN_CODE_OWN },
+    { "own-folder", has_owner && function->file, has_owner && function->kind == KILN_CODE_OWN },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (actions); i++)
-    g_simple_action_set_enabled (
-        G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), actions[i].name)),
-        actions[i].enabled);
+    {
+      GAction *action = g_action_map_lookup_action (G_ACTION_MAP (self), actions[i].name);
+
+      g_simple_action_set_enabled (G_SIMPLE_ACTION (action), actions[i].enabled);
+      if (g_action_get_state_type (action))
+        g_simple_action_set_state (G_SIMPLE_ACTION (action),
+                                   g_variant_new_boolean (actions[i].state));
+    }
 }
 
-/* Shows @child: a workspace or a status page. */
 static void
-set_content (KilnWindow *self, GtkWidget *child)
+on_document_changed (KilnWindow *self, KilnAspects aspects)
 {
-  self->workspace = KILN_IS_WORKSPACE (child) ? KILN_WORKSPACE (child) : NULL;
-  self->awaits_paint = self->workspace != NULL;
-  kiln_workspace_export_actions (self->workspace, GTK_WIDGET (self));
-  gtk_stack_switcher_set_stack (GTK_STACK_SWITCHER (self->switcher),
-                                self->workspace ? kiln_workspace_get_pages (self->workspace)
-                                                : NULL);
-  gtk_widget_set_visible (self->switcher, self->workspace != NULL);
-  kiln_remove_children (self->content);
-  kiln_pack (self->content, child, true);
+  if (aspects & KILN_ASPECT_SELECTION)
+    update_actions (self);
+}
 
-  kiln_compare_bar_set_document (
-      self->compare_bar, self->workspace ? kiln_workspace_get_document (self->workspace) : NULL);
+static void
+add_workspace (KilnWindow *self, KilnDocument *document)
+{
+  const GError *error = kiln_session_get_query_error (self->session);
+
+  self->workspace = kiln_workspace_new (document);
+  g_signal_connect_object (document, "changed", G_CALLBACK (on_document_changed), self,
+                           G_CONNECT_SWAPPED);
+  kiln_pack (self->content, kiln_compare_bar_new (self->session), false);
+
+  GtkWidget *tour = kiln_tour_bar_new (self->session, self->begins_tour);
+  if (tour)
+    kiln_pack (self->content, tour, false);
+  kiln_pack (self->content, GTK_WIDGET (self->workspace), true);
+  if (error)
+    kiln_notices_show_problem (self->notices,
+                               _ ("The filters from the command line were left out."), error);
+  self->begins_tour = false;
+}
+
+static void
+update (KilnWindow *self)
+{
+  KilnDocument *document = kiln_session_get_document (self->session);
+
+  if (!self->workspace || document != kiln_workspace_get_document (self->workspace))
+    {
+      self->workspace = NULL;
+      gtk_stack_switcher_set_stack (GTK_STACK_SWITCHER (self->switcher), NULL);
+      kiln_remove_children (self->content);
+      if (document)
+        add_workspace (self, document);
+      else
+        kiln_pack (self->content, kiln_status_page_new (kiln_session_get_loader (self->session)),
+                   true);
+      self->awaits_paint = document != NULL;
+      kiln_workspace_export_actions (self->workspace, GTK_WIDGET (self));
+      if (document)
+        gtk_stack_switcher_set_stack (GTK_STACK_SWITCHER (self->switcher),
+                                      kiln_workspace_get_pages (self->workspace));
+      gtk_widget_set_visible (self->switcher, document != NULL);
+    }
   update_actions (self);
   update_title (self);
 }
@@ -106,151 +167,24 @@ on_after_paint (KilnWindow *self)
     return;
   self->awaits_paint = false;
   update_title (self);
-  kiln_remember_recent (kiln_loader_get_file (self->loader));
-}
-
-static void
-on_started (KilnWindow *self)
-{
-  if (self->workspace)
-    kiln_notices_show_loading (self->notices, self->loader);
-  else
-    set_content (self, kiln_loading_page_new (self->loader));
-  update_title (self);
-}
-
-static void
-on_loaded (KilnWindow *self, const KilnProfile *profile)
-{
-  const KilnSearchPaths *paths = &kiln_loader_get_options (self->loader)->paths;
-  g_autoptr (KilnQuery) query =
-      self->first_query ? g_steal_pointer (&self->first_query) : kiln_query_new ();
-  g_autoptr (GError) error = NULL;
-
-  kiln_notices_clear (self->notices);
-  if (profile->n_samples == 0)
-    {
-      set_content (self, kiln_empty_page_new (profile));
-      return;
-    }
-  if (!kiln_query_resolve (query, profile, &error))
-    {
-      kiln_notices_show_problem (self->notices,
-                                 _ ("The filters from the command line were left out."), error);
-      kiln_query_free (query);
-      query = kiln_query_new ();
-    }
-
-  g_autoptr (KilnDocument) document =
-      self->workspace ? kiln_document_new_reloaded (profile, paths,
-                                                    kiln_workspace_get_document (self->workspace))
-                      : kiln_document_new (profile, paths, query);
-  set_content (self, GTK_WIDGET (kiln_workspace_new (document)));
-  kiln_tour_offer (self);
-  kiln_notices_fetch (self->notices, self->loader, profile);
-}
-
-static void
-on_failed (KilnWindow *self, const GError *error)
-{
-  bool cancelled = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-
-  kiln_notices_clear (self->notices);
-  if (self->workspace && !cancelled)
-    kiln_notices_show_problem (
-        self->notices, _ ("The recording could not be loaded again, so this is the earlier one."),
-        error);
-  else if (!self->workspace && !cancelled)
-    set_content (self, kiln_failed_page_new (self->loader, error));
-  else if (!self->workspace)
-    kiln_window_load (self, NULL, NULL);
-  update_title (self);
-}
-
-static void
-on_file_changed (KilnWindow *self)
-{
-  if (g_settings_get_boolean (self->settings, "reload-on-change"))
-    kiln_loader_reload (self->loader);
-  else
-    kiln_notices_show_changed (self->notices);
-}
-
-static void
-drop_loader (KilnWindow *self)
-{
-  if (self->loader)
-    {
-      g_signal_handlers_disconnect_by_data (self->loader, self);
-      kiln_loader_cancel (self->loader);
-    }
-  g_clear_object (&self->loader);
-  g_clear_pointer (&self->first_query, kiln_query_free);
-}
-
-void
-kiln_window_load (KilnWindow *self, KilnLoader *loader, const KilnQuery *query)
-{
-  drop_loader (self);
-  kiln_notices_clear (self->notices);
-  kiln_compare_bar_set_base (self->compare_bar, NULL);
-  if (loader)
-    {
-      self->loader = g_object_ref (loader);
-      self->first_query = query ? kiln_query_copy (query) : NULL;
-      g_object_connect (loader, "swapped-signal::started", on_started, self,
-                        "swapped-signal::loaded", on_loaded, self, "swapped-signal::failed",
-                        on_failed, self, "swapped-signal::file-changed", on_file_changed, self,
-                        NULL);
-    }
-  set_content (self, loader ? kiln_loading_page_new (loader) : kiln_welcome_page_new ());
+  kiln_remember_recent (get_state (kiln_session_get_loader (self->session))->file);
 }
 
 void
 kiln_window_open (KilnWindow *self, GFile *file)
 {
-  g_autofree char *path = g_file_get_path (file);
-
-  if (!path)
-    {
-      kiln_notices_show_problem (
-          self->notices,
-          _ ("Only files on this computer can be opened. Copy the recording here first."), NULL);
-      return;
-    }
-
-  g_autoptr (KilnLoader) loader = kiln_application_start_load (
-      KILN_APPLICATION (gtk_window_get_application (GTK_WINDOW (self))), path);
-  kiln_window_load (self, loader, NULL);
+  if (g_file_peek_path (file))
+    kiln_session_open (self->session, (const char *[]){ g_file_peek_path (file), NULL }, NULL);
+  else
+    kiln_notices_show_problem (
+        self->notices,
+        _ ("Only files on this computer can be opened. Copy the recording here first."), NULL);
 }
 
-static void
-on_base_changed (KilnLoader *base, KilnWindow *self)
+KilnSession *
+kiln_window_get_session (KilnWindow *self)
 {
-  if (base == kiln_window_get_base (self)
-      && g_settings_get_boolean (self->settings, "reload-on-change"))
-    kiln_loader_reload (base);
-}
-
-void
-kiln_window_compare (KilnWindow *self, KilnLoader *base)
-{
-  kiln_compare_bar_set_base (self->compare_bar, base);
-  if (base)
-    g_signal_connect_object (base, "file-changed", G_CALLBACK (on_base_changed), self, 0);
-  update_actions (self);
-}
-
-KilnLoader *
-kiln_window_get_base (KilnWindow *self)
-{
-  return kiln_compare_bar_get_base (self->compare_bar);
-}
-
-KilnLoader *
-kiln_window_get_loader (KilnWindow *self)
-{
-  return self->loader;
+  return self->session;
 }
 
 KilnWorkspace *
@@ -259,39 +193,76 @@ kiln_window_get_workspace (KilnWindow *self)
   return self->workspace;
 }
 
-static void
-reload (GSimpleAction *action, GVariant *parameter, gpointer data)
+static bool
+is_named (GSimpleAction *action, const char *name)
 {
-  KilnLoader *base = kiln_window_get_base (data);
+  return g_str_equal (g_action_get_name (G_ACTION (action)), name);
+}
 
-  kiln_loader_reload (KILN_WINDOW (data)->loader);
-  if (base && kiln_loader_get_file (base))
-    kiln_loader_reload (base);
+/* The actions that only pass something on to the session. */
+static void
+command_session (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  KilnSession *session = KILN_WINDOW (data)->session;
+  g_autofree char *old = kiln_session_find_sibling (session, KILN_OLD_RECORDING);
+
+  if (is_named (action, "reload"))
+    kiln_session_reload (session);
+  else if (is_named (action, "cancel"))
+    kiln_session_cancel (session);
+  else if (is_named (action, "swap"))
+    kiln_session_swap (session);
+  else if (is_named (action, "choose-recording"))
+    kiln_session_choose_recording (session, g_variant_get_string (parameter, NULL));
+  else if (is_named (action, "repair"))
+    kiln_session_set_repair (session, !kiln_option_is (G_ACTION (action), NULL));
+  else
+    kiln_session_compare (session, is_named (action, "compare-old") ? old : NULL);
 }
 
 static void
-cancel (GSimpleAction *action, GVariant *parameter, gpointer data)
+toggle_own (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  g_autoptr (KilnLoader) loader = NULL;
+  const KilnFunction *function = get_function (data);
+  g_autofree char *pattern = is_named (action, "own-folder") ? g_path_get_dirname (function->file)
+                                                             : g_strdup (function->library);
 
-  if (g_set_object (&loader, KILN_WINDOW (data)->loader))
-    kiln_loader_cancel (loader);
+  kiln_session_set_own (KILN_WINDOW (data)->session,
+                        g_str_equal (pattern, ".") ? function->file : pattern,
+                        function->kind != KILN_CODE_OWN);
+}
+
+static void
+open_example (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  KilnWindow *window = KILN_WINDOW (data)->workspace ? kiln_window_new_beside (data) : data;
+  g_autofree char *path = kiln_example_find ();
+
+  window->begins_tour = is_named (action, "tour");
+  kiln_session_open (window->session, (const char *[]){ path, NULL }, NULL);
+  gtk_widget_show (GTK_WIDGET (window));
+}
+
+static void
+show_record (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  kiln_record_dialog_show (data, KILN_WINDOW (data)->session, is_named (action, "count-calls"));
 }
 
 static void
 show_binaries (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  KilnWindow *self = data;
-
-  kiln_binaries_dialog_show (
-      data, self->loader,
-      kiln_document_get_profile (kiln_workspace_get_document (self->workspace)));
+  kiln_binaries_dialog_show (data, KILN_WINDOW (data)->session);
 }
 
 static void
 show_export (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  kiln_export_dialog_show (data, KILN_WINDOW (data)->workspace);
+  KilnWorkspace *workspace = KILN_WINDOW (data)->workspace;
+  KilnFlameScene scene = kiln_flame_view_get_scene (KILN_FLAME_VIEW (
+      gtk_stack_get_child_by_name (kiln_workspace_get_pages (workspace), "flame")));
+
+  kiln_export_dialog_show (data, kiln_workspace_get_document (workspace), &scene);
 }
 
 static void
@@ -331,7 +302,7 @@ key_press_event (GtkWidget *widget, GdkEventKey *event)
   if (GTK_WIDGET_CLASS (kiln_window_parent_class)->key_press_event (widget, event))
     return GDK_EVENT_STOP;
   if (event->keyval == GDK_KEY_Escape)
-    cancel (NULL, NULL, widget);
+    kiln_session_cancel (KILN_WINDOW (widget)->session);
   return event->keyval == GDK_KEY_Escape;
 }
 
@@ -373,11 +344,16 @@ destroy (GtkWidget *widget)
         g_settings_set (self->settings, "window-size", "(ii)", width, height);
     }
   g_clear_object (&self->settings);
-  drop_loader (self);
   self->workspace = NULL;
   self->awaits_paint = false;
   kiln_workspace_export_actions (NULL, widget);
   GTK_WIDGET_CLASS (kiln_window_parent_class)->destroy (widget);
+  if (self->session)
+    {
+      g_signal_handlers_disconnect_by_data (self->session, self);
+      kiln_session_open (self->session, NULL, NULL);
+    }
+  g_clear_object (&self->session);
 }
 
 /* Has @widget appear only along with a workspace. Returns: it. */
@@ -424,19 +400,35 @@ build_header (KilnWindow *self)
 }
 
 KilnWindow *
-kiln_window_new (GtkApplication *application)
+kiln_window_new (GtkApplication *application, KilnSession *session)
 {
   static const GActionEntry entries[] = {
-    { "reload", reload },          { "cancel", cancel },
-    { "binaries", show_binaries }, { "shortcuts", show_shortcuts },
-    { "close", close_window },     { "export", show_export },
-    { "share", show_share },       { "saved", show_saved, "s" },
+    { "reload", command_session },
+    { "cancel", command_session },
+    { "swap", command_session },
+    { "choose-recording", command_session, "s" },
+    { "repair", command_session, NULL, "true" },
+    { "compare-old", command_session },
+    { "stop-comparing", command_session },
+    { "own-library", toggle_own, NULL, "false" },
+    { "own-folder", toggle_own, NULL, "false" },
+    { "example", open_example },
+    { "tour", open_example },
+    { "record", show_record },
+    { "count-calls", show_record },
+    { "binaries", show_binaries },
+    { "shortcuts", show_shortcuts },
+    { "close", close_window },
+    { "export", show_export },
+    { "share", show_share },
+    { "saved", show_saved, "s" },
   };
   KilnWindow *self =
       g_object_new (KILN_TYPE_WINDOW, "application", application, "show-menubar", FALSE, NULL);
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
   int width, height;
 
+  self->session = g_object_ref (session);
   self->settings = kiln_settings_new ();
   g_settings_get (self->settings, "window-size", "(ii)", &width, &height);
   gtk_window_set_default_size (GTK_WINDOW (self), width, height);
@@ -445,15 +437,21 @@ kiln_window_new (GtkApplication *application)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   kiln_opening_install (self);
-  kiln_record_install (self);
-  kiln_tour_install (self);
-  kiln_comparing_install (self);
   gtk_window_set_titlebar (GTK_WINDOW (self), build_header (self));
-  self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (), false));
-  self->compare_bar = KILN_COMPARE_BAR (kiln_pack (box, kiln_compare_bar_new (), false));
+  self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (session), false));
   self->content = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
   gtk_container_add (GTK_CONTAINER (self), box);
+  g_signal_connect_swapped (session, "changed", G_CALLBACK (update), self);
+  update (self);
   return self;
+}
+
+KilnWindow *
+kiln_window_new_beside (KilnWindow *self)
+{
+  g_autoptr (KilnSession) session = kiln_session_new_like (self->session);
+
+  return kiln_window_new (gtk_window_get_application (GTK_WINDOW (self)), session);
 }
 
 static void

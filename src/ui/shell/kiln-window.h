@@ -1,24 +1,19 @@
-/* A window with at most one recording. */
+/* A window, which shows whatever its session has open. */
 #pragma once
 
-#include "model/kiln-loader.h"
+#include "model/kiln-session.h"
 #include "ui/shell/kiln-workspace.h"
 
 #define KILN_TYPE_WINDOW (kiln_window_get_type ())
 G_DECLARE_FINAL_TYPE (KilnWindow, kiln_window, KILN, WINDOW, GtkApplicationWindow)
 
-/* Returns: (transfer none): a window that is not yet shown, and is blank until it is loaded. */
-KilnWindow *kiln_window_new (GtkApplication *application);
+/* Returns: (transfer none): a window that is not yet shown. It closes @session when it goes. */
+KilnWindow *kiln_window_new (GtkApplication *application, KilnSession *session);
+/* The same, with an empty session like that of @self. */
+KilnWindow *kiln_window_new_beside (KilnWindow *self);
 
-/* Replaces what the window shows with what @loader loads; with NULL, with the welcome page.
- * @query: (nullable): the first one. */
-void kiln_window_load (KilnWindow *self, KilnLoader *loader, const KilnQuery *query);
 void kiln_window_open (KilnWindow *self, GFile *file);
 
-/* Compares the recording with what @base loads, until another is opened; NULL stops that. */
-void kiln_window_compare (KilnWindow *self, KilnLoader *base);
-
-/* Each returns NULL while there is none. */
-KilnLoader *kiln_window_get_base (KilnWindow *self);
-KilnLoader *kiln_window_get_loader (KilnWindow *self);
+KilnSession *kiln_window_get_session (KilnWindow *self);
+/* Returns: (nullable). */
 KilnWorkspace *kiln_window_get_workspace (KilnWindow *self);

@@ -60,8 +60,10 @@ focus_page (KilnWorkspace *self)
 static void
 on_page_option_changed (KilnWorkspace *self, GVariant *id, GSimpleAction *option)
 {
-  if (gtk_stack_get_child_by_name (self->pages, g_variant_get_string (id, NULL)))
-    gtk_stack_set_visible_child_name (self->pages, g_variant_get_string (id, NULL));
+  GtkWidget *page = gtk_stack_get_child_by_name (self->pages, g_variant_get_string (id, NULL));
+
+  if (page && gtk_widget_get_visible (page))
+    gtk_stack_set_visible_child (self->pages, page);
   focus_page (self);
 }
 
@@ -110,6 +112,27 @@ step (GSimpleAction *action, GVariant *direction, gpointer data)
     KILN_VIEW_GET_CLASS (page)->funcs.step (page, g_variant_get_int32 (direction));
 }
 
+static bool
+has_times (KilnWorkspace *self)
+{
+  const KilnRecording *recording = &kiln_document_get_profile (self->document)->recording;
+
+  return recording->last_time > recording->first_time;
+}
+
+/* Shows the parts that the profile has something for. */
+static void
+fit_profile (KilnWorkspace *self)
+{
+  const KilnProfile *profile = kiln_document_get_profile (self->document);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
+    gtk_widget_set_visible (gtk_stack_get_child_by_name (self->pages, pages[i].id),
+                            !pages[i].needs_branches || profile->n_branches > 0);
+  gtk_widget_set_visible (self->timeline, g_settings_get_boolean (self->settings, "show-timeline")
+                                              && has_times (self));
+}
+
 /* Goes to the timeline, or from there back to the page. */
 static void
 focus_timeline (GSimpleAction *action, GVariant *parameter, gpointer data)
@@ -118,7 +141,7 @@ focus_timeline (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (gtk_container_get_focus_child (GTK_CONTAINER (self->timeline)))
     focus_page (self);
-  else if (!gtk_widget_get_no_show_all (self->timeline))
+  else if (has_times (self))
     {
       g_settings_set_boolean (self->settings, "show-timeline", TRUE);
       gtk_widget_grab_focus (self->timeline);
@@ -157,8 +180,6 @@ add_actions (KilnWorkspace *self)
       kiln_document_ensure_option (self->document, "page", g_variant_new_string (pages[0].id));
   g_autoptr (GVariant) id = g_action_get_state (page);
 
-  /* The main menu has it before the page that reads it is built. */
-  kiln_document_ensure_option (self->document, "all-events", g_variant_new_boolean (TRUE));
   self->document_actions = kiln_document_actions_new (self->document);
   self->actions = G_ACTION_MAP (g_simple_action_group_new ());
   g_action_map_add_action_entries (self->actions, entries, G_N_ELEMENTS (entries), self);
@@ -187,7 +208,6 @@ kiln_workspace_new (KilnDocument *document)
 {
   KilnWorkspace *self = g_object_new (KILN_TYPE_WORKSPACE, "orientation", GTK_ORIENTATION_VERTICAL,
                                       "visible", TRUE, NULL);
-  const KilnRecording *recording = &kiln_document_get_profile (document)->recording;
   GtkWidget *panel = kiln_view_new (KILN_TYPE_PANEL, document);
   GtkWidget *lower = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
 
@@ -196,9 +216,8 @@ kiln_workspace_new (KilnDocument *document)
   self->timeline = kiln_styled (kiln_view_new (KILN_TYPE_TIMELINE_VIEW, document), "kiln-small");
   self->pages = g_object_new (GTK_TYPE_STACK, "homogeneous", FALSE, "visible", TRUE, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
-    if (!pages[i].needs_branches || kiln_document_get_profile (document)->n_branches > 0)
-      gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document),
-                            pages[i].id, _ (pages[i].title));
+    gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document), pages[i].id,
+                          _ (pages[i].title));
 
   kiln_pack (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);
   self->search_bar = kiln_pack (lower, kiln_view_new (KILN_TYPE_SEARCH_BAR, document), false);
@@ -214,11 +233,10 @@ kiln_workspace_new (KilnDocument *document)
                           kiln_timeline_view_suggest_height (KILN_TIMELINE_VIEW (self->timeline)));
 
   g_settings_bind (self->settings, "show-side-panel", panel, "visible", G_SETTINGS_BIND_GET);
-  if (recording->last_time > recording->first_time)
-    g_settings_bind (self->settings, "show-timeline", self->timeline, "visible",
-                     G_SETTINGS_BIND_GET);
-  else
-    g_object_set (self->timeline, "visible", FALSE, "no-show-all", TRUE, NULL);
+  g_signal_connect_object (self->settings, "changed::show-timeline", G_CALLBACK (fit_profile), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "changed", G_CALLBACK (fit_profile), self, G_CONNECT_SWAPPED);
+  fit_profile (self);
   add_actions (self);
   return self;
 }

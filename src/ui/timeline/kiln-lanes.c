@@ -23,7 +23,8 @@ get_query (KilnLanes *self)
 static const KilnProfile *
 get_profile (KilnLanes *self)
 {
-  return kiln_document_get_profile (kiln_view_get_document (self->view));
+  return self->timeline ? self->timeline->analysis->profile
+                        : kiln_document_get_profile (kiln_view_get_document (self->view));
 }
 
 static double

@@ -7,9 +7,7 @@
 
 typedef struct
 {
-  KilnRequest base;
-  KilnProfile *profile;
-  KilnQuery *query;
+  KilnSnapshot base;
   KilnLaneMode mode;
 
   KilnTimeline *timeline; /* the last one, if that still fits */
@@ -30,15 +28,13 @@ static void
 ask (KilnView *view, gpointer data)
 {
   KilnTimelineView *self = KILN_TIMELINE_VIEW (view);
-  KilnDocument *document = kiln_view_get_document (view);
   const Request *shown = kiln_view_get_shown (view);
   Request *request = data;
 
-  request->profile = kiln_profile_ref (kiln_document_get_profile (document));
-  request->query = kiln_query_copy (kiln_document_get_query (document));
   request->mode = kiln_option_is (self->by_cpu, NULL) ? KILN_LANES_BY_CPU : KILN_LANES_BY_THREAD;
   request->activity = kiln_lanes_get_wanted (self->lanes);
-  if (shown && shown->mode == request->mode && kiln_timeline_fits (shown->timeline, request->query))
+  if (shown && shown->mode == request->mode
+      && kiln_timeline_fits (shown->timeline, request->base.analysis))
     request->timeline = kiln_timeline_ref (shown->timeline);
 }
 
@@ -48,8 +44,8 @@ answer (gpointer data, GCancellable *cancellable)
   Request *request = data;
 
   if (!request->timeline)
-    request->timeline = kiln_timeline_new (request->profile, request->query, request->mode,
-                                           KILN_CANCEL (cancellable));
+    request->timeline =
+        kiln_timeline_new (request->base.analysis, request->mode, KILN_CANCEL (cancellable));
   if (request->timeline)
     kiln_activity_fill (&request->activity, request->timeline, request->base.function,
                         KILN_CANCEL (cancellable));
@@ -62,8 +58,6 @@ clear_request (gpointer data)
 
   kiln_activity_clear (&request->activity);
   g_clear_pointer (&request->timeline, kiln_timeline_unref);
-  kiln_query_free (request->query);
-  kiln_profile_unref (request->profile);
 }
 
 static void

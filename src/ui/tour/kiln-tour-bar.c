@@ -77,12 +77,15 @@ on_chosen (GtkWidget *button, Bar *bar)
 
 /* The side panel takes the mark away whenever the pointer is not on one of its figures. */
 static void
-keep_mark (GtkWidget *widget)
+keep_mark (GtkWidget *widget, KilnAspects aspects)
 {
   Bar *bar = g_object_get_data (G_OBJECT (widget), "bar");
 
-  if (bar->shown && bar->shown->mark && !kiln_document_get_mark (bar->document)
-      && kiln_document_get_selection (bar->document) == bar->shown->function)
+  /* The tour's functions are those of one profile. */
+  if (aspects & KILN_ASPECT_PROFILE)
+    gtk_widget_destroy (widget);
+  else if (bar->shown && bar->shown->mark && !kiln_document_get_mark (bar->document)
+           && kiln_document_get_selection (bar->document) == bar->shown->function)
     kiln_document_set_mark (bar->document, bar->shown->mark);
 }
 
@@ -148,46 +151,33 @@ build (Bar *bar)
   return widget;
 }
 
-void
-kiln_tour_offer (KilnWindow *window)
+GtkWidget *
+kiln_tour_bar_new (KilnSession *session, bool begins)
 {
-  KilnWorkspace *workspace = kiln_window_get_workspace (window);
-  KilnDocument *document = kiln_workspace_get_document (workspace);
-  KilnLoader *loader = kiln_window_get_loader (window);
-  KilnTour *tour = g_str_equal (kiln_loader_get_name (loader), EXAMPLE_NAME)
-                       ? kiln_tour_new (kiln_document_get_profile (document))
-                       : NULL;
+  KilnDocument *document = kiln_session_get_document (session);
+  KilnTour *tour =
+      g_str_equal (kiln_loader_get_state (kiln_session_get_loader (session))->name, EXAMPLE_NAME)
+          ? kiln_tour_new (kiln_document_get_profile (document))
+          : NULL;
 
   if (!tour)
-    return;
+    return NULL;
 
   Bar *bar = g_memdup2 (&(Bar){ g_object_ref (document), tour, OFFER }, sizeof (Bar));
-  gtk_box_reorder_child (GTK_BOX (workspace), kiln_pack (workspace, build (bar), false), 0);
-  if (g_object_steal_data (G_OBJECT (loader), "begins-tour"))
+  GtkWidget *widget = build (bar);
+  if (begins)
     go_to (bar, 0);
+  return widget;
 }
 
-static void
-open_example (GSimpleAction *action, GVariant *parameter, gpointer data)
+char *
+kiln_example_find (void)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname (program ? program : "");
-  g_autoptr (GFile) uninstalled =
-      g_file_new_build_filename (folder, "..", "..", "data", EXAMPLE_NAME, NULL);
-  g_autoptr (GFile) installed = g_file_new_build_filename (KILN_PKGDATADIR, EXAMPLE_NAME, NULL);
-  KilnWindow *window =
-      kiln_window_get_workspace (data) ? kiln_window_new (gtk_window_get_application (data)) : data;
+  g_autofree char *uninstalled = g_build_filename (folder, "..", "..", "data", EXAMPLE_NAME, NULL);
 
-  kiln_window_open (window, g_file_query_exists (uninstalled, NULL) ? uninstalled : installed);
-  if (g_str_equal (g_action_get_name (G_ACTION (action)), "tour"))
-    g_object_set_data (G_OBJECT (kiln_window_get_loader (window)), "begins-tour", action);
-  gtk_widget_show (GTK_WIDGET (window));
-}
-
-void
-kiln_tour_install (KilnWindow *window)
-{
-  static const GActionEntry entries[] = { { "example", open_example }, { "tour", open_example } };
-
-  g_action_map_add_action_entries (G_ACTION_MAP (window), entries, G_N_ELEMENTS (entries), window);
+  return g_file_test (uninstalled, G_FILE_TEST_EXISTS)
+             ? g_steal_pointer (&uninstalled)
+             : g_build_filename (KILN_PKGDATADIR, EXAMPLE_NAME, NULL);
 }

@@ -1,10 +1,13 @@
 /* The example, and the tour of it. */
 #pragma once
 
-#include "ui/shell/kiln-window.h"
+#include <gtk/gtk.h>
 
-/* Adds the actions win.example and win.tour. */
-void kiln_tour_install (KilnWindow *window);
+#include "model/kiln-session.h"
 
-/* If @window shows the example, adds a bar to its workspace that offers the tour or begins it. */
-void kiln_tour_offer (KilnWindow *window);
+/* Returns: (transfer full): the path of the example. */
+char *kiln_example_find (void);
+
+/* Returns: (transfer floating) (nullable): if @session shows the example, a bar that offers the
+ * tour, or @begins it. */
+GtkWidget *kiln_tour_bar_new (KilnSession *session, bool begins);

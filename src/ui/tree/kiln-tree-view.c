@@ -2,9 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/kiln-call-trees.h"
-#include "model/kiln-cost-sheets.h"
-#include "ui/common/kiln-sheet-view.h"
+#include "ui/common/kiln-table-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/filter/kiln-chips.h"
 
@@ -13,57 +11,32 @@
 
 typedef struct
 {
-  KilnRequest base;
-  KilnOrder order;
-  bool bottom_up;
+  KilnSnapshot base;
 
   KilnTree *tree;
   KilnSearch *search;
-  KilnSheet *sheet;
+  KilnTable *table;
 } Request;
 
 struct _KilnTreeView
 {
   KilnView parent_instance;
 
-  GAction *mode;
   GtkWidget *grouping;
-  KilnSheetView *table;
+  KilnTableView *table;
   uint32_t hit; /* the node that the search last stepped to */
 };
 
 G_DEFINE_FINAL_TYPE (KilnTreeView, kiln_tree_view, KILN_TYPE_VIEW)
 
 static void
-ask (KilnView *view, gpointer data)
-{
-  KilnTreeView *self = KILN_TREE_VIEW (view);
-  const Request *shown = kiln_view_get_shown (view);
-  Request *request = data;
-
-  request->order = kiln_sheet_view_get_order (self->table);
-  request->bottom_up = kiln_option_is (self->mode, "bottom-up");
-  if (shown && shown->base.analysis == request->base.analysis
-      && shown->bottom_up == request->bottom_up)
-    request->tree = kiln_tree_ref (shown->tree);
-}
-
-static void
 answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
-  const KilnAnalysis *analysis = request->base.analysis;
 
-  if (!request->tree)
-    request->tree = (request->bottom_up ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (
-        analysis, KILN_CANCEL (cancellable));
-  if (!request->tree)
-    return;
-  if (request->base.search)
-    request->search =
-        kiln_search_new (analysis, request->tree, request->base.search, KILN_CANCEL (cancellable));
-  request->sheet = kiln_tree_sheet_new (analysis, request->tree, request->search);
-  kiln_sheet_sort (request->sheet, request->order);
+  request->tree = kiln_snapshot_get_tree (data, request->base.bottom_up, false, cancellable);
+  request->search = kiln_snapshot_get_search (data, cancellable);
+  request->table = kiln_snapshot_make_table (data, KILN_TABLE_TREE, cancellable);
 }
 
 static void
@@ -71,7 +44,7 @@ clear_request (gpointer data)
 {
   Request *request = data;
 
-  g_clear_pointer (&request->sheet, kiln_sheet_free);
+  g_clear_pointer (&request->table, kiln_table_free);
   g_clear_pointer (&request->search, kiln_search_unref);
   g_clear_pointer (&request->tree, kiln_tree_unref);
 }
@@ -79,13 +52,13 @@ clear_request (gpointer data)
 static void
 reveal (KilnTreeView *self, const KilnTree *tree, uint32_t node)
 {
-  uint32_t depth = tree->nodes[node].depth;
+  uint32_t depth = kiln_tree_get_depth (tree, node);
   uint32_t path[MAX_REVEALED_DEPTH];
 
   for (uint32_t i = depth; i-- > 0; node = tree->nodes[node].parent)
     if (i < MAX_REVEALED_DEPTH)
       path[i] = node;
-  kiln_sheet_view_reveal (self->table, path, MIN (depth, MAX_REVEALED_DEPTH));
+  kiln_table_view_reveal (self->table, path, MIN (depth, MAX_REVEALED_DEPTH));
 }
 
 static void
@@ -93,20 +66,19 @@ reveal_selection (KilnTreeView *self)
 {
   const Request *shown = kiln_view_get_shown (self);
   uint32_t function = kiln_document_get_selection (kiln_view_get_document (self));
-  uint32_t best = 0;
-
-  if (!shown || !gtk_widget_get_mapped (GTK_WIDGET (self))
-      || function == kiln_sheet_view_get_cursor_function (self->table))
+  if (!kiln_view_shows_profile (self) || !gtk_widget_get_mapped (GTK_WIDGET (self))
+      || function == kiln_table_view_get_cursor_function (self->table))
     return;
 
   /* Its heaviest call; bottom-up, its own row if it has one, which comes first. */
-  const KilnTreeNode *nodes = shown->tree->nodes;
-  for (uint32_t node = 1;
-       function != KILN_NONE && node < shown->tree->n_nodes && !(best && shown->bottom_up); node++)
-    if (nodes[node].function == function
-        && (!best || nodes[node].total.period > nodes[best].total.period))
-      best = node;
-  reveal (self, shown->tree, best);
+  const KilnTree *tree = shown->tree;
+  uint32_t best = 1;
+  while (tree->inverted && best < tree->n_nodes
+         && kiln_tree_get_node (tree, best).function != function)
+    best = tree->nodes[best].end;
+  if (!tree->inverted || best == tree->n_nodes || function == KILN_NONE)
+    best = kiln_tree_find_heaviest (tree, 0, function);
+  reveal (self, tree, best == KILN_NONE ? 0 : best);
 }
 
 static void
@@ -115,7 +87,7 @@ show (KilnView *view, gpointer data)
   KilnTreeView *self = KILN_TREE_VIEW (view);
 
   self->hit = KILN_NONE;
-  kiln_sheet_view_set_sheet (self->table, g_steal_pointer (&((Request *) data)->sheet),
+  kiln_table_view_set_table (self->table, g_steal_pointer (&((Request *) data)->table),
                              _ ("No call is left. Remove a filter, or lower the limit."));
   reveal_selection (self);
 }
@@ -137,11 +109,12 @@ step (KilnView *view, int direction)
   KilnTreeView *self = KILN_TREE_VIEW (view);
   const Request *shown = kiln_view_get_shown (view);
 
-  if (!shown || !shown->search || shown->search->n_hits == 0)
+  if (shown && shown->search)
+    self->hit = kiln_search_step (shown->search, shown->tree, self->hit, direction);
+  if (!shown || self->hit == KILN_NONE)
     return;
-  self->hit = kiln_step_among (shown->search->hits, shown->search->n_hits, self->hit, direction);
   reveal (self, shown->tree, self->hit);
-  kiln_view_select (self, shown->tree->nodes[self->hit].function);
+  kiln_view_select (self, kiln_tree_get_node (shown->tree, self->hit).function);
 }
 
 static void
@@ -170,7 +143,7 @@ build (KilnView *view)
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
-  self->mode = kiln_view_add_option (self, "tree-mode", g_variant_new_string (modes[0]));
+  kiln_view_watch_option (self, "tree-mode");
   kiln_pack (toolbar, kiln_switcher_new ("view.tree-mode", modes), false);
   self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
   gtk_widget_set_focus_on_click (self->grouping, FALSE);
@@ -179,7 +152,7 @@ build (KilnView *view)
     gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping),
                                     kiln_grouping_get_title (i));
 
-  self->table = kiln_sheet_view_new (self, _ ("Call tree"), true);
+  self->table = kiln_table_view_new (self, KILN_TABLE_TREE, _ ("Call tree"), true);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
   g_signal_connect_swapped (self->grouping, "changed", G_CALLBACK (on_grouping_changed), self);
@@ -189,11 +162,11 @@ build (KilnView *view)
 static void
 kiln_tree_view_class_init (KilnTreeViewClass *klass)
 {
-  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_ANALYSIS | KILN_ASPECT_SEARCH,
+  KILN_VIEW_CLASS (klass)->funcs = (KilnViewFuncs){ KILN_ASPECT_SEARCH | KILN_ASPECT_LIMIT,
                                                     sizeof (Request),
                                                     build,
                                                     show,
-                                                    ask,
+                                                    NULL,
                                                     answer,
                                                     clear_request,
                                                     follow,

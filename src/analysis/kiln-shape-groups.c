@@ -1,0 +1,106 @@
+/* Puts a level of binaries, source files, threads or processes under the functions of a shape. */
+#include <glib/gi18n-lib.h>
+
+#include "analysis/kiln-format.h"
+#include "analysis/kiln-shape-private.h"
+
+/* Returns: (transfer full): per thread, the key of its group. */
+static uint32_t *
+group_threads (const KilnProfile *profile, bool by_process, GHashTable *names)
+{
+  uint32_t *keys = g_new (uint32_t, profile->n_threads + 1);
+
+  for (uint32_t i = 0; i < profile->n_threads; i++)
+    {
+      const KilnThread *thread = &profile->threads[i];
+
+      keys[i] = kiln_key (KILN_KEY_GROUP, by_process ? thread->process : i);
+      g_hash_table_insert (names, GUINT_TO_POINTER (keys[i]),
+                           by_process ? kiln_format_process (thread) : kiln_format_thread (thread));
+    }
+  return keys;
+}
+
+/* Returns: (transfer full): per function, the key of its group: the first function in it. */
+static uint32_t *
+group_functions (const KilnProfile *profile, bool by_binary, GHashTable *names)
+{
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  uint32_t *keys = g_new (uint32_t, profile->n_functions + 1);
+
+  for (uint32_t i = 0; i < profile->n_functions; i++)
+    {
+      const KilnFunction *function = &profile->functions[i];
+      const char *name = by_binary        ? profile->binaries[function->binary].name
+                         : function->file ? function->file
+                                          : _ ("[no source file]");
+
+      keys[i] = GPOINTER_TO_UINT (g_hash_table_lookup (by_name, name));
+      if (keys[i] != 0)
+        continue;
+      keys[i] = kiln_key (KILN_KEY_GROUP, i);
+      g_hash_table_insert (by_name, (gpointer) name, GUINT_TO_POINTER (keys[i]));
+      g_hash_table_insert (names, GUINT_TO_POINTER (keys[i]), g_utf8_make_valid (name, -1));
+    }
+  return keys;
+}
+
+/* Returns: the node of @draft that stands for @node of @from in @group. @copies remembers those
+ * that were made, and @path is room for a stack. */
+static uint32_t
+copy_stack (const KilnShape *from,
+            uint32_t node,
+            uint32_t group,
+            KilnDraft *draft,
+            KilnIdMap *copies,
+            uint32_t *path)
+{
+  uint32_t depth = 0, copy = KILN_NONE;
+
+  for (; node != 0 && (copy = kiln_id_map_lookup (copies, node, group)) == KILN_NONE;
+       node = from->nodes[node].parent)
+    path[depth++] = node;
+  if (copy == KILN_NONE)
+    copy = kiln_draft_intern (draft, 0, group);
+  while (depth-- > 0)
+    {
+      copy = kiln_draft_append (draft, copy, from->nodes[path[depth]].key);
+      draft->nodes[copy].inferred = from->nodes[path[depth]].inferred;
+      kiln_id_map_intern (copies, path[depth], group, copy);
+    }
+  return copy;
+}
+
+KilnShape *
+kiln_shape_new_grouped (const KilnShape *from, KilnGrouping grouping, const KilnCancel *cancel)
+{
+  const KilnProfile *profile = from->profile;
+  bool by_thread = grouping == KILN_GROUP_THREAD || grouping == KILN_GROUP_PROCESS;
+  g_autoptr (GHashTable) names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autofree uint32_t *groups =
+      by_thread ? group_threads (profile, grouping == KILN_GROUP_PROCESS, names)
+                : group_functions (profile, grouping == KILN_GROUP_BINARY, names);
+  g_autofree uint32_t *path = kiln_rows_new (uint32_t, from->n_nodes);
+  g_autofree uint32_t *ends = kiln_ids_new (profile->n_samples);
+  g_auto (KilnIdMap) copies = { 0 };
+  g_auto (KilnDraft) draft;
+
+  kiln_draft_init (&draft, from->n_nodes);
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    {
+      if (kiln_is_cancelled_at (cancel, i))
+        return NULL;
+      if (from->sample_slots[i] == KILN_NONE)
+        continue;
+
+      uint32_t node = from->slot_nodes[from->sample_slots[i]];
+      uint32_t member =
+          by_thread ? profile->samples[i].thread : kiln_key_index (from->nodes[node].key);
+      ends[i] = copy_stack (from, node, groups[member], &draft, &copies, path);
+    }
+
+  KilnShape *shape = kiln_draft_finish (&draft, profile, ends, profile->n_samples);
+  shape->sample_slots = g_steal_pointer (&ends);
+  shape->group_names = g_steal_pointer (&names);
+  return shape;
+}

@@ -1,0 +1,190 @@
+#include <glib/gi18n-lib.h>
+
+#include "explain/kiln-explain.h"
+#include "tables/kiln-columns.h"
+
+#define ROLE_RELATION KILN_N_ROLES
+
+/* The indexes of the columns of one change. */
+enum
+{
+  BEFORE,
+  AFTER,
+  DELTA,
+  GROWTH,
+  SIGNIFICANT,
+  SIGNIFICANT_ABSOLUTE,
+  VERDICT,
+  DIFFERENCE,
+};
+
+typedef struct
+{
+  KilnTable table;
+  KilnDiff *diff;
+  bool absolute, callers;
+  GArray *changes;  /* KilnDiffRow */
+  uint32_t *places; /* per row, its index in changes */
+} ChangeRows;
+
+static const char *
+get_verdict (const KilnChange *change, bool absolute)
+{
+  if (!kiln_change_is_significant (change, absolute))
+    return change->before.period == 0 && change->after.period == 0 ? "" : _ ("noise");
+  return change->before.samples == 0 ? _ ("new") : change->after.samples == 0 ? _ ("gone") : "";
+}
+
+static void
+get_change_cell (const KilnChange *change, uint32_t index, bool absolute, KilnCell *cell)
+{
+  if (index <= AFTER)
+    cell->cost = index == BEFORE ? change->before : change->after;
+  else if (index <= GROWTH)
+    cell->number = index == DELTA ? change->delta : kiln_change_get_growth (change);
+  else if (index <= SIGNIFICANT_ABSOLUTE)
+    cell->count = kiln_change_is_significant (change, index == SIGNIFICANT_ABSOLUTE);
+  else if (index == VERDICT)
+    cell->text = get_verdict (change, absolute);
+  else
+    *cell = (KilnCell){ .number = kiln_change_get_size (change, absolute),
+                        .is_noise = !kiln_change_is_significant (change, absolute) };
+}
+
+static void
+get_cell (KilnTable *table, uint32_t id, const KilnColumn *column, KilnCell *cell)
+{
+  const ChangeRows *self = (ChangeRows *) table;
+  const KilnDiffRow *row = &g_array_index (self->changes, KilnDiffRow, self->places[id]);
+  bool vanished = row->after_function == KILN_NONE;
+
+  if (column->role == ROLE_RELATION)
+    cell->text = self->callers ? "caller" : "callee";
+  else if (column->role <= KILN_ROLE_INCLUSIVE)
+    get_change_cell (column->role == KILN_ROLE_SELF ? &row->self : &row->inclusive, column->index,
+                     self->absolute, cell);
+  else
+    {
+      kiln_cell_set_function (cell, column,
+                              (vanished ? self->diff->before : self->diff->after)->profile,
+                              vanished ? row->before_function : row->after_function);
+      if (vanished || row->before_function == KILN_NONE)
+        cell->note = vanished ? _ ("only before") : _ ("only after");
+    }
+}
+
+static uint32_t
+get_function (KilnTable *table, uint32_t row)
+{
+  return row;
+}
+
+static void
+clear (KilnTable *table)
+{
+  ChangeRows *self = (ChangeRows *) table;
+
+  g_array_unref (self->changes);
+  g_free (self->places);
+  kiln_diff_unref (self->diff);
+}
+
+/* @changes: (transfer full). @search: (nullable). */
+static ChangeRows *
+rows_new (const KilnDiff *diff, bool absolute, GArray *changes, const KilnSearch *search)
+{
+  static const KilnTableFuncs funcs = { get_cell, clear, get_function };
+  ChangeRows *self = kiln_table_alloc (sizeof *self, &funcs);
+
+  self->diff = kiln_diff_ref (diff);
+  self->absolute = absolute;
+  self->changes = changes;
+  self->places = g_new (uint32_t, (size_t) diff->after->profile->n_functions
+                                      + diff->before->profile->n_functions + 1);
+  for (uint32_t i = 0; i < changes->len; i++)
+    {
+      const KilnDiffRow *row = &g_array_index (changes, KilnDiffRow, i);
+
+      self->places[row->id] = i;
+      if (!search || kiln_search_matches_name (search, row->function->name))
+        g_array_append_vals (self->table.rows, &row->id, 1);
+    }
+  return self;
+}
+
+/* People see nothing without a @title; in text, the costs themselves only without a @prefix.
+ * @labels are those of before, after and the change. */
+static void
+define_change (ChangeRows *self,
+               KilnRole role,
+               const char *prefix,
+               const char *title,
+               const char *const *labels)
+{
+  const char *term =
+      kiln_explain_term (role == KILN_ROLE_SELF ? KILN_TERM_SELF : KILN_TERM_INCLUSIVE);
+  const KilnColumn columns[] = {
+    [BEFORE] = { KILN_COLUMN_COST, role, "base_", *prefix ? NULL : _ ("Before"), labels[0], term },
+    [AFTER] = { KILN_COLUMN_COST, role, "new_", *prefix ? NULL : _ ("After"), labels[1], term },
+    [DELTA] = { KILN_COLUMN_CHANGE, role, "delta", self->absolute ? NULL : title },
+    [GROWTH] = { KILN_COLUMN_CHANGE, role, "growth_percent", self->absolute ? title : NULL },
+    [SIGNIFICANT] = { KILN_COLUMN_FLAG, role, "significant" },
+    [SIGNIFICANT_ABSOLUTE] = { KILN_COLUMN_FLAG, role, "significant_absolute" },
+    [VERDICT] = { KILN_COLUMN_TEXT, role, .title = title ? "" : NULL },
+    [DIFFERENCE] = { KILN_COLUMN_DIFFERENCE, role, .label = labels[2],
+                     self->absolute
+                         ? _ ("The later cost minus the earlier one.")
+                         : _ ("The later share minus the earlier one, in percentage points.") },
+  };
+
+  for (uint32_t i = 0; i < G_N_ELEMENTS (columns); i++)
+    {
+      KilnColumn column = columns[i];
+      g_autofree char *key = column.key ? g_strconcat (prefix, column.key, NULL) : NULL;
+
+      column.key = key;
+      column.label = title ? column.label : NULL;
+      column.index = i;
+      column.unit = self->diff->after->unit;
+      column.whole = (i == BEFORE ? self->diff->before : self->diff->after)->total;
+      column.form = self->absolute ? KILN_FORM_AMOUNT : KILN_FORM_SHARE;
+      kiln_table_define_column (&self->table, &column);
+    }
+}
+
+KilnTable *
+kiln_table_new_diff (const KilnDiff *diff, bool absolute, const KilnSearch *search)
+{
+  ChangeRows *self = rows_new (diff, absolute, kiln_diff_list_rows (diff, absolute), search);
+
+  define_change (self, KILN_ROLE_SELF, "", _ ("Self"),
+                 (const char *[]){ _ ("Self\nBefore"), _ ("Self\nAfter"), _ ("Self\nChange") });
+  define_change (
+      self, KILN_ROLE_INCLUSIVE, "inclusive_",
+      diff->after->query->no_children ? NULL : _ ("Inclusive"),
+      (const char *[]){ _ ("Inclusive\nBefore"), _ ("Inclusive\nAfter"), _ ("Inclusive\nChange") });
+  kiln_table_define (&self->table, KILN_COLUMN_TEXT, KILN_ROLE_BINARY, "binary",
+                     .label = _ ("Binary"), .narrow = true);
+  kiln_table_define (&self->table, KILN_COLUMN_NAME, KILN_ROLE_NAME, "name", _ ("Function"),
+                     _ ("Function"), .place = -1);
+  return &self->table;
+}
+
+KilnTable *
+kiln_table_new_diff_edges (const KilnDiff *diff,
+                           const KilnDiffRow *row,
+                           bool callers,
+                           bool absolute)
+{
+  ChangeRows *self =
+      rows_new (diff, absolute, kiln_diff_list_edges (diff, row, callers, absolute), NULL);
+
+  self->callers = callers;
+  kiln_table_define (&self->table, KILN_COLUMN_TEXT, ROLE_RELATION, "relation");
+  define_change (self, KILN_ROLE_INCLUSIVE, "", _ ("Change"),
+                 (const char *[]){ _ ("Before"), _ ("After"), _ ("Change") });
+  kiln_table_define (&self->table, KILN_COLUMN_TEXT, KILN_ROLE_BINARY, "binary");
+  kiln_table_define (&self->table, KILN_COLUMN_NAME, KILN_ROLE_NAME, "name", _ ("Function"),
+                     callers ? _ ("Callers") : _ ("Callees"), .place = -1, .narrow = true);
+  return &self->table;
+}
