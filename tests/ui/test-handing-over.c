@@ -180,7 +180,7 @@ test_export (TestFixture *fixture, gconstpointer unused)
   assert_export (
       fixture, "Folded",
       "^main;run;emit 50000000\nmain;run;hash&co 150000000\nmain;run;parse 200000000\n$");
-  assert_export (fixture, "SVG", "<title>hash&co&amp;&gt;");
+  assert_export (fixture, "SVG", "<title>hash&amp;co\n");
   assert_export (fixture, "PNG", "^.PNG");
   assert_export (fixture, "PDF", "^%PDF");
   assert_export (fixture, "speedscope", "worker-1");
