@@ -3,6 +3,8 @@
 #include "ingest/kiln-frame-pointers.h"
 
 #define MAX_BATCH_BYTES (1024 * 1024)
+/* Each version of an address space keeps some nodes of its own alive. */
+#define MAX_BATCH_SPACES 256
 /* Keys cost time, so only a cut stack and this many entries on either side get them. */
 #define N_NEIGHBOURS 16u
 #define REGISTERS_ABI_32 1
@@ -33,7 +35,7 @@ kiln_batch_reset (KilnBatch *batch)
   g_ptr_array_set_size (batch->blocks, 0);
   g_ptr_array_set_size (batch->spaces, 0);
   batch->n_entries = 0;
-  batch->n_bytes = 0;
+  batch->n_bytes = batch->n_changes = batch->newest_serial = 0;
   batch->n_frames = batch->keys_wanted_before = batch->keys_end = 0;
   batch->needs_unwinding = false;
 }
@@ -61,11 +63,15 @@ kiln_batch_add (KilnBatch *batch, const KilnBatchEntry *entry, const char *arch_
     g_ptr_array_add (batch->spaces, kiln_address_space_ref (entry->memory.user));
   if (!last || last->memory.kernel != entry->memory.kernel)
     g_ptr_array_add (batch->spaces, kiln_address_space_ref (entry->memory.kernel));
+  uint64_t serial = kiln_address_space_get_serial (entry->memory.user);
+  batch->n_changes += serial > batch->newest_serial;
+  batch->newest_serial = MAX (batch->newest_serial, serial);
   batch->entries[batch->n_entries++] = *entry;
   batch->n_bytes += entry->record.size;
   batch->needs_unwinding |= has_user_stack (entry);
   batch->arch_name = arch_name;
-  return batch->n_entries == KILN_BATCH_ENTRIES || batch->n_bytes >= MAX_BATCH_BYTES;
+  return batch->n_entries == KILN_BATCH_ENTRIES || batch->n_bytes >= MAX_BATCH_BYTES
+         || batch->n_changes >= MAX_BATCH_SPACES;
 }
 
 /* Returns: the part of @chain that is in user space. */
@@ -127,27 +133,36 @@ start_frames (KilnBatch *batch, KilnBatchEntry *entry)
   entry->frames = (KilnSpan){ batch->n_frames, 0 };
 }
 
+/* Sets the ip, callchain and user registers of @sample, and with registers its stack too. */
+static inline bool
+parse_stack (const KilnBatchEntry *entry, PdSample *sample)
+{
+  PdSideband record;
+
+  if (entry->kind == KILN_ENTRY_SAMPLE
+      && (entry->record.event->sample_type & PD_SAMPLE_REGS_USER || entry->role == KILN_ROLE_WAIT))
+    return kiln_event_parse_sample (&entry->record, entry->role, sample);
+  sample->user_registers = (PdRegisters){ 0 };
+  if (entry->kind == KILN_ENTRY_SAMPLE)
+    return pd_record_parse_sample (&entry->record, sample);
+  if (!pd_record_parse_sideband (&entry->record, &record))
+    return false;
+  sample->ip = 0;
+  sample->callchain = record.deferred.callchain;
+  return true;
+}
+
 static void
 unwind_entry (KilnBatch *batch, KilnBatchEntry *entry, KilnUnwinder *unwinder, bool with_keys)
 {
   const PdEvent *event = entry->record.event;
-  PdSideband record;
   PdSample sample;
-  PdWords user_part;
 
-  if (!has_user_stack (entry))
+  if (!has_user_stack (entry) || !parse_stack (entry, &sample))
     return;
-  if (entry->kind == KILN_ENTRY_DEFERRED_CHAIN
-      && pd_record_parse_sideband (&entry->record, &record))
-    {
-      sample = (PdSample){ 0 };
-      user_part = record.deferred.callchain;
-    }
-  else if (entry->kind == KILN_ENTRY_SAMPLE
-           && kiln_event_parse_sample (&entry->record, entry->role, &sample))
-    user_part = get_user_part (sample.callchain);
-  else
-    return;
+
+  PdWords user_part =
+      entry->kind == KILN_ENTRY_SAMPLE ? get_user_part (sample.callchain) : sample.callchain;
   start_frames (batch, entry);
 
   /* simpleperf unwinds on the device, and leaves the stack's bytes out. */

@@ -67,6 +67,8 @@ typedef struct
 
   /*< private >*/
   size_t n_bytes;
+  uint32_t n_changes; /* of mappings, between its entries */
+  uint64_t newest_serial;
   size_t n_frames, frames_capacity;
   uint32_t keys_wanted_before; /* for this many entries of the batch before */
   uint32_t keys_end;           /* of the neighbours of the last cut stack; may be past the end */

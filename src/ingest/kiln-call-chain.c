@@ -26,14 +26,34 @@ mark_inferred (KilnCallChain *chain, uint32_t index)
   chain->inferred[index] = true;
 }
 
+/* Copies the words from @first on to @callers, if all are ordinary return addresses in user space.
+ * The compiler turns this into vector instructions. */
+static inline bool
+copy_user_callers (uint64_t *restrict callers, const PdWords *words, uint32_t first)
+{
+  const uint8_t *restrict data = words->data + (size_t) first * sizeof (uint64_t);
+  uint64_t signs = 0;
+
+  for (size_t i = 0, count = words->count - first; i < count; i++)
+    {
+      uint64_t word;
+
+      memcpy (&word, data + i * sizeof word, sizeof word);
+      callers[i] = word - 1;
+      signs |= word | (word - 1);
+    }
+  return signs <= INT64_MAX;
+}
+
 /* The first address after each mark is where the CPU was; the others are return addresses. In a
  * pack, two marks for user space come before an inferred caller.
  * Returns: how many addresses @words has. */
 static uint32_t
-append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
+append_recorded (KilnCallChain *restrict chain, const PdWords *restrict words, bool in_kernel)
 {
-  uint32_t count = chain->count, first = count;
+  uint32_t count = chain->count, first = count, n_kernel = chain->n_kernel;
   uint64_t step_back = 0;
+  bool may_copy = !words->swap;
 
   for (uint32_t i = 0; i < words->count; i++)
     {
@@ -42,9 +62,14 @@ append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
       if (G_LIKELY (word - 1 < PD_CONTEXT_FIRST - 1))
         {
           chain->addresses[count++] = word - step_back;
+          if (!in_kernel && may_copy && copy_user_callers (chain->addresses + count, words, i + 1))
+            {
+              count += words->count - i - 1;
+              break;
+            }
+          may_copy &= in_kernel;
           step_back = 1;
-          if (in_kernel)
-            chain->n_kernel = count;
+          n_kernel = in_kernel ? count : n_kernel;
         }
       else if (word == PD_CONTEXT_USER_DEFERRED && i + 1 < words->count)
         {
@@ -54,16 +79,16 @@ append_recorded (KilnCallChain *chain, const PdWords *words, bool in_kernel)
         }
       else if (word != 0)
         {
-          if (word == PD_CONTEXT_USER && i > 0 && count > chain->n_kernel && i + 1 < words->count
+          if (word == PD_CONTEXT_USER && i > 0 && count > n_kernel && i + 1 < words->count
               && pd_words_get (words, i - 1) == word
               && pd_words_get (words, i + 1) - 1 < PD_CONTEXT_FIRST - 1)
             mark_inferred (chain, count);
-          in_kernel =
-              word != PD_CONTEXT_USER && word != CONTEXT_GUEST_USER && chain->n_kernel == count;
+          in_kernel = word != PD_CONTEXT_USER && word != CONTEXT_GUEST_USER && n_kernel == count;
           step_back = 0;
         }
     }
   chain->count = count;
+  chain->n_kernel = n_kernel;
   return count - first;
 }
 
@@ -108,7 +133,7 @@ append_hardware_stack (KilnCallChain *chain, const PdSample *sample)
 }
 
 /* With a precise event the chain starts where the interrupt came, a little after the sample. */
-static void
+static inline void
 put_leaf (KilnCallChain *chain, uint64_t ip, bool in_kernel)
 {
   if (in_kernel && chain->n_kernel == 0)

@@ -2,7 +2,7 @@
 
 #define AARCH64_LINK_BIT 30
 /* Looking up every address of every chain would cost as much as the rest of the load. */
-#define N_CHECKED_FRAMES 4u
+#define N_CHECKED_FRAMES 2u
 
 /* On POWER the chain has the link register, and then the word in the next frame where a function
  * saves that. Once the innermost function has a frame, only one of the two is its return address.
@@ -81,7 +81,7 @@ kiln_mend_frame_pointers (KilnBatch *batch,
                           KilnUnwinder *unwinder)
 {
   const PdEvent *event = entry->record.event;
-  bool is_power = batch->arch_name && g_str_has_prefix (batch->arch_name, "ppc");
+  bool is_power = batch->arch_name && batch->arch_name[0] == 'p'; /* ppc64, ppc64le */
   bool repair = batch->repair && chain->count > 1;
   uint64_t pc = pd_words_get (chain, 0);
   const KilnArch *arch;

@@ -5,7 +5,7 @@
 #include "ingest/kiln-batch.h"
 
 /* Sets what is to be put into and left out of @chain, the user part of the chain of @entry. It must
- * not be empty. @sample is zeroed for a deferred chain. */
+ * not be empty. Only the ip and user registers of @sample are read; a deferred chain has none. */
 void kiln_mend_frame_pointers (KilnBatch *batch,
                                KilnBatchEntry *entry,
                                const PdSample *sample,

@@ -6,6 +6,7 @@
 #define X86_INDIRECT 0xff
 #define X86_CALL_RIP 0x15 /* each after X86_INDIRECT */
 #define X86_JUMP_RIP 0x25
+#define X86_TWO_BYTES 0x0f
 #define X86_BND 0xf2
 #define X86_ENDBR 0xf30f1e
 #define X86_LONGEST_CALL 7
@@ -55,7 +56,7 @@ decode_x86 (const KilnElf *file, const uint8_t *code, size_t size, uint64_t addr
   if (size >= 5 && (code[0] == X86_CALL || code[0] == X86_JUMP))
     return (KilnCall){ KILN_CALL_DIRECT, code[0] == X86_JUMP,
                        address + 5 + get_displacement (code + 1), address + 5 };
-  if (size >= 6 && code[0] == 0x0f && code[1] >> 4 == 8) /* a conditional jump */
+  if (size >= 6 && code[0] == X86_TWO_BYTES && code[1] >> 4 == 8) /* a conditional jump */
     return (KilnCall){ KILN_CALL_DIRECT, true, address + 6 + get_displacement (code + 2),
                        address + 6 };
   if (size >= 2 && code[0] == X86_SHORT_JUMP)
@@ -113,20 +114,26 @@ kiln_call_before (const KilnElf *file, uint64_t address)
   return (KilnCall){ is_call ? KILN_CALL_INDIRECT : KILN_CALL_NONE, false, 0, address };
 }
 
-bool
-kiln_call_find_next (const KilnElf *file, uint64_t *position, uint64_t end, KilnCall *call)
+GArray *
+kiln_list_calls (const KilnElf *file, uint64_t start, uint64_t end)
 {
-  KilnBytes code = is_x86 (file) ? read_code (file, *position, end) : (KilnBytes){ 0 };
+  static const bool starts_call[256] = {
+    [X86_CALL] = true,     [X86_JUMP] = true,      [X86_SHORT_JUMP] = true,
+    [X86_INDIRECT] = true, [X86_TWO_BYTES] = true,
+  };
+  KilnBytes code = is_x86 (file) ? read_code (file, start, end) : (KilnBytes){ 0 };
+  GArray *calls = g_array_new (FALSE, FALSE, sizeof (KilnCall));
 
   for (size_t at = 0; at < code.size; at++)
-    if ((code.data[at] >= X86_CALL || code.data[at] == 0x0f)
-        && (*call = decode_x86 (file, code.data + at, code.size - at, *position + at)).kind
-               != KILN_CALL_NONE)
-      {
-        *position += at + 1;
-        return true;
-      }
-  return false;
+    {
+      if (G_LIKELY (!starts_call[code.data[at]]))
+        continue;
+
+      KilnCall call = decode_x86 (file, code.data + at, code.size - at, start + at);
+      if (call.kind != KILN_CALL_NONE && !(call.is_jump && call.target - start < end - start))
+        g_array_append_val (calls, call);
+    }
+  return calls;
 }
 
 uint64_t

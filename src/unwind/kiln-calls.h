@@ -24,10 +24,10 @@ typedef struct
  * address follows an indirect call. */
 KilnCall kiln_call_before (const KilnElf *file, uint64_t address);
 
-/* Finds the next call or jump in the x86 code from *@position up to @end, and moves on. Every byte
- * is taken for the start of an instruction, so believe only those that lead to the start of a
- * function. */
-bool kiln_call_find_next (const KilnElf *file, uint64_t *position, uint64_t end, KilnCall *call);
+/* Returns: (transfer full) (element-type KilnCall): the calls in the x86 code from @start up to
+ * @end, and the jumps out of it. Every byte is taken for the start of an instruction, so believe
+ * only those that lead to a known place. */
+GArray *kiln_list_calls (const KilnElf *file, uint64_t start, uint64_t end);
 
 /* Returns: the slot that the x86-64 PLT stub at @address jumps through, or 0 if it is no stub. */
 uint64_t kiln_get_stub_slot (const KilnElf *file, uint64_t address);

@@ -33,11 +33,8 @@ kiln_go_find_stack_switches (KilnDso *dso, KilnRangeIndex *switches)
   };
 
   const KilnElf *file = kiln_dso_get_code_file (dso);
-
-  if (!kiln_is_go_program (file))
-    return;
-
   g_autoptr (KilnSymbolTable) table = kiln_symbol_table_new ();
+
   if (!kiln_symbol_table_add_elf (table, file, SHT_SYMTAB) && kiln_dso_get_go_table (dso))
     kiln_go_table_add_symbols (kiln_dso_get_go_table (dso), table);
   for (const KilnSymbol *symbol = table->symbols;

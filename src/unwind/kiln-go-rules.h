@@ -8,7 +8,7 @@ bool kiln_is_go_program (const KilnElf *file);
 
 /* Go's runtime moves to another stack in a few functions. Following them would take whatever is
  * left on the new stack for a caller. Adds their code, and that of outermost functions, to
- * @switches, if @dso is a Go program. Each range's value is the KilnRuleKind for it. */
+ * @switches. Each range's value is the KilnRuleKind for it. */
 void kiln_go_find_stack_switches (KilnDso *dso, KilnRangeIndex *switches);
 
 /* Returns: whether the frame pointer is the caller's at @address, where the stack pointer is

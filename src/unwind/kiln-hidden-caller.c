@@ -5,7 +5,7 @@
 
 #define RECENT_BITS 12
 /* A function that only passes a call on, or picks among versions, is small. */
-#define MAX_FORWARDER_SIZE 1024
+#define MAX_FORWARDER_SIZE 256
 #define MAX_FUNCTION_SIZE (1024 * 1024)
 #define X86_RETURN 0xc3
 
@@ -91,6 +91,12 @@ find_function (const Place *place, uint64_t address, Function *function)
   return true;
 }
 
+static uint64_t
+get_stub_slot (const Place *place, uint64_t address)
+{
+  return kiln_linkage_get_stub_slot (kiln_unwind_tables_get_linkage (place->tables), address);
+}
+
 /* Sets @target to where @call, in the binary of @from, leads. An imported function is sought only
  * in the binary of @leaf. Returns: whether that is known. */
 static bool
@@ -98,13 +104,13 @@ follow (
     const Place *from, const KilnCall *call, const Place *leaf, Place *target, bool *is_resolver)
 {
   uint64_t slot = call->kind == KILN_CALL_THROUGH_SLOT ? call->target
-                  : call->kind == KILN_CALL_DIRECT ? kiln_get_stub_slot (from->file, call->target)
-                                                   : 0;
+                  : call->kind == KILN_CALL_DIRECT     ? get_stub_slot (from, call->target)
+                                                       : 0;
   KilnLink link = { .address = call->kind == KILN_CALL_DIRECT ? call->target : 0 };
 
   *target = *from;
   if (slot && kiln_linkage_find_slot (kiln_unwind_tables_get_linkage (from->tables), slot, &link)
-      && link.name && !link.address
+      && link.name && !link.address && leaf->tables != from->tables
       && kiln_linkage_find_export (kiln_unwind_tables_get_linkage (leaf->tables), link.name, &link))
     *target = *leaf;
   target->address = link.address;
@@ -155,15 +161,24 @@ enters (const Place *from, const KilnCall *call, const Function *leaf)
                      : target.address == leaf->start.address;
 }
 
+static GArray *
+list_calls (const Function *function)
+{
+  return kiln_list_calls (function->start.file, function->start.address, function->end);
+}
+
 static bool
 jumps_to (const Function *function, const Function *leaf)
 {
-  const Place *start = &function->start;
-  KilnCall jump;
+  g_autoptr (GArray) calls = list_calls (function);
 
-  for (uint64_t at = start->address; kiln_call_find_next (start->file, &at, function->end, &jump);)
-    if (jump.is_jump && enters (start, &jump, leaf))
-      return true;
+  for (uint32_t i = 0; i < calls->len; i++)
+    {
+      const KilnCall *call = &g_array_index (calls, KilnCall, i);
+
+      if (call->is_jump && enters (&function->start, call, leaf))
+        return true;
+    }
   return false;
 }
 
@@ -179,37 +194,35 @@ enters_forwarder (const Place *from, const KilnCall *call, const Function *leaf)
 
 typedef bool (*CallTest) (const Place *from, const KilnCall *call, const Function *leaf);
 
-/* Returns: the last byte of the one call in @caller that passes @test; the start of @caller if
- * several do; or 0. */
+/* Returns: the last byte of the one among the @calls of @caller that passes @test; the start of
+ * @caller if several do; or 0. */
 static uint64_t
-find_call (const Function *caller, const Function *leaf, CallTest test)
+find_call (const Function *caller, const GArray *calls, const Function *leaf, CallTest test)
 {
-  const Place *start = &caller->start;
   uint64_t found = 0;
-  KilnCall call;
 
-  for (uint64_t at = start->address; kiln_call_find_next (start->file, &at, caller->end, &call);)
-    if (!call.is_jump && test (start, &call, leaf))
-      {
-        if (found)
-          return start->address;
-        found = call.end - 1;
-      }
+  for (uint32_t i = 0; i < calls->len; i++)
+    {
+      const KilnCall *call = &g_array_index (calls, KilnCall, i);
+
+      if (call->is_jump || !test (&caller->start, call, leaf))
+        continue;
+      if (found)
+        return caller->start.address;
+      found = call->end - 1;
+    }
   return found;
 }
 
 static bool
 is_indirect (const Place *from, const KilnCall *call, const Function *leaf)
 {
-  Place target;
-  bool is_resolver;
+  KilnLink link;
 
   return call->kind == KILN_CALL_INDIRECT
          || (call->kind == KILN_CALL_THROUGH_SLOT
-             && kiln_elf_read_address (from->file, call->target).size > 0
              && !kiln_linkage_find_slot (kiln_unwind_tables_get_linkage (from->tables),
-                                         call->target, &(KilnLink){ 0 })
-             && !follow (from, call, &leaf->start, &target, &is_resolver));
+                                         call->target, &link));
 }
 
 static bool
@@ -221,49 +234,50 @@ enters_other_binary (const Place *from, const KilnCall *call, const Function *le
   return follow (from, call, &leaf->start, &target, &is_resolver) && target.tables != from->tables;
 }
 
-/* @called is the function that the frame's return address belongs to a call of. It still has the
- * frame, unless it has jumped on to another function. */
+/* @called is the function that was called from the frame's return address. It still has the frame,
+ * unless it has jumped on to another function. */
 static Answer
 find_answer (const Function *called, const Function *leaf)
 {
   const Place *start = &called->start;
-  uint64_t found = find_call (called, leaf, enters), last_successor = 0;
+  g_autoptr (GArray) calls = list_calls (called);
+  uint64_t found = find_call (called, calls, leaf, enters);
   bool may_have_left = false;
-  Function successor;
-  KilnCall jump;
 
-  for (uint64_t at = start->address; kiln_call_find_next (start->file, &at, called->end, &jump);)
+  for (uint32_t i = 0; i < calls->len; i++)
     {
-      if (!jump.is_jump
-          || (jump.kind == KILN_CALL_DIRECT && is_inside (called, start, jump.target)))
+      const KilnCall *jump = &g_array_index (calls, KilnCall, i);
+      Function successor;
+
+      if (!jump->is_jump)
         continue;
-      if (!find_callee (start, &jump, start, &successor))
+      if (!find_callee (start, jump, start, &successor))
         {
           may_have_left |=
-              jump.kind == KILN_CALL_THROUGH_SLOT || kiln_get_stub_slot (start->file, jump.target);
+              jump->kind == KILN_CALL_THROUGH_SLOT || get_stub_slot (start, jump->target);
           continue;
         }
       /* A part that the compiler split off, such as .cold, keeps the frame and sets none up. */
-      if (successor.start.address == last_successor
-          || !kiln_code_sets_frame_pointer (start->file, successor.start.address, successor.end))
+      if (!kiln_code_sets_frame_pointer (start->file, successor.start.address, successor.end))
         continue;
-      last_successor = successor.start.address;
       may_have_left = true;
 
-      uint64_t other = find_call (&successor, leaf, enters);
+      g_autoptr (GArray) its_calls = list_calls (&successor);
+      uint64_t other = find_call (&successor, its_calls, leaf, enters);
       if (other && found && other != found)
         return (Answer){ 0, true };
       found = other ? other : found;
     }
-  if (found || (found = find_call (called, leaf, enters_forwarder)))
+  if (!found)
+    found = find_call (called, calls, leaf, enters_forwarder);
+  if (found)
     return (Answer){ found, false };
   if (may_have_left || !kiln_code_sets_frame_pointer (start->file, start->address, called->end))
     return (Answer){ 0, true };
 
   /* A library that keeps no frame pointers may have any number of calls under way. */
-  bool has_gap =
-      !find_call (called, leaf, is_indirect) || find_call (called, leaf, enters_other_binary);
-  return (Answer){ start->address, has_gap };
+  return (Answer){ start->address, !find_call (called, calls, leaf, is_indirect)
+                                       || find_call (called, calls, leaf, enters_other_binary) };
 }
 
 static uintptr_t
@@ -392,5 +406,5 @@ kiln_is_return_from_other (const KilnAddressSpace *space, uint64_t pc, uint64_t 
   KilnCall call = kiln_call_before (outer.file, outer.address + 1);
   return symbol ? is_frameless (&here, symbol)
                 : find_callee (&outer, &call, &here, &function) && !function.is_resolver
-                      && !kiln_get_stub_slot (function.start.file, function.start.address);
+                      && !get_stub_slot (&function.start, function.start.address);
 }

@@ -1,13 +1,16 @@
 #include "unwind/kiln-linkage.h"
 
 #include "profile/kiln-id-map.h"
+#include "unwind/kiln-calls.h"
 
 struct _KilnLinkage
 {
   KilnBytes symbols, names;
-  GHashTable *exports; /* name to the index of its symbol */
+  GHashTable *exports; /* name to the index of its symbol; made when first needed */
   KilnIdMap slots;     /* address to the index in links */
   GArray *links;
+  const KilnElf *file;
+  uint64_t plt_start, plt_end; /* around all its sections */
 };
 
 #define GET(bytes, index, Type, field)                                                             \
@@ -35,18 +38,21 @@ get_symbol (const KilnLinkage *linkage, uint64_t index)
   };
 }
 
-static void
-add_exports (KilnLinkage *linkage)
+static GHashTable *
+index_exports (const KilnLinkage *linkage)
 {
+  GHashTable *exports = g_hash_table_new (g_str_hash, g_str_equal);
+
   for (uint32_t i = 1; i < MIN (linkage->symbols.size / sizeof (Elf64_Sym), KILN_NONE); i++)
     {
-      KilnLink symbol = get_symbol (linkage, i), other;
+      KilnLink symbol = get_symbol (linkage, i);
 
       /* Of the versions of memcpy, the one that programs get today is the IFUNC. */
       if (symbol.name && symbol.address
-          && (symbol.is_resolver || !kiln_linkage_find_export (linkage, symbol.name, &other)))
-        g_hash_table_insert (linkage->exports, (gpointer) symbol.name, GUINT_TO_POINTER (i));
+          && (symbol.is_resolver || !g_hash_table_contains (exports, symbol.name)))
+        g_hash_table_insert (exports, (gpointer) symbol.name, GUINT_TO_POINTER (i));
     }
+  return exports;
 }
 
 static bool
@@ -85,13 +91,21 @@ kiln_linkage_new (const KilnElf *file)
 {
   KilnLinkage *linkage = g_new0 (KilnLinkage, 1);
 
-  linkage->exports = g_hash_table_new (g_str_hash, g_str_equal);
   linkage->links = g_array_new (FALSE, FALSE, sizeof (KilnLink));
   if (file->header.e_machine != EM_X86_64 || file->header.e_ident[EI_CLASS] != ELFCLASS64)
     return linkage;
   linkage->symbols = get_contents (file, kiln_elf_find_section (file, ".dynsym"));
   linkage->names = get_contents (file, kiln_elf_find_section (file, ".dynstr"));
-  add_exports (linkage);
+  linkage->file = file;
+  linkage->plt_start = UINT64_MAX;
+  for (size_t i = 0; i < file->n_sections; i++)
+    if (kiln_section_is_plt (&file->sections[i]))
+      {
+        const GElf_Shdr *header = &file->sections[i].header;
+
+        linkage->plt_start = MIN (linkage->plt_start, header->sh_addr);
+        linkage->plt_end = MAX (linkage->plt_end, header->sh_addr + header->sh_size);
+      }
   add_slots (linkage, file, ".rela.plt");
   add_slots (linkage, file, ".rela.dyn");
   return linkage;
@@ -100,10 +114,18 @@ kiln_linkage_new (const KilnElf *file)
 void
 kiln_linkage_free (KilnLinkage *linkage)
 {
-  g_hash_table_unref (linkage->exports);
+  g_clear_pointer (&linkage->exports, g_hash_table_unref);
   kiln_id_map_clear (&linkage->slots);
   g_array_unref (linkage->links);
   g_free (linkage);
+}
+
+uint64_t
+kiln_linkage_get_stub_slot (const KilnLinkage *linkage, uint64_t address)
+{
+  return address >= linkage->plt_start && address < linkage->plt_end
+             ? kiln_get_stub_slot (linkage->file, address)
+             : 0;
 }
 
 bool
@@ -117,8 +139,11 @@ kiln_linkage_find_slot (const KilnLinkage *linkage, uint64_t slot, KilnLink *lin
 }
 
 bool
-kiln_linkage_find_export (const KilnLinkage *linkage, const char *name, KilnLink *link)
+kiln_linkage_find_export (KilnLinkage *linkage, const char *name, KilnLink *link)
 {
+  if (g_once_init_enter (&linkage->exports))
+    g_once_init_leave (&linkage->exports, index_exports (linkage));
+
   uint32_t index = GPOINTER_TO_UINT (g_hash_table_lookup (linkage->exports, name));
 
   if (index > 0)

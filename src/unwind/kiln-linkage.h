@@ -17,5 +17,7 @@ typedef struct
 KilnLinkage *kiln_linkage_new (const KilnElf *file);
 void kiln_linkage_free (KilnLinkage *linkage);
 
+/* Returns: the slot that the PLT stub at @address jumps through, or 0 if there is no stub. */
+uint64_t kiln_linkage_get_stub_slot (const KilnLinkage *linkage, uint64_t address);
 bool kiln_linkage_find_slot (const KilnLinkage *linkage, uint64_t slot, KilnLink *link);
-bool kiln_linkage_find_export (const KilnLinkage *linkage, const char *name, KilnLink *link);
+bool kiln_linkage_find_export (KilnLinkage *linkage, const char *name, KilnLink *link);

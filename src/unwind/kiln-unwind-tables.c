@@ -13,12 +13,13 @@
 #define ENTRY_CODE_SIZE 96
 #define X86_ENDBR64 0xfa1e0ff3
 
-struct _KilnUnwindTables
+/* What a binary that was found has. */
+typedef struct
 {
   KilnDso *dso;
-  gsize opened;
-  KilnElf *file;
+  KilnElf *file; /* NULL for a jitdump */
   const KilnArch *arch;
+  bool is_go;
   KilnRangeIndex stack_switches;
   KilnLinkage *linkage;
   KilnSymbolTable *symbols;
@@ -30,20 +31,24 @@ struct _KilnUnwindTables
   KilnIdMap rule_numbers; /* by offset */
   GHashTable *distinct; /* the bytes of a rule to its number; there are few, which stay in cache */
   GPtrArray *rules;
+} Tables;
+
+/* It is small, because a recording may map very many files. */
+struct _KilnUnwindTables
+{
+  KilnDso *dso;
+  gsize sought;
+  Tables *found;
 };
 
 KilnUnwindTables *
 kiln_unwind_tables_new (KilnDso *dso)
 {
-  KilnUnwindTables *tables = g_new0 (KilnUnwindTables, 1);
-
-  tables->dso = dso;
-  g_mutex_init (&tables->lock);
-  return tables;
+  return g_memdup2 (&(KilnUnwindTables){ .dso = dso }, sizeof (KilnUnwindTables));
 }
 
-void
-kiln_unwind_tables_free (KilnUnwindTables *tables)
+static void
+close_tables (Tables *tables)
 {
   if (tables->eh_frame)
     dwarf_cfi_end (tables->eh_frame);
@@ -52,44 +57,57 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
   g_clear_pointer (&tables->symbols, kiln_symbol_table_free);
   kiln_range_index_clear (&tables->stack_switches);
   kiln_id_map_clear (&tables->rule_numbers);
-  g_clear_pointer (&tables->distinct, g_hash_table_unref);
-  g_clear_pointer (&tables->rules, g_ptr_array_unref);
+  g_hash_table_unref (tables->distinct);
+  g_ptr_array_unref (tables->rules);
   g_mutex_clear (&tables->lock);
   g_free (tables);
 }
 
-const KilnArch *
-kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
+void
+kiln_unwind_tables_free (KilnUnwindTables *tables)
 {
-  if (g_once_init_enter (&tables->opened))
-    {
-      const KilnJitDump *dump = kiln_dso_get_jit_dump (tables->dso);
-      KilnElf *file = dump ? NULL : kiln_dso_get_code_file (tables->dso);
-
-      tables->arch = kiln_arch_for_machine (dump   ? kiln_jit_dump_get_machine (dump)
-                                            : file ? file->header.e_machine
-                                                   : EM_NONE);
-      if (tables->arch)
-        {
-          tables->distinct = g_hash_table_new_full (g_bytes_hash, g_bytes_equal,
-                                                    (GDestroyNotify) g_bytes_unref, NULL);
-          tables->rules = g_ptr_array_new ();
-        }
-      if (tables->arch && file)
-        {
-          tables->file = file;
-          tables->eh_frame = dwarf_getcfi_elf (file->unwind_handle);
-          kiln_go_find_stack_switches (tables->dso, &tables->stack_switches);
-        }
-      g_once_init_leave (&tables->opened, 1);
-    }
-  return tables->arch;
+  g_clear_pointer (&tables->found, close_tables);
+  g_free (tables);
 }
 
-const KilnElf *
-kiln_unwind_tables_get_file (KilnUnwindTables *tables)
+static Tables *
+open_tables (KilnDso *dso)
 {
-  return kiln_unwind_tables_get_arch (tables) ? tables->file : NULL;
+  const KilnJitDump *dump = kiln_dso_get_jit_dump (dso);
+  KilnElf *file = dump ? NULL : kiln_dso_get_code_file (dso);
+  const KilnArch *arch = kiln_arch_for_machine (dump   ? kiln_jit_dump_get_machine (dump)
+                                                : file ? file->header.e_machine
+                                                       : EM_NONE);
+
+  if (!arch)
+    return NULL;
+
+  Tables *tables = g_new (Tables, 1);
+  *tables = (Tables){
+    .dso = dso,
+    .file = file,
+    .arch = arch,
+    .is_go = file && kiln_is_go_program (file),
+    .eh_frame = file ? dwarf_getcfi_elf (file->unwind_handle) : NULL,
+    .distinct =
+        g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
+    .rules = g_ptr_array_new (),
+  };
+  g_mutex_init (&tables->lock);
+  if (tables->is_go)
+    kiln_go_find_stack_switches (dso, &tables->stack_switches);
+  return tables;
+}
+
+static Tables *
+seek (KilnUnwindTables *tables)
+{
+  if (g_once_init_enter (&tables->sought))
+    {
+      tables->found = open_tables (tables->dso);
+      g_once_init_leave (&tables->sought, 1);
+    }
+  return tables->found;
 }
 
 KilnDso *
@@ -98,31 +116,47 @@ kiln_unwind_tables_get_dso (const KilnUnwindTables *tables)
   return tables->dso;
 }
 
-const KilnLinkage *
+const KilnArch *
+kiln_unwind_tables_get_arch (KilnUnwindTables *tables)
+{
+  return seek (tables) ? tables->found->arch : NULL;
+}
+
+const KilnElf *
+kiln_unwind_tables_get_file (KilnUnwindTables *tables)
+{
+  return seek (tables) ? tables->found->file : NULL;
+}
+
+KilnLinkage *
 kiln_unwind_tables_get_linkage (KilnUnwindTables *tables)
 {
-  if (g_once_init_enter (&tables->linkage))
-    g_once_init_leave (&tables->linkage, kiln_linkage_new (tables->file));
-  return tables->linkage;
+  Tables *found = tables->found;
+
+  if (g_once_init_enter (&found->linkage))
+    g_once_init_leave (&found->linkage, kiln_linkage_new (found->file));
+  return found->linkage;
 }
 
 const KilnSymbol *
 kiln_unwind_tables_find_symbol (KilnUnwindTables *tables, uint64_t address)
 {
-  if (g_once_init_enter (&tables->symbols))
+  Tables *found = tables->found;
+
+  if (g_once_init_enter (&found->symbols))
     {
       KilnSymbolTable *symbols = kiln_symbol_table_new ();
 
-      if (!kiln_symbol_table_add_elf (symbols, tables->file, SHT_SYMTAB))
-        kiln_symbol_table_add_elf (symbols, tables->file, SHT_DYNSYM);
+      if (!kiln_symbol_table_add_elf (symbols, found->file, SHT_SYMTAB))
+        kiln_symbol_table_add_elf (symbols, found->file, SHT_DYNSYM);
       kiln_symbol_table_finish (symbols);
-      g_once_init_leave (&tables->symbols, symbols);
+      g_once_init_leave (&found->symbols, symbols);
     }
-  return kiln_symbol_table_find (tables->symbols, address);
+  return kiln_symbol_table_find (found->symbols, address);
 }
 
 static Dwarf_CFI *
-get_debug_frame (KilnUnwindTables *tables)
+get_debug_frame (Tables *tables)
 {
   if (!tables->sought_debug_frame)
     {
@@ -158,14 +192,14 @@ has_code (const KilnElf *file, uint64_t address, uint64_t code, unsigned size)
 
 /* A handler returns to the trampoline's first byte, so it is looked up by the byte before. */
 static bool
-is_sigreturn (const KilnUnwindTables *tables, uint64_t address)
+is_sigreturn (const Tables *tables, uint64_t address)
 {
   return has_code (tables->file, address + 1, tables->arch->sigreturn_code, 8);
 }
 
 /* So is the start of a context. Reading code maps its pages, so ask only about padding. */
 static bool
-is_context_start (const KilnUnwindTables *tables, uint64_t address)
+is_context_start (const Tables *tables, uint64_t address)
 {
   uint64_t start = address + 1 + (has_code (tables->file, address + 1, X86_ENDBR64, 4) ? 4 : 0);
 
@@ -180,7 +214,7 @@ is_entry_code (const KilnElf *file, uint64_t address)
 
 /* Returns: (transfer full) (nullable): the rule that the binary's tables have for @address. */
 static KilnUnwindRule *
-read_rule (KilnUnwindTables *tables, uint64_t address)
+read_rule (Tables *tables, uint64_t address)
 {
   Dwarf_Frame *frame = NULL;
 
@@ -194,7 +228,7 @@ read_rule (KilnUnwindTables *tables, uint64_t address)
 }
 
 static KilnUnwindRule *
-make_rule_at (KilnUnwindTables *tables, uint64_t address)
+make_rule_at (Tables *tables, uint64_t address)
 {
   const KilnArch *arch = tables->arch;
 
@@ -222,13 +256,13 @@ make_rule_at (KilnUnwindTables *tables, uint64_t address)
     }
   return rule ? rule
               : kiln_unwind_rule_new (is_entry_code (tables->file, address) ? KILN_RULE_OUTERMOST
-                                      : kiln_is_go_program (tables->file)   ? KILN_RULE_CHAINED
+                                      : tables->is_go                       ? KILN_RULE_CHAINED
                                                                             : KILN_RULE_NONE);
 }
 
 /* On x86, compilers base the frame address on the frame pointer as soon as they have set it. */
 static bool
-lacks_frame (const KilnUnwindTables *tables, const KilnUnwindRule *rule, uint64_t address)
+lacks_frame (const Tables *tables, const KilnUnwindRule *rule, uint64_t address)
 {
   const KilnArch *arch = tables->arch;
 
@@ -247,7 +281,7 @@ lacks_frame (const KilnUnwindTables *tables, const KilnUnwindRule *rule, uint64_
 }
 
 static KilnUnwindRule *
-make_rule (KilnUnwindTables *tables, uint64_t offset)
+make_rule (Tables *tables, uint64_t offset)
 {
   uint64_t address;
   uint32_t frame_size;
@@ -258,12 +292,11 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
     return kiln_unwind_rule_new (KILN_RULE_NONE);
 
   KilnUnwindRule *rule = make_rule_at (tables, address);
-  bool is_go = kiln_is_go_program (tables->file);
-  const KilnGoTable *go_table = is_go ? kiln_dso_get_go_table (tables->dso) : NULL;
+  const KilnGoTable *go_table = tables->is_go ? kiln_dso_get_go_table (tables->dso) : NULL;
 
   /* Go's tables go by the stack pointer, whether there is a frame or not. */
   if (!go_table || !kiln_go_table_get_frame_size (go_table, address, &frame_size))
-    rule->lacks_frame = (!is_go || go_table) && lacks_frame (tables, rule, address);
+    rule->lacks_frame = (!tables->is_go || go_table) && lacks_frame (tables, rule, address);
   else if (rule->kind == KILN_RULE_RECIPES || rule->kind == KILN_RULE_CHAINED)
     {
       bool is_frameless = kiln_go_lacks_frame (tables->file, address, frame_size);
@@ -280,7 +313,7 @@ make_rule (KilnUnwindTables *tables, uint64_t offset)
 
 /* @rule: (transfer full). */
 static uint32_t
-intern_rule (KilnUnwindTables *tables, KilnUnwindRule *rule)
+intern_rule (Tables *tables, KilnUnwindRule *rule)
 {
   g_autoptr (GBytes) bytes = g_bytes_new_take (rule, kiln_unwind_rule_get_size (rule));
   gpointer number;
@@ -307,18 +340,18 @@ const KilnUnwindRule *
 kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset)
 {
   static const KilnUnwindRule no_binary = { .kind = KILN_RULE_NO_BINARY };
+  Tables *found = seek (tables);
 
-  if (!kiln_unwind_tables_get_arch (tables))
+  if (!found)
     return &no_binary;
-  lock_eagerly (&tables->lock);
+  lock_eagerly (&found->lock);
 
-  uint32_t number = kiln_id_map_lookup (&tables->rule_numbers, offset, 0);
-
+  uint32_t number = kiln_id_map_lookup (&found->rule_numbers, offset, 0);
   if (number == KILN_NONE)
-    number = kiln_id_map_intern (&tables->rule_numbers, offset, 0,
-                                 intern_rule (tables, make_rule (tables, offset)));
+    number = kiln_id_map_intern (&found->rule_numbers, offset, 0,
+                                 intern_rule (found, make_rule (found, offset)));
 
-  const KilnUnwindRule *rule = tables->rules->pdata[number];
-  g_mutex_unlock (&tables->lock);
+  const KilnUnwindRule *rule = found->rules->pdata[number];
+  g_mutex_unlock (&found->lock);
   return rule;
 }

@@ -24,6 +24,6 @@ const KilnArch *kiln_unwind_tables_get_arch (KilnUnwindTables *tables);
 const KilnUnwindRule *kiln_unwind_tables_get_rule (KilnUnwindTables *tables, uint64_t offset);
 
 /* These two are for a binary that was found. Their first call takes a while. */
-const KilnLinkage *kiln_unwind_tables_get_linkage (KilnUnwindTables *tables);
+KilnLinkage *kiln_unwind_tables_get_linkage (KilnUnwindTables *tables);
 /* Returns: (nullable): the function at @address, by the binary's own symbols. */
 const KilnSymbol *kiln_unwind_tables_find_symbol (KilnUnwindTables *tables, uint64_t address);

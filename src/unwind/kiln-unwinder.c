@@ -5,6 +5,8 @@
 #include "unwind/kiln-libunwind.h"
 
 #define RULE_CACHE_BITS 14
+#define N_RECENT_MAPPINGS 64
+#define RECENT_MAPPING_SHIFT 20
 #define LINES_AHEAD_PER_FRAME 4
 /* The kernel saves all registers in it, and those of AMX alone take 8 KiB. */
 #define MAX_SIGNAL_FRAME_SIZE (16 * 1024)
@@ -20,6 +22,14 @@ typedef struct
   const KilnUnwindRule *rule;
 } CachedRule;
 
+/* A mapping that kiln_unwinder_find_rule() met lately. */
+typedef struct
+{
+  uint64_t serial;
+  KilnMapping mapping;
+  const KilnArch *arch; /* NULL unless its binary was found */
+} RecentMapping;
+
 struct _KilnUnwinder
 {
   bool always_libunwind;
@@ -27,6 +37,7 @@ struct _KilnUnwinder
   KilnCallerFinder *caller_finder;
   uint64_t factors[KILN_N_REGISTERS];
   CachedRule cache[1 << RULE_CACHE_BITS]; /* spares the tables' lock */
+  RecentMapping recent[N_RECENT_MAPPINGS];
 };
 
 /* One stack being walked. */
@@ -485,9 +496,20 @@ kiln_unwinder_find_rule (KilnUnwinder *unwinder,
                          uint64_t pc,
                          const KilnArch **arch)
 {
-  const KilnMapping *mapping = kiln_address_space_find (space, pc);
+  RecentMapping *recent = &unwinder->recent[(pc >> RECENT_MAPPING_SHIFT) % N_RECENT_MAPPINGS];
+  const KilnMapping *mapping = &recent->mapping;
+  uint64_t serial = kiln_address_space_get_serial (space);
 
-  *arch = mapping && mapping->tables ? kiln_unwind_tables_get_arch (mapping->tables) : NULL;
+  *arch = NULL;
+  if (G_UNLIKELY (pc - mapping->start >= mapping->end - mapping->start || recent->serial != serial))
+    {
+      if (!(mapping = kiln_address_space_find (space, pc)))
+        return NULL;
+      *recent =
+          (RecentMapping){ serial, *mapping,
+                           mapping->tables ? kiln_unwind_tables_get_arch (mapping->tables) : NULL };
+    }
+  *arch = recent->arch;
   return *arch ? find_rule (unwinder, mapping->tables, kiln_mapping_get_offset (mapping, pc))
                : NULL;
 }
