@@ -102,7 +102,7 @@ read_groups (PdMetadata *metadata, PdCursor *cursor)
 bool
 pd_feature_is_wanted (uint64_t feature)
 {
-  return (feature >= PD_FEATURE_BUILD_ID && feature <= PD_FEATURE_EVENT_DESCRIPTION)
+  return (feature >= PD_FEATURE_TRACING_DATA && feature <= PD_FEATURE_EVENT_DESCRIPTION)
          || feature == PD_FEATURE_GROUPS || feature == PD_FEATURE_SAMPLE_TIME
          || (feature >= PD_FEATURE_SIMPLEPERF_FILES && feature <= PD_FEATURE_SIMPLEPERF_FILES2);
 }
@@ -114,6 +114,10 @@ pd_feature_read (PdMetadata *metadata, uint64_t feature, PdCursor *cursor)
 
   switch (feature)
     {
+    case PD_FEATURE_TRACING_DATA:
+      if (!info->tracing_data && pd_cursor_left (cursor) > 0)
+        info->tracing_data = g_bytes_new (cursor->next, pd_cursor_left (cursor));
+      break;
     case PD_FEATURE_BUILD_ID:
       read_build_ids (metadata, cursor);
       break;

@@ -49,6 +49,7 @@ pd_metadata_clear (PdMetadata *metadata)
   g_free (metadata->info.arch);
   g_free (metadata->info.cpu_description);
   g_strfreev (metadata->info.command_line);
+  g_clear_pointer (&metadata->info.tracing_data, g_bytes_unref);
   g_ptr_array_unref (metadata->events);
   g_hash_table_unref (metadata->events_by_id);
   g_hash_table_unref (metadata->early_names);

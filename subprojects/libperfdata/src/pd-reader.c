@@ -241,6 +241,8 @@ read_record (PdReader *reader, Source *source, PdRecord *record)
     }
   if (record->type >= PD_RECORD_HEADER_ATTR)
     {
+      if (record->type == PD_RECORD_TRACING_DATA && !reader->metadata.info.tracing_data)
+        reader->metadata.info.tracing_data = pd_stream_read_attachment (source->stream);
       pd_metadata_read_record (&reader->metadata, record);
       return false;
     }

@@ -40,6 +40,8 @@ struct _PdStream
   bool may_have_output;
   uint64_t compressed_bytes, unpacked_bytes;
   Window unpacked;
+
+  uint64_t attachment_offset, attachment_size; /* of the last record */
 };
 
 typedef enum
@@ -221,8 +223,23 @@ skip (PdStream *stream, uint64_t size)
 {
   size_t buffered = MIN (size, stream->plain.end - stream->plain.start);
 
+  stream->attachment_offset = pd_stream_get_position (stream);
+  stream->attachment_size = size;
+
   stream->plain.start += buffered;
   stream->offset += MIN (size - buffered, stream->end - stream->offset + 1);
+}
+
+GBytes *
+pd_stream_read_attachment (const PdStream *stream)
+{
+  uint64_t size = stream->attachment_size, offset = stream->attachment_offset;
+  g_autofree uint8_t *bytes =
+      offset <= stream->end && size <= stream->end - offset ? g_try_malloc (size) : NULL;
+
+  return bytes && pread (stream->fd, bytes, size, (off_t) offset) == (ssize_t) size
+             ? g_bytes_new_take (g_steal_pointer (&bytes), size)
+             : NULL;
 }
 
 static inline bool

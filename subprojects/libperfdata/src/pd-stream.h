@@ -19,3 +19,6 @@ bool pd_stream_has_recording_at (const PdStream *stream, uint64_t offset);
 
 /* Returns: the offset in the file up to which whole records were read. */
 uint64_t pd_stream_get_position (const PdStream *stream);
+/* Returns: (transfer full) (nullable): the bytes that followed the last of perf's own records,
+ * outside its stated size. */
+GBytes *pd_stream_read_attachment (const PdStream *stream);

@@ -64,6 +64,7 @@ typedef enum
   PD_MISC_FORK_SYNTHESIZED = 1 << 13,
   PD_MISC_SWITCH_OUT = 1 << 13,
   PD_MISC_MMAP_BUILD_ID = 1 << 14,
+  PD_MISC_SWITCH_PREEMPTED = 1 << 14,
   PD_MISC_BUILD_ID_SIZE = 1 << 15,
   PD_MISC_LOST_BY_FILTER = 1 << 15,
 } PdMisc;
@@ -185,6 +186,7 @@ typedef struct
   char *arch;
   char *cpu_description;
   GStrv command_line;
+  GBytes *tracing_data; /* (nullable): as in the file; see pd-tracing.h */
   uint32_t n_cpus;
   uint64_t memory_kb;
   bool is_stat;            /* from perf stat record: counts, no samples */
