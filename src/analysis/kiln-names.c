@@ -208,8 +208,10 @@ measure_unstable (const char *p, bool is_rust)
 static const char *
 skip_scope (const char *label)
 {
+  bool has_colons = strstr (label, "::");
+
   for (const char *p = label; p && *p && *p != ' ';)
-    if (g_str_has_prefix (p, "::") || (p > label && (*p == '.' || *p == '/') && !strstr (p, "::")))
+    if (g_str_has_prefix (p, "::") || (p > label && (*p == '.' || *p == '/') && !has_colons))
       return p + 1 + (*p == ':');
     else
       p = *p == '<' || *p == '(' ? skip_brackets (p) : p + 1;

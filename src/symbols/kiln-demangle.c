@@ -108,8 +108,11 @@ demangle_pascal (const char *name, GString *text)
     return false;
   name += g_str_has_prefix (name, "P$") ? 2 : 0;
 
-  g_autofree char *owners = g_strndup (name, MAX (routine - name, 0));
-  g_auto (GStrv) scopes = g_regex_split_simple ("\\$_\\$|_\\$_", owners, 0, 0);
+  g_autoptr (GString) owners = g_string_new_len (name, MAX (routine - name, 0));
+  g_string_replace (owners, "$_$", ".", 0);
+  g_string_replace (owners, "_$_", ".", 0);
+
+  g_auto (GStrv) scopes = g_strsplit (owners->str, ".", -1);
   g_auto (GStrv) words = g_strsplit (routine + 4, "$", -1);
   for (char **scope = scopes; *scope; scope++)
     if (**scope)

@@ -127,12 +127,11 @@ kiln_elf_relocate (const KilnElf *elf, const KilnSection *target, uint8_t *data,
     }
 }
 
-bool
-kiln_elf_find_reference (const KilnElf *elf,
-                         uint64_t address,
-                         uint32_t size,
-                         KilnReference *reference)
+GArray *
+kiln_elf_list_references (const KilnElf *elf)
 {
+  GArray *references = g_array_new (FALSE, FALSE, sizeof (KilnReference));
+
   for (size_t i = 0; i < elf->n_sections; i++)
     {
       const GElf_Shdr *header = &elf->sections[i].header;
@@ -140,35 +139,28 @@ kiln_elf_find_reference (const KilnElf *elf,
       GElf_Sym symbol;
 
       if ((header->sh_type != SHT_RELA && header->sh_type != SHT_REL)
-          || header->sh_info >= elf->n_sections || header->sh_link >= elf->n_sections)
+          || header->sh_info >= elf->n_sections || header->sh_link >= elf->n_sections
+          || !(elf->sections[header->sh_info].header.sh_flags & SHF_EXECINSTR))
         continue;
 
-      const GElf_Shdr *code = &elf->sections[header->sh_info].header;
-      uint64_t offset = address - code->sh_addr;
-      for (size_t j = 0; code->sh_flags & SHF_EXECINSTR && offset < code->sh_size
-                         && kiln_elf_read_relocation (elf, i, j, &relocation);
+      Elf_Data *symbols = elf_getdata (elf_getscn (elf->handle, header->sh_link), NULL);
+      uint32_t strings = elf->sections[header->sh_link].header.sh_link;
+      for (size_t j = 0; kiln_elf_read_relocation (elf, i, j, &relocation)
+                         && gelf_getsym (symbols, GELF_R_SYM (relocation.r_info), &symbol);
            j++)
         {
           uint32_t type = GELF_R_TYPE (relocation.r_info);
+          KilnReference reference = {
+            elf->sections[header->sh_info].header.sh_addr + relocation.r_offset,
+            symbol.st_shndx == SHN_UNDEF ? elf_strptr (elf->handle, strings, symbol.st_name) : NULL,
+            kiln_elf_get_symbol_address (elf, &symbol) + relocation.r_addend,
+            elf->header.e_machine == EM_X86_64 && (type == R_X86_64_PC32 || type == R_X86_64_PLT32),
+          };
 
-          if (relocation.r_offset - offset >= size
-              || !gelf_getsym (elf_getdata (elf_getscn (elf->handle, header->sh_link), NULL),
-                               GELF_R_SYM (relocation.r_info), &symbol))
-            continue;
-
-          /* x86 counts a distance from the end of the instruction. */
-          bool from_end = elf->header.e_machine == EM_X86_64
-                          && (type == R_X86_64_PC32 || type == R_X86_64_PLT32);
-          reference->address = kiln_elf_get_symbol_address (elf, &symbol) + relocation.r_addend
-                               + (from_end ? offset + size - relocation.r_offset : 0);
-          reference->import =
-              symbol.st_shndx == SHN_UNDEF ? elf_strptr (
-                  elf->handle, elf->sections[header->sh_link].header.sh_link, symbol.st_name)
-                                           : NULL;
-          return true;
+          g_array_append_val (references, reference);
         }
     }
-  return false;
+  return references;
 }
 
 uint64_t

@@ -63,18 +63,18 @@ KilnBytes kiln_elf_get_contents (KilnElf *elf, KilnSection *section);
 /* The same, with the pointers in it filled in as for the file's own addresses. */
 KilnBytes kiln_elf_read_relocated_section (KilnElf *elf, const char *name);
 
-/* What an instruction of a kernel module will refer to once it is loaded. */
+/* A place in the code of a kernel module that the loader fills in. */
 typedef struct
 {
-  const char *import; /* the name of something outside the module, or NULL */
-  uint64_t address;
+  uint64_t place;
+  const char *import; /* the name of its target if that is outside the module, or NULL */
+  uint64_t target;    /* else its address */
+  bool is_from_end;   /* the target lies further on by the bytes from the place to its instruction's
+                         end */
 } KilnReference;
 
-/* Returns: whether the instruction of @size bytes at @address has a relocation. */
-bool kiln_elf_find_reference (const KilnElf *elf,
-                              uint64_t address,
-                              uint32_t size,
-                              KilnReference *reference);
+/* Returns: (transfer full) (element-type KilnReference): all those of @elf. */
+GArray *kiln_elf_list_references (const KilnElf *elf);
 /* Returns: whether the debug data of a kernel module for its CPU can be relocated. */
 bool kiln_elf_can_relocate (const KilnElf *elf);
 /* @section is of type SHT_REL or SHT_RELA. Returns: false past its end. */

@@ -77,6 +77,7 @@ kiln_symbol_table_finish (KilnSymbolTable *table)
   kiln_symbol_table_finish_layered (table);
 
   KilnSymbol *kept = kiln_rows_new (KilnSymbol, table->capacity = table->index.count);
+  uint8_t *kept_ranks = g_malloc (table->index.count);
   KilnRange *ranges = table->index.ranges;
   uint32_t count = table->index.count, n_kept = 0;
   uint64_t covered = 0;
@@ -99,10 +100,13 @@ kiln_symbol_table_finish (KilnSymbolTable *table)
       else if (next < count)
         symbol.size = MIN (symbol.size, ranges[next].start - symbol.address);
       ranges[n_kept] = (KilnRange){ symbol.address, symbol.address + symbol.size, n_kept };
+      kept_ranks[n_kept] = table->ranks->data[best];
       kept[n_kept++] = symbol;
     }
   g_free (table->symbols);
   table->symbols = kept;
+  g_byte_array_unref (table->ranks);
+  table->ranks = g_byte_array_new_take (kept_ranks, n_kept);
   table->n_symbols = table->index.count = n_kept;
   kiln_range_index_sort (&table->index);
 }
@@ -123,6 +127,12 @@ kiln_symbol_table_find (const KilnSymbolTable *table, uint64_t address)
   uint32_t index = kiln_range_index_find (&table->index, address);
 
   return index == KILN_NONE ? NULL : &table->symbols[index];
+}
+
+bool
+kiln_symbol_table_is_sized (const KilnSymbolTable *table, const KilnSymbol *symbol)
+{
+  return table->ranks->data[symbol - table->symbols] & KILN_RANK_SIZED;
 }
 
 const KilnSymbol *

@@ -50,6 +50,8 @@ void kiln_symbol_table_finish_layered (KilnSymbolTable *table);
 
 const KilnSymbol *kiln_symbol_table_find (const KilnSymbolTable *table, uint64_t address);
 
+/* Returns: whether the size of @symbol, which is the table's, was given. */
+bool kiln_symbol_table_is_sized (const KilnSymbolTable *table, const KilnSymbol *symbol);
 /* Returns: the other current names for the address of @symbol, which is the table's. */
 const KilnSymbol *kiln_symbol_table_get_aliases (const KilnSymbolTable *table,
                                                  const KilnSymbol *symbol,

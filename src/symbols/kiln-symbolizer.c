@@ -18,7 +18,9 @@ struct _KilnSymbolizer
   GHashTable *names[2]; /* KilnSymbol to its name, as it is and whole */
   GHashTable *nameless; /* the start of a function that only the unwind tables know, to it */
   GStringChunk *strings;
-  KilnSymbolTable *data; /* the variables */
+  KilnSymbolTable *data;       /* the variables */
+  GArray *references;          /* KilnReference, of a kernel module */
+  KilnIdMap reference_numbers; /* by place */
   bool knows_schemes;
   KilnMangling schemes;
 };
@@ -49,6 +51,8 @@ kiln_symbolizer_free (KilnSymbolizer *self)
   g_clear_pointer (&self->nameless, g_hash_table_unref);
   g_clear_pointer (&self->strings, g_string_chunk_free);
   g_clear_pointer (&self->data, kiln_symbol_table_free);
+  g_clear_pointer (&self->references, g_array_unref);
+  kiln_id_map_clear (&self->reference_numbers);
   g_free (self);
 }
 
@@ -59,7 +63,10 @@ kiln_symbolizer_find_symbol (KilnSymbolizer *self, uint64_t address)
   const KilnSymbol *named = dso->symbols ? kiln_symbol_table_find (dso->symbols, address) : NULL;
   KilnFrameEntry entry;
 
-  if (named || !dso->by_segments || !kiln_dso_find_frame_entry (dso, address, &entry))
+  /* A symbol without a size reaches to the next one, but not over other functions. */
+  if (!dso->by_segments || (named && kiln_symbol_table_is_sized (dso->symbols, named))
+      || !kiln_dso_find_frame_entry (dso, address, &entry)
+      || (named && entry.start <= named->address))
     return named;
   if (!self->nameless)
     self->nameless = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
@@ -164,13 +171,31 @@ char *
 kiln_symbolizer_name_relocation (KilnSymbolizer *self, uint64_t address, uint32_t size)
 {
   const KilnElf *elf = self->dso->code;
-  KilnReference reference;
 
-  if (!elf || !elf->has_relocations || !kiln_elf_find_reference (elf, address, size, &reference))
+  if (!elf || !elf->has_relocations)
     return NULL;
+  if (!self->references)
+    {
+      self->references = kiln_elf_list_references (elf);
+      for (uint32_t i = 0; i < self->references->len; i++)
+        kiln_id_map_intern (&self->reference_numbers,
+                            g_array_index (self->references, KilnReference, i).place, 0, i);
+    }
+  for (uint32_t i = 0; i < size; i++)
+    {
+      uint32_t number = kiln_id_map_lookup (&self->reference_numbers, address + i, 0);
 
-  char *name = reference.import ? NULL : kiln_symbolizer_name_data (self, reference.address);
-  return name ? name : kiln_demangle (reference.import ? reference.import : "?", false);
+      if (number == KILN_NONE)
+        continue;
+
+      const KilnReference *reference = &g_array_index (self->references, KilnReference, number);
+      char *name = reference->import
+                       ? kiln_demangle (reference->import, false)
+                       : kiln_symbolizer_name_data (
+                           self, reference->target + (reference->is_from_end ? size - i : 0));
+      return name ? name : g_strdup ("?");
+    }
+  return NULL;
 }
 
 static KilnDebugReader *

@@ -284,6 +284,19 @@ test_stripped (gconstpointer flags)
 }
 
 static void
+test_symbol_without_size (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  g_autoptr (KilnProfile) profile = build_and_sample (
+      workspace,
+      ".text\nlabel: .cfi_startproc\nret\n.cfi_endproc\n.cfi_startproc\nret\n.cfi_endproc\n",
+      "as source -o a.o && ld -e 0 --build-id a.o -o reference", "label");
+
+  g_assert_cmpuint (test_count_stacks (profile, "^label$"), ==, 1);
+  g_assert_cmpuint (test_count_stacks (profile, "^program\\+0x"), ==, 1);
+}
+
+static void
 test_static_stubs (gconstpointer linker)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
@@ -411,6 +424,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/names/static-stubs/bfd", "bfd", test_static_stubs);
   g_test_add_data_func ("/names/static-stubs/gold", "gold", test_static_stubs);
   g_test_add_data_func ("/names/static-stubs/lld", "lld", test_static_stubs);
+  g_test_add_func ("/names/symbol-without-size", test_symbol_without_size);
   g_test_add_func ("/names/obsolete-alias", test_obsolete_alias);
   g_test_add_func ("/names/lambdas", test_lambdas);
   g_test_add_func ("/names/parts", test_parts);

@@ -17,6 +17,11 @@ test_demangle (void)
     { "_RNvNtCs1234_3app4grid4fill", "app::grid::fill", "app::grid::fill" },
     { "_D3app4fillFiZv", "app.fill(int)", "app.fill(int)" },
     { "f(int) [clone .cold]", "f(int) [clone .cold]", "f(int)" },
+    { "__grid_MOD_relax.isra.0", "grid::relax [clone .isra.0]", "grid::relax" },
+    { "P$SHOP$_$TTILL_$__$$_ADD$LONGINT$BYTE$$WORD", "SHOP.TTILL.ADD(LONGINT, BYTE)",
+      "SHOP.TTILL.ADD(LONGINT, BYTE)" },
+    { "\xff_$$_F", "\ufffd.F", "\ufffd.F" },
+    { "not__ada_", "not__ada_", "not__ada_" },
     { "_Zbroken", "_Zbroken", "_Zbroken" },
   };
 
@@ -26,6 +31,16 @@ test_demangle (void)
         g_autofree char *name = kiln_demangle (cases[i][0], whole);
         g_assert_cmpstr (name, ==, cases[i][1 + whole]);
       }
+}
+
+static void
+test_demangle_by_binary (void)
+{
+  g_autofree char *ada = kiln_demangle_in ("shop__till__ring_up__2", true, KILN_MANGLING_ADA);
+  g_autofree char *fortran = kiln_demangle_in ("dgemm_", true, KILN_MANGLING_FORTRAN);
+
+  g_assert_cmpstr (ada, ==, "shop.till.ring_up");
+  g_assert_cmpstr (fortran, ==, "dgemm");
 }
 
 static void
@@ -89,6 +104,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/symbols/demangle", test_demangle);
+  g_test_add_func ("/symbols/demangle-by-binary", test_demangle_by_binary);
   g_test_add_func ("/symbols/demangle-long", test_demangle_long);
   g_test_add_func ("/symbols/build-ids", test_build_ids);
   g_test_add_func ("/symbols/range-index", test_range_index);
