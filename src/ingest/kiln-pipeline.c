@@ -5,6 +5,8 @@
 struct _KilnPipeline
 {
   KilnMerger *merger;
+  KilnBatchFunc sink;
+  gpointer user_data;
   const KilnLoadOptions *options;
   KilnUnwinder *own_unwinder;
   GPtrArray *threads;
@@ -27,9 +29,12 @@ merge_oldest (KilnPipeline *pipeline, KilnUnwinder *unwinder)
   KilnBatch *before =
       pipeline->n_merged ? pipeline->batches[(pipeline->n_merged - 1) % pipeline->n_batches] : NULL;
 
-  if (before && kiln_batch_add_keys_across (before, batch, unwinder))
+  if (before && kiln_batch_add_keys_across (before, batch, unwinder) && pipeline->merger)
     kiln_merger_learn (pipeline->merger, before);
-  kiln_merger_add (pipeline->merger, batch);
+  if (pipeline->merger)
+    kiln_merger_add (pipeline->merger, batch);
+  else
+    pipeline->sink (batch, pipeline->user_data);
 }
 
 static KilnUnwinder *
@@ -98,6 +103,16 @@ kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, const KilnLoadOptions
   g_cond_init (&pipeline->changed);
   for (uint32_t i = 1; i < MIN (n_threads, pipeline->n_batches); i++)
     g_ptr_array_add (pipeline->threads, g_thread_new ("kiln-unwind", run_worker, pipeline));
+  return pipeline;
+}
+
+KilnPipeline *
+kiln_pipeline_new_for_sink (KilnBatchFunc sink, gpointer user_data, const KilnLoadOptions *options)
+{
+  KilnPipeline *pipeline = kiln_pipeline_new (NULL, 1, options);
+
+  pipeline->sink = sink;
+  pipeline->user_data = user_data;
   return pipeline;
 }
 

@@ -12,6 +12,12 @@ typedef struct _KilnPipeline KilnPipeline;
 /* @options must outlive the pipeline. */
 KilnPipeline *
 kiln_pipeline_new (KilnMerger *merger, uint32_t n_threads, const KilnLoadOptions *options);
+/* Gets each batch once it is unwound. The batch before it stays valid until this returns, and may
+ * have got more keys. */
+typedef void (*KilnBatchFunc) (const KilnBatch *batch, gpointer user_data);
+/* The same on one thread, with @sink in place of a merger. */
+KilnPipeline *
+kiln_pipeline_new_for_sink (KilnBatchFunc sink, gpointer user_data, const KilnLoadOptions *options);
 /* Abandons what has not been merged. */
 void kiln_pipeline_free (KilnPipeline *pipeline);
 

@@ -163,9 +163,12 @@ add_path (KilnStackInterner *interner,
           uint32_t *path)
 {
   uint64_t user_version = kiln_memory_map_get_user_version (memory);
-  uint32_t last = chain->count - 1;
+  uint32_t last = chain->count - 1, i = chain->count - depth;
 
-  for (uint32_t i = chain->count - depth; i-- > 0;)
+  for (uint32_t plain = MAX (chain->n_kernel, chain->inferred_end); i > plain; i--)
+    path[last + 1 - i] =
+        recall_address (interner, memory, chain->addresses[i - 1], false, user_version, jit_time);
+  while (i-- > 0)
     {
       bool in_kernel = i < chain->n_kernel;
       bool is_inferred = G_UNLIKELY (i < chain->inferred_end) && chain->inferred[i];
@@ -192,6 +195,21 @@ kiln_stack_interner_add_addresses (KilnStackInterner *interner,
   add_path (interner, memory, chain, jit_time, 0, path);
 }
 
+/* Returns: how many of @limit addresses agree, going up from @rising and down from @falling. */
+static inline uint32_t
+count_shared (const uint64_t *rising, const uint64_t *falling, uint32_t limit)
+{
+  uint32_t count = 0;
+
+  for (; count + 4 <= limit; count += 4, rising += 4, falling -= 4)
+    if ((rising[0] ^ falling[0]) | (rising[1] ^ falling[-1]) | (rising[2] ^ falling[-2])
+        | (rising[3] ^ falling[-3]))
+      break;
+  while (count < limit && *rising++ == *falling--)
+    count++;
+  return count;
+}
+
 uint32_t
 kiln_stack_interner_add_chain (KilnStackInterner *interner,
                                const KilnMemoryMap *memory,
@@ -206,9 +224,7 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
 
   uint64_t version = kiln_memory_map_get_user_version (memory);
   if (version != 0 && recent->version == version && recent->root == stack)
-    for (uint32_t limit = MIN (n_plain, recent->count);
-         depth < limit && recent->addresses[depth] == *(root - depth);)
-      depth++;
+    depth = count_shared (recent->addresses, root, MIN (n_plain, recent->count));
   if (recent->capacity < chain->count)
     {
       recent->capacity = 2 * chain->count;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "pd-format.h"
 #include "pd-metadata.h"
 #include "pd-origin.h"
 #include "pd-sorter.h"
@@ -135,15 +136,40 @@ pd_reader_open (const char *path, GError **error)
   return pd_reader_open_at (path, 0, error);
 }
 
-PdReader *
-pd_reader_open_at (const char *path, uint64_t offset, GError **error)
+static PdReader *
+new_reader (void)
 {
-  g_autoptr (PdReader) reader = g_new0 (PdReader, 1);
+  PdReader *reader = g_new0 (PdReader, 1);
 
-  reader->base = offset;
   pd_metadata_init (&reader->metadata);
   reader->sources = g_array_new (FALSE, FALSE, sizeof (Source));
   reader->sorter = pd_sorter_new ();
+  return reader;
+}
+
+PdReader *
+pd_reader_open_live (PdReadFunc read, gpointer user_data)
+{
+  uint64_t header[2];
+
+  for (gssize done = 0, length; done < PD_PIPE_HEADER_SIZE; done += MAX (length, 0))
+    if ((length = read ((char *) header + done, sizeof header - done, user_data)) == 0)
+      return NULL;
+  if (header[0] != PD_MAGIC || header[1] != PD_PIPE_HEADER_SIZE)
+    return NULL;
+
+  PdReader *reader = new_reader ();
+  Source source = { .stream = pd_stream_new_live (read, user_data, &reader->pool) };
+  g_array_append_val (reader->sources, source);
+  return reader;
+}
+
+PdReader *
+pd_reader_open_at (const char *path, uint64_t offset, GError **error)
+{
+  g_autoptr (PdReader) reader = new_reader ();
+
+  reader->base = offset;
   if (g_file_test (path, G_FILE_TEST_IS_DIR) ? !open_directory (reader, path, error)
                                              : !open_main_file (reader, path, error))
     return NULL;
@@ -242,7 +268,7 @@ read_record (PdReader *reader, Source *source, PdRecord *record)
   if (record->type >= PD_RECORD_HEADER_ATTR)
     {
       if (record->type == PD_RECORD_TRACING_DATA && !reader->metadata.info.tracing_data)
-        reader->metadata.info.tracing_data = pd_stream_read_attachment (source->stream);
+        reader->metadata.info.tracing_data = pd_stream_take_tracing_data (source->stream);
       pd_metadata_read_record (&reader->metadata, record);
       return false;
     }
@@ -311,6 +337,8 @@ pd_reader_next (PdReader *reader, PdRecord *record)
 void
 pd_reader_release_buffers (PdReader *reader)
 {
+  pd_sorter_free (reader->sorter);
+  reader->sorter = pd_sorter_new ();
   pd_block_pool_clear (&reader->pool);
 }
 

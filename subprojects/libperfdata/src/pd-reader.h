@@ -10,6 +10,10 @@ typedef struct _PdReader PdReader;
 PdReader *pd_reader_open (const char *path, GError **error);
 /* The same, for a recording that starts at @offset in a file, after another. */
 PdReader *pd_reader_open_at (const char *path, uint64_t offset, GError **error);
+/* Reads the pipe form while perf writes it. @read may wait, and returns how many bytes it has put
+ * in @buffer: 0 at the end, or -1 if perf has been silent for a round, which lets the records that
+ * wait for later ones go. Returns: (transfer full) (nullable): NULL if no recording came. */
+PdReader *pd_reader_open_live (PdReadFunc read, gpointer user_data);
 /* References to blocks must have been dropped. */
 void pd_reader_free (PdReader *reader);
 

@@ -17,6 +17,9 @@ typedef struct
   bool swap;
 } PdRecord;
 
+/* See pd_reader_open_live(). */
+typedef gssize (*PdReadFunc) (void *buffer, size_t size, gpointer user_data);
+
 /* One value of PdSample.read. */
 typedef struct
 {
@@ -26,6 +29,8 @@ typedef struct
 
 /* Returns: whether the PD_RECORD_SAMPLE holds all that its event promises. */
 bool pd_record_parse_sample (const PdRecord *record, PdSample *sample);
+/* The same, and quicker, for only these of its fields: origin, ip, period, read and callchain. */
+bool pd_record_parse_callchain (const PdRecord *record, PdSample *sample);
 /* Returns: whether the record is whole, and of a type that PdSideband describes. */
 bool pd_record_parse_sideband (const PdRecord *record, PdSideband *sideband);
 

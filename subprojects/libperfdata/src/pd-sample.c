@@ -125,6 +125,28 @@ read_closing_fields (PdCursor *cursor, const PdEvent *event, PdSample *sample)
     sample->aux = pd_cursor_bytes (cursor, pd_cursor_u64 (cursor));
 }
 
+static inline void
+read_through_callchain (PdCursor *cursor, const PdEvent *event, PdSample *sample)
+{
+  uint64_t type = event->sample_type;
+
+  read_leading_fields (cursor, type, sample);
+  sample->period = type & PD_SAMPLE_PERIOD ? pd_cursor_u64 (cursor) : event->sample_period;
+  sample->read =
+      type & PD_SAMPLE_READ ? read_counters (cursor, event->read_format) : (PdWords){ 0 };
+  sample->callchain = type & PD_SAMPLE_CALLCHAIN ? pd_cursor_words (cursor, pd_cursor_u64 (cursor))
+                                                 : (PdWords){ 0 };
+}
+
+bool
+pd_record_parse_callchain (const PdRecord *record, PdSample *sample)
+{
+  PdCursor cursor = pd_cursor (record->body, record->size, record->swap);
+
+  read_through_callchain (&cursor, record->event, sample);
+  return !cursor.failed;
+}
+
 static bool
 parse_sample (const PdRecord *record, bool index_always, PdSample *sample)
 {
@@ -133,12 +155,7 @@ parse_sample (const PdRecord *record, bool index_always, PdSample *sample)
   uint64_t type = event->sample_type;
 
   *sample = (PdSample){ 0 };
-  read_leading_fields (&cursor, type, sample);
-  sample->period = type & PD_SAMPLE_PERIOD ? pd_cursor_u64 (&cursor) : event->sample_period;
-  if (type & PD_SAMPLE_READ)
-    sample->read = read_counters (&cursor, event->read_format);
-  if (type & PD_SAMPLE_CALLCHAIN)
-    sample->callchain = pd_cursor_words (&cursor, pd_cursor_u64 (&cursor));
+  read_through_callchain (&cursor, event, sample);
   if (type & PD_SAMPLE_RAW)
     sample->raw = pd_cursor_bytes (&cursor, pd_cursor_u32 (&cursor));
   if (type & PD_SAMPLE_BRANCH_STACK)

@@ -34,6 +34,9 @@ struct _PdStream
   uint64_t offset; /* in the file, of the end of `plain` */
   uint64_t end;
   Window plain;
+  PdReadFunc read; /* in place of the file, or NULL */
+  gpointer user_data;
+  bool was_silent;
 
   ZSTD_DStream *decoder;
   ZSTD_inBuffer input; /* points into `plain` */
@@ -41,7 +44,7 @@ struct _PdStream
   uint64_t compressed_bytes, unpacked_bytes;
   Window unpacked;
 
-  uint64_t attachment_offset, attachment_size; /* of the last record */
+  GByteArray *tracing_data; /* (nullable) */
 };
 
 typedef enum
@@ -61,11 +64,22 @@ pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBlockPool *poo
   return stream;
 }
 
+PdStream *
+pd_stream_new_live (PdReadFunc read, gpointer user_data, PdBlockPool *pool)
+{
+  PdStream *stream = pd_stream_new (-1, 0, INT64_MAX, false, pool);
+
+  stream->read = read;
+  stream->user_data = user_data;
+  return stream;
+}
+
 void
 pd_stream_free (PdStream *stream)
 {
   g_clear_pointer (&stream->plain.block, pd_block_unref);
   g_clear_pointer (&stream->unpacked.block, pd_block_unref);
+  g_clear_pointer (&stream->tracing_data, g_byte_array_unref);
   ZSTD_freeDStream (stream->decoder);
   close (stream->fd);
   g_free (stream);
@@ -157,8 +171,13 @@ read_more (PdStream *stream, GError **error)
     }
 
   size_t room = make_room (window, stream->pool);
-  ssize_t length = pread (stream->fd, window->block->data + window->end,
-                          MIN (room, stream->end - stream->offset), (off_t) stream->offset);
+  uint8_t *place = window->block->data + window->end;
+  ssize_t length = stream->read
+                       ? stream->read (place, room, stream->user_data)
+                       : pread (stream->fd, place, MIN (room, stream->end - stream->offset),
+                                (off_t) stream->offset);
+  if (stream->read && length <= 0)
+    return stream->was_silent = length < 0;
   if (length < 0)
     {
       g_set_error_literal (error, PD_ERROR, PD_ERROR_IO, g_strerror (errno));
@@ -223,22 +242,38 @@ skip (PdStream *stream, uint64_t size)
 {
   size_t buffered = MIN (size, stream->plain.end - stream->plain.start);
 
-  stream->attachment_offset = pd_stream_get_position (stream);
-  stream->attachment_size = size;
-
   stream->plain.start += buffered;
   stream->offset += MIN (size - buffered, stream->end - stream->offset + 1);
 }
 
-GBytes *
-pd_stream_read_attachment (const PdStream *stream)
+/* Reads what follows @record, whose own bytes may then be gone. */
+static bool
+read_tracing_data (PdStream *stream, PdRecord *record, GError **error)
 {
-  uint64_t size = stream->attachment_size, offset = stream->attachment_offset;
-  g_autofree uint8_t *bytes =
-      offset <= stream->end && size <= stream->end - offset ? g_try_malloc (size) : NULL;
+  Window *window = &stream->plain;
+  uint64_t size = get_attachment_size (record);
 
-  return bytes && pread (stream->fd, bytes, size, (off_t) offset) == (ssize_t) size
-             ? g_bytes_new_take (g_steal_pointer (&bytes), size)
+  g_clear_pointer (&stream->tracing_data, g_byte_array_unref);
+  stream->tracing_data = g_byte_array_new ();
+  *record = (PdRecord){ .type = PD_RECORD_TRACING_DATA };
+  while (true)
+    {
+      size_t part = MIN (size - stream->tracing_data->len, window->end - window->start);
+
+      g_byte_array_append (stream->tracing_data, window->block->data + window->start, part);
+      window->start += part;
+      if (stream->tracing_data->len == size)
+        return true;
+      if (!read_more (stream, error))
+        return *error ? false : fail_as_cut (error);
+    }
+}
+
+GBytes *
+pd_stream_take_tracing_data (PdStream *stream)
+{
+  return stream->tracing_data && stream->tracing_data->len > 0
+             ? g_byte_array_free_to_bytes (g_steal_pointer (&stream->tracing_data))
              : NULL;
 }
 
@@ -278,9 +313,17 @@ pd_stream_next (PdStream *stream, PdRecord *record, GError **error)
         {
           if (!read_more (stream, error))
             return false;
+          if (G_UNLIKELY (stream->was_silent))
+            {
+              stream->was_silent = false;
+              *record = (PdRecord){ .type = PD_RECORD_FINISHED_ROUND };
+              return true;
+            }
         }
       else if (record->type == PD_RECORD_COMPRESSED || record->type == PD_RECORD_COMPRESSED2)
         start_unpacking (stream, record);
+      else if (record->type == PD_RECORD_TRACING_DATA)
+        return read_tracing_data (stream, record, error);
       else
         {
           if (record->type >= PD_RECORD_HEADER_ATTR)

@@ -7,6 +7,8 @@ typedef struct _PdStream PdStream;
 
 /* Reads the bytes from @start to @end of @fd: (transfer full). */
 PdStream *pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBlockPool *pool);
+/* The same for what @read gives, in the host's byte order. */
+PdStream *pd_stream_new_live (PdReadFunc read, gpointer user_data, PdBlockPool *pool);
 void pd_stream_free (PdStream *stream);
 
 /* Sets all of @record but its origin and event; it is valid until the next call.
@@ -19,6 +21,5 @@ bool pd_stream_has_recording_at (const PdStream *stream, uint64_t offset);
 
 /* Returns: the offset in the file up to which whole records were read. */
 uint64_t pd_stream_get_position (const PdStream *stream);
-/* Returns: (transfer full) (nullable): the bytes that followed the last of perf's own records,
- * outside its stated size. */
-GBytes *pd_stream_read_attachment (const PdStream *stream);
+/* Returns: (transfer full) (nullable): what came with the last PD_RECORD_TRACING_DATA. */
+GBytes *pd_stream_take_tracing_data (PdStream *stream);
