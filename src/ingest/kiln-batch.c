@@ -48,7 +48,7 @@ has_user_stack (const KilnBatchEntry *entry)
   return entry->kind == KILN_ENTRY_SAMPLE
              ? (event->sample_type & (PD_SAMPLE_REGS_USER | PD_SAMPLE_CALLCHAIN)
                 || entry->role == KILN_ROLE_WAIT)
-                   && !kiln_event_is_packed (event)
+                   && (!kiln_event_is_packed (event) || event->sample_type & PD_SAMPLE_AUX)
              : entry->kind == KILN_ENTRY_DEFERRED_CHAIN;
 }
 
@@ -144,12 +144,38 @@ parse_stack (const KilnBatchEntry *entry, PdSample *sample)
     return kiln_event_parse_sample (&entry->record, entry->role, sample);
   sample->user_registers = (PdRegisters){ 0 };
   if (entry->kind == KILN_ENTRY_SAMPLE)
-    return pd_record_parse_sample (&entry->record, sample);
+    return pd_record_parse_callchain (&entry->record, sample);
   if (!pd_record_parse_sideband (&entry->record, &record))
     return false;
   sample->ip = 0;
   sample->callchain = record.deferred.callchain;
   return true;
+}
+
+/* Takes up a stack where the recorder left it, so that a cut one can still be completed. */
+static void
+resume_stack (KilnBatch *batch, KilnBatchEntry *entry, bool with_keys)
+{
+  PdSample sample;
+
+  if (!pd_record_parse_sample (&entry->record, &sample) || sample.aux.size < sizeof (uint64_t))
+    return;
+
+  PdWords notes = { sample.aux.data, sample.aux.size / sizeof (uint64_t), entry->record.swap };
+  PdWords chain = get_user_part (sample.callchain);
+  uint64_t cut = pd_words_get (&notes, 0);
+
+  start_frames (batch, entry);
+  entry->unwound = true;
+  entry->cut = cut < KILN_N_CUTS ? cut : KILN_CUT_NO_UNWIND_INFO;
+  entry->has_keys = with_keys && notes.count == chain.count + 1;
+  for (uint32_t i = 0; i < chain.count; i++)
+    {
+      batch->frames[batch->n_frames + i] = pd_words_get (&chain, i) - (i > 0);
+      batch->keys[batch->n_frames + i] = entry->has_keys ? pd_words_get (&notes, i + 1) : 0;
+    }
+  entry->frames.count = chain.count;
+  batch->n_frames += chain.count;
 }
 
 static void
@@ -158,7 +184,14 @@ unwind_entry (KilnBatch *batch, KilnBatchEntry *entry, KilnUnwinder *unwinder, b
   const PdEvent *event = entry->record.event;
   PdSample sample;
 
-  if (!has_user_stack (entry) || !parse_stack (entry, &sample))
+  if (!has_user_stack (entry))
+    return;
+  if (entry->kind == KILN_ENTRY_SAMPLE && kiln_event_is_packed (event))
+    {
+      resume_stack (batch, entry, batch->repair);
+      return;
+    }
+  if (!parse_stack (entry, &sample))
     return;
 
   PdWords user_part =

@@ -54,6 +54,9 @@ typedef struct
   KilnSpan frames;
 } KilnBatchEntry;
 
+/* Where Kiln's recorder has unwound the stacks, the AUX field of a sample is empty, or has 64-bit
+ * words: a KilnCut, and then perhaps the key of each frame in user space. */
+
 #define KILN_BATCH_ENTRIES 2048
 
 typedef struct

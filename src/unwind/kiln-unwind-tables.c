@@ -18,6 +18,7 @@ typedef struct
 {
   KilnDso *dso;
   KilnElf *file; /* NULL for a jitdump */
+  const KilnJitDump *dump;
   const KilnArch *arch;
   bool is_go;
   KilnRangeIndex stack_switches;
@@ -71,13 +72,13 @@ kiln_unwind_tables_free (KilnUnwindTables *tables)
 }
 
 static Tables *
-open_tables (KilnDso *dso)
+open_tables (KilnDso *dso, const KilnArch *jit_arch)
 {
   const KilnJitDump *dump = kiln_dso_get_jit_dump (dso);
   KilnElf *file = dump ? NULL : kiln_dso_get_code_file (dso);
-  const KilnArch *arch = kiln_arch_for_machine (dump   ? kiln_jit_dump_get_machine (dump)
-                                                : file ? file->header.e_machine
-                                                       : EM_NONE);
+  const KilnArch *arch = dump   ? jit_arch
+                         : file ? kiln_arch_for_machine (file->header.e_machine)
+                                : NULL;
 
   if (!arch)
     return NULL;
@@ -86,6 +87,7 @@ open_tables (KilnDso *dso)
   *tables = (Tables){
     .dso = dso,
     .file = file,
+    .dump = dump,
     .arch = arch,
     .is_go = file && kiln_is_go_program (file),
     .eh_frame = file ? dwarf_getcfi_elf (file->unwind_handle) : NULL,
@@ -100,14 +102,26 @@ open_tables (KilnDso *dso)
 }
 
 static Tables *
-seek (KilnUnwindTables *tables)
+seek_for (KilnUnwindTables *tables, const KilnArch *jit_arch)
 {
   if (g_once_init_enter (&tables->sought))
     {
-      tables->found = open_tables (tables->dso);
+      tables->found = open_tables (tables->dso, jit_arch);
       g_once_init_leave (&tables->sought, 1);
     }
   return tables->found;
+}
+
+static Tables *
+seek (KilnUnwindTables *tables)
+{
+  return seek_for (tables, NULL);
+}
+
+const KilnJitDump *
+kiln_unwind_tables_open_jit_dump (KilnUnwindTables *tables, const KilnArch *arch)
+{
+  return seek_for (tables, arch) ? tables->found->dump : NULL;
 }
 
 KilnDso *
@@ -287,7 +301,7 @@ make_rule (Tables *tables, uint64_t offset)
   uint32_t frame_size;
 
   if (!tables->file)
-    return kiln_jit_dump_make_rule (kiln_dso_get_jit_dump (tables->dso), tables->arch, offset);
+    return kiln_jit_dump_make_rule (tables->dump, tables->arch, offset);
   if (!kiln_elf_offset_to_address (tables->file, offset, &address))
     return kiln_unwind_rule_new (KILN_RULE_NONE);
 

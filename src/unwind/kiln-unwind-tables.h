@@ -15,6 +15,11 @@ void kiln_unwind_tables_free (KilnUnwindTables *tables);
 
 KilnDso *kiln_unwind_tables_get_dso (const KilnUnwindTables *tables);
 
+/* Call it before asking a jitdump for rules. @arch is that of its process: the header that Python
+ * 3.13.0 writes names none. Returns: (nullable): the dump. */
+const KilnJitDump *kiln_unwind_tables_open_jit_dump (KilnUnwindTables *tables,
+                                                     const KilnArch *arch);
+
 /* Each returns NULL if the binary was not found, or is for a CPU that we do not know. A jitdump is
  * no such file. */
 const KilnElf *kiln_unwind_tables_get_file (KilnUnwindTables *tables);

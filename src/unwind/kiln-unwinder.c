@@ -45,10 +45,11 @@ typedef struct
 {
   KilnMachineState state;
   const KilnAddressSpace *space;
-  bool interrupted;  /* the frame is not at a call */
-  bool is_thorough;  /* else only the stack and frame pointers are followed */
-  uint64_t followed; /* the preserved registers among them */
-  bool sp_is_bound;  /* the true stack pointer may be higher */
+  const KilnMapping *callee; /* that of the frame before, or NULL */
+  bool interrupted;          /* the frame is not at a call */
+  bool is_thorough;          /* else only the stack and frame pointers are followed */
+  uint64_t followed;         /* the preserved registers among them */
+  bool sp_is_bound;          /* the true stack pointer may be higher */
 } Walk;
 
 KilnUnwinder *
@@ -84,14 +85,16 @@ find_rule (KilnUnwinder *unwinder, KilnUnwindTables *tables, uint64_t offset)
 
 /* Returns: (nullable): the rule for generated code, if its compiler wrote one down. */
 static const KilnUnwindRule *
-find_jit_rule (KilnUnwinder *unwinder, const KilnSnapshot *snapshot, uint64_t address)
+find_jit_rule (KilnUnwinder *unwinder,
+               const KilnSnapshot *snapshot,
+               const KilnArch *arch,
+               uint64_t address)
 {
   KilnUnwindTables *tables = snapshot->jit_tables;
+  const KilnJitDump *dump = tables ? kiln_unwind_tables_open_jit_dump (tables, arch) : NULL;
   uint64_t offset;
 
-  if (!tables
-      || !kiln_jit_dump_find (kiln_dso_get_jit_dump (kiln_unwind_tables_get_dso (tables)), address,
-                              snapshot->jit_time, &offset))
+  if (!dump || !kiln_jit_dump_find (dump, address, snapshot->jit_time, &offset))
     return NULL;
 
   const KilnUnwindRule *rule = find_rule (unwinder, tables, offset);
@@ -278,6 +281,49 @@ step_without_tables (Walk *walk, uint64_t address)
              : result;
 }
 
+/* CPython calls its interpreter through a trampoline for each Python function, which a perf map
+ * names. A trampoline puts one word on the stack. Only in later versions is that the frame pointer.
+ * Returns: whether the frame is such a trampoline's, and the step is done. */
+static bool
+step_over_trampoline (Walk *walk)
+{
+  KilnMachineState *state = &walk->state;
+  const KilnArch *arch = state->arch;
+  const KilnMapping *callee = walk->callee;
+  uint64_t sp = state->values[arch->sp], pushed, caller;
+  KilnLink interpreter;
+
+  if (arch->machine != EM_X86_64 || walk->interrupted || !callee || !callee->tables
+      || !kiln_unwind_tables_get_file (callee->tables))
+    return false;
+
+  bool is_copied = kiln_machine_state_load (state, sp, &pushed)
+                   && kiln_machine_state_load (state, sp + 8, &caller);
+  if (!is_copied || caller - callee->start >= callee->end - callee->start
+      || !kiln_linkage_find_export (kiln_unwind_tables_get_linkage (callee->tables),
+                                    "_PyEval_EvalFrameDefault", &interpreter))
+    return false;
+  if (state->values[arch->fp] == sp)
+    state->values[arch->fp] = pushed;
+  state->values[arch->pc] = caller;
+  state->values[arch->sp] = sp + 16;
+  return true;
+}
+
+static KilnCut
+step_in_generated_code (Walk *walk)
+{
+  const KilnMachineState *state = &walk->state;
+  uint64_t word;
+
+  /* No frame has its return address nearer than this. */
+  if (!walk->interrupted && state->arch->link == KILN_NO_REGISTER
+      && !kiln_machine_state_load (state, state->values[state->arch->sp] + state->arch->word_size,
+                                   &word))
+    return explain_failed_load (state, state->values[state->arch->sp]);
+  return step_over_trampoline (walk) ? STEPPED : step_by_frame_pointer (walk);
+}
+
 /* Returns: whether the run-time @address, in @mapping, is the last byte of a call. */
 static bool
 ends_call (const KilnMapping *mapping, uint64_t address)
@@ -304,7 +350,9 @@ step (KilnUnwinder *unwinder,
     return G_LIKELY (step_quickly (walk, rule)) ? STEPPED : step_by_recipes (walk, rule);
   if (kind == KILN_RULE_CHAINED && is_at_end_of_chain (&walk->state))
     return OUTERMOST;
-  if (!rule || kind == KILN_RULE_CHAINED)
+  if (!rule)
+    return step_in_generated_code (walk);
+  if (kind == KILN_RULE_CHAINED)
     return step_by_frame_pointer (walk);
   if (kind == KILN_RULE_NONE)
     return step_without_tables (walk, address);
@@ -416,7 +464,7 @@ walk_stack (KilnUnwinder *unwinder,
       const KilnUnwindRule *rule =
           mapping && mapping->tables
               ? find_rule (unwinder, mapping->tables, kiln_mapping_get_offset (mapping, address))
-              : find_jit_rule (unwinder, snapshot, address);
+              : find_jit_rule (unwinder, snapshot, arch, address);
       bool is_signal_frame = rule && rule->is_signal_frame;
       uint64_t sp = values[arch->sp];
 
@@ -443,6 +491,7 @@ walk_stack (KilnUnwinder *unwinder,
           return count;
         }
 
+      walk.callee = mapping;
       values[arch->pc] &= arch->address_mask;
       address = values[arch->pc] - !is_signal_frame;
       if (!mapping || address - mapping->start >= mapping->end - mapping->start)

@@ -173,6 +173,25 @@ test_go (void)
                       (const char *[]){ "main\\.leaf$", "main\\.main;main\\.outer;main\\.leaf$" });
 }
 
+static void
+test_trampoline (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!test_workspace_require_perf (workspace)
+      || !test_workspace_require (workspace, "x86-64", "test $(uname -m) = x86_64"))
+    return;
+  test_workspace_run (workspace,
+                      "gcc -O2 -rdynamic $TESTS/load/programs/trampolines.c -o program && " RECORD
+                      "-o perf.data ./program");
+
+  g_autoptr (KilnProfile) profile = test_load (workspace, "perf.data", NULL);
+  assert_expectation (
+      profile, (const char *[]){
+                   "Default;.*Default",
+                   "^_start;.*;main;(\\[perf-\\d+\\.map\\];_PyEval_EvalFrameDefault(;|$)){2}" });
+}
+
 /* Its calls go through the PLT or the GOT, to a version of memset that the C library picks. */
 static void
 test_frameless_library (gconstpointer flags)
@@ -205,5 +224,6 @@ main (int argc, char **argv)
   g_test_add_func ("/live/go", test_go);
   g_test_add_data_func ("/live/frameless-library", "", test_frameless_library);
   g_test_add_data_func ("/live/frameless-library-no-plt", "-fno-plt", test_frameless_library);
+  g_test_add_func ("/live/trampoline", test_trampoline);
   return g_test_run ();
 }
