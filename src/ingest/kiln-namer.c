@@ -136,6 +136,9 @@ add_functions (const Namer *namer, const GPtrArray *batches)
       const KilnAddressBatch *batch = batches->pdata[i];
       Names *names = batch->result;
 
+      /* Its file may have been written to while it was read. */
+      if (batch->dso->found == KILN_FOUND_CHANGED)
+        continue;
       for (uint32_t j = 0, next_scope = 0; j < batch->count; j++)
         {
           KilnNaming *naming = &names->namings[j];
@@ -143,11 +146,15 @@ add_functions (const Namer *namer, const GPtrArray *batches)
           naming->scopes =
               naming->n_scopes ? &g_array_index (names->scopes, KilnScope, next_scope) : NULL;
           next_scope += naming->n_scopes;
-          /* Its file may have been written to while it was read. */
-          if (batch->dso->found == KILN_FOUND_CHANGED)
-            *naming = (KilnNaming){ 0 };
           kiln_functions_assign (functions, get_row (namer, batch, j), naming);
         }
+    }
+  for (uint32_t i = 0; i < namer->builder->addresses->len; i++)
+    {
+      KilnAddress *row = &g_array_index (namer->builder->addresses, KilnAddress, i);
+
+      if (row->frame == KILN_NONE)
+        kiln_functions_assign (functions, row, &(KilnNaming){ 0 });
     }
 }
 

@@ -49,7 +49,7 @@ kiln_dsos_new (PdReader *reader, KilnLocator *locator)
 {
   KilnDsos *dsos = g_new0 (KilnDsos, 1);
 
-  dsos->by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_dso);
+  dsos->by_key = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_dso);
   dsos->paths = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   dsos->recorded_symbols = g_hash_table_new (NULL, NULL);
   dsos->programs = g_hash_table_new (NULL, NULL);
@@ -128,7 +128,7 @@ is_kernel_side (KilnBinaryKind kind)
 }
 
 /* Kernel code is known by its run-time addresses. A file is known by its inode, unless the mapping
- * has its own build id. */
+ * has its own build id. The key ends in the path. */
 static char *
 make_key (const KilnDsoId *id, uint64_t generation)
 {
@@ -155,13 +155,14 @@ intern (KilnDsos *dsos, const KilnDsoId *id)
   if (dso)
     return dso;
 
+  const char *kept = keep (dsos, key);
   dso = kiln_dso_new (id, dsos->locator);
-  dso->id.path = keep (dsos, id->path);
+  dso->id.path = kept + strlen (kept) - strlen (id->path);
   dso->id.build_id = keep (dsos, id->build_id);
   dso->id.kernel_symbol = keep (dsos, id->kernel_symbol);
   if (id->kind == KILN_BINARY_USER || id->kind == KILN_BINARY_VDSO)
     dso->tables = kiln_unwind_tables_new (dso);
-  g_hash_table_insert (dsos->by_key, g_steal_pointer (&key), dso);
+  g_hash_table_insert (dsos->by_key, (gpointer) kept, dso);
   g_ptr_array_add (dsos->fresh, dso);
   return dso;
 }

@@ -66,9 +66,12 @@ visit (Queue *queue, KilnAddressBatch *batch)
 
   if (!batch->is_share && (batch->dso = work->get_dso (batch->binary, work->user_data)))
     {
-      batch->symbolizer = kiln_dso_get_symbolizer (batch->dso);
       if (kiln_dso_prepare (batch->dso))
         share_out (queue, batch);
+      if (batch->dso->found < KILN_FOUND_STRIPPED)
+        batch->dso = NULL;
+      else
+        batch->symbolizer = kiln_dso_get_symbolizer (batch->dso);
     }
   if (batch->dso)
     batch->result = work->visit (batch, work->user_data);
@@ -117,7 +120,12 @@ static KilnRangeIndex *
 sort_addresses (const KilnAddressBatchWork *work)
 {
   KilnRangeIndex *lists = g_new0 (KilnRangeIndex, work->n_binaries + 1);
+  g_autofree uint32_t *counts = g_new0 (uint32_t, work->n_binaries + 1);
 
+  for (uint32_t i = 0; i < work->n_addresses; i++)
+    counts[work->addresses[i].binary] += !work->wanted || work->wanted[i];
+  for (uint32_t i = 0; i < work->n_binaries; i++)
+    kiln_range_index_reserve (&lists[i], counts[i]);
   for (uint32_t i = 0; i < work->n_addresses; i++)
     {
       uint64_t start = MIN (work->addresses[i].offset, UINT64_MAX - 1);

@@ -41,7 +41,8 @@ typedef struct
 
 typedef struct
 {
-  GPtrArray *visited; /* KilnAddressBatch, by binary and offset */
+  GPtrArray *
+      visited; /* KilnAddressBatch, by binary and offset; none for a binary without names or code */
 
   /*< private >*/
   KilnRangeIndex *lists;

@@ -293,7 +293,11 @@ kiln_elf_is_compressed (const char *path)
 KilnElf *
 kiln_elf_open (const char *path, GError **error)
 {
-  const char *mark = g_file_test (path, G_FILE_TEST_EXISTS) ? NULL : strstr (path, "!/");
+  const char *mark = strstr (path, "!/");
+
+  if (mark && g_file_test (path, G_FILE_TEST_EXISTS))
+    mark = NULL;
+
   g_autofree char *file = g_strndup (path, mark ? (size_t) (mark - path) : strlen (path));
   int fd = kiln_regular_file_open (file, error);
   bool is_packed = mark || kiln_elf_is_compressed (path);
