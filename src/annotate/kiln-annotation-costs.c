@@ -1,13 +1,57 @@
 #include "analysis/kiln-result-private.h"
 #include "annotate/kiln-annotation-private.h"
 
-/* A stack whose top address is in the function. Visits form a forest, as the function recurs. */
+#define LOOKAHEAD 16
+
+/* An instruction of the function on a stack, and what it had called there. */
 typedef struct
 {
   uint32_t instruction;
+  uint32_t callee; /* KILN_NONE where the stack ends */
+  uint64_t samples;
+} Call;
+
+/* A call below a list of others, each named once. However deep the function recurs, there are thus
+ * only a few visits. They form a forest. */
+typedef struct
+{
+  uint32_t call;
   uint32_t parent, first_child, next;
+  bool repeats;  /* one of its ancestors is the same call; then it has no children */
   KilnCost cost; /* of all samples that pass through it */
 } Visit;
+
+typedef struct
+{
+  GArray *calls, *visits;
+  KilnIdMap known_calls, known_visits;
+  uint32_t root;
+} Forest;
+
+/* Returns: the visit of @instruction, on its way to @callee, after the visit @last. */
+static uint32_t
+visit (Forest *forest, uint32_t last, uint32_t instruction, uint32_t callee)
+{
+  Visit *visits = (Visit *) forest->visits->data;
+  uint32_t parent = last != KILN_NONE && visits[last].repeats ? visits[last].parent : last;
+  uint32_t call =
+      kiln_id_map_intern (&forest->known_calls, instruction, callee, forest->calls->len);
+  uint32_t id = kiln_id_map_intern (&forest->known_visits, call, parent, forest->visits->len);
+
+  if (id < forest->visits->len)
+    return id;
+  if (call == forest->calls->len)
+    g_array_append_vals (forest->calls, &(Call){ instruction, callee }, 1);
+
+  uint32_t *first = parent == KILN_NONE ? &forest->root : &visits[parent].first_child;
+  Visit added = { call, parent, KILN_NONE, *first };
+
+  for (uint32_t above = parent; above != KILN_NONE && !added.repeats; above = visits[above].parent)
+    added.repeats = visits[above].call == call;
+  *first = id;
+  g_array_append_val (forest->visits, added);
+  return id;
+}
 
 /* How many visits on the way down are at each instruction and line. */
 typedef struct
@@ -17,102 +61,141 @@ typedef struct
 } Open;
 
 static void
-enter (KilnAnnotation *self, const Open *open, const Visit *visit)
+enter (KilnAnnotation *self, const Open *open, uint32_t row, KilnCost cost)
 {
-  KilnInstruction *instruction = &self->instructions[visit->instruction];
+  KilnInstruction *instruction = &self->instructions[row];
 
-  if (open->instructions[visit->instruction]++ == 0)
-    kiln_cost_add (&instruction->cost.inclusive, visit->cost);
+  if (open->instructions[row]++ == 0)
+    kiln_cost_add (&instruction->cost.inclusive, cost);
   for (uint32_t line = instruction->line; line != KILN_NONE; line = self->lines[line].parent)
     if (open->lines[line]++ == 0)
-      kiln_cost_add (&self->lines[line].cost.inclusive, visit->cost);
+      kiln_cost_add (&self->lines[line].cost.inclusive, cost);
 }
 
 static void
-leave (const KilnAnnotation *self, const Open *open, const Visit *visit)
+leave (const KilnAnnotation *self, const Open *open, uint32_t row)
 {
-  open->instructions[visit->instruction]--;
-  for (uint32_t line = self->instructions[visit->instruction].line; line != KILN_NONE;
+  open->instructions[row]--;
+  for (uint32_t line = self->instructions[row].line; line != KILN_NONE;
        line = self->lines[line].parent)
     open->lines[line]--;
 }
 
 static void
-add_inclusive (KilnAnnotation *self, const Visit *visits, uint32_t root)
+add_inclusive (KilnAnnotation *self, const Forest *forest)
 {
   g_autofree uint32_t *counts = g_new0 (uint32_t, self->n_instructions + self->n_lines);
   Open open = { counts, counts + self->n_instructions };
+  Visit *visits = (Visit *) forest->visits->data;
+  Call *calls = (Call *) forest->calls->data;
 
-  for (uint32_t i = root; i != KILN_NONE;)
+  for (uint32_t i = forest->visits->len; i-- > 0;)
     {
-      enter (self, &open, &visits[i]);
-      if (visits[i].parent == KILN_NONE)
-        kiln_cost_add (&self->total.inclusive, visits[i].cost);
+      kiln_cost_add (visits[i].parent == KILN_NONE ? &self->total.inclusive
+                                                   : &visits[visits[i].parent].cost,
+                     visits[i].cost);
+      calls[visits[i].call].samples += visits[i].repeats ? 0 : visits[i].cost.samples;
+    }
+  for (uint32_t i = forest->root; i != KILN_NONE;)
+    {
+      enter (self, &open, calls[visits[i].call].instruction, visits[i].cost);
       if (visits[i].first_child != KILN_NONE)
         {
           i = visits[i].first_child;
           continue;
         }
-      for (leave (self, &open, &visits[i]);
+      for (leave (self, &open, calls[visits[i].call].instruction);
            visits[i].next == KILN_NONE && visits[i].parent != KILN_NONE;
-           leave (self, &open, &visits[i]))
+           leave (self, &open, calls[visits[i].call].instruction))
         i = visits[i].parent;
       i = visits[i].next;
     }
 }
 
 static void
-find_callees (KilnAnnotation *self, const uint32_t *rows, const KilnCost *through)
+find_callees (KilnAnnotation *self, const GArray *calls)
 {
-  const KilnProfile *profile = self->analysis->profile;
   g_autofree uint64_t *heaviest = g_new0 (uint64_t, self->n_instructions);
-  g_autoptr (GArray) sums = g_array_new (FALSE, TRUE, sizeof (uint64_t));
-  g_auto (KilnIdMap) known = { 0 };
+
+  for (uint32_t i = 0; i < calls->len; i++)
+    {
+      const Call *call = &g_array_index (calls, Call, i);
+      KilnInstruction *instruction = &self->instructions[call->instruction];
+
+      if (call->callee != KILN_NONE && instruction->flow == KILN_FLOW_CALL
+          && call->samples > heaviest[call->instruction])
+        {
+          heaviest[call->instruction] = call->samples;
+          instruction->callee = call->callee;
+        }
+    }
+}
+
+/* What a stack has of the function: the last visit above its top, and the instruction at its top.
+ */
+typedef struct
+{
+  uint32_t visit, instruction;
+} Top;
+
+/* Returns: (transfer full): one per stack. */
+static Top *
+follow_stacks (const KilnAnalysis *analysis, const uint32_t *rows, Forest *forest)
+{
+  const KilnProfile *profile = analysis->profile;
+  const KilnStack *stacks = profile->stacks;
+  Top *tops = kiln_rows_new (Top, profile->n_stacks);
 
   for (uint32_t i = 0; i < profile->n_stacks; i++)
     {
-      const KilnStack *stack = &profile->stacks[i];
-      uint32_t row =
-          stack->parent == KILN_NONE ? KILN_NONE : rows[profile->stacks[stack->parent].address];
+      Top top =
+          stacks[i].parent == KILN_NONE ? (Top){ KILN_NONE, KILN_NONE } : tops[stacks[i].parent];
 
-      if (row == KILN_NONE || through[i].samples == 0
-          || self->instructions[row].flow != KILN_FLOW_CALL)
-        continue;
-      uint32_t callee = kiln_analysis_get_called_function (self->analysis, stack->address);
-      uint32_t id = kiln_id_map_intern (&known, row, callee, sums->len);
-      g_array_set_size (sums, known.used);
-      if ((g_array_index (sums, uint64_t, id) += through[i].samples) > heaviest[row])
-        {
-          heaviest[row] = g_array_index (sums, uint64_t, id);
-          self->instructions[row].callee = callee;
-        }
+      if (i + LOOKAHEAD < profile->n_stacks && stacks[i + LOOKAHEAD].parent < i)
+        __builtin_prefetch (&tops[stacks[i + LOOKAHEAD].parent]);
+      if (top.instruction != KILN_NONE)
+        top.visit = visit (forest, top.visit, top.instruction,
+                           kiln_analysis_get_called_function (analysis, stacks[i].address));
+      tops[i] = (Top){ top.visit, rows[stacks[i].address] };
     }
+  return tops;
 }
 
 /* Merging and "own code" make the cost of some callees the function's self cost. It belongs to the
  * call or inlined code that it came through, and to the function's own line there.
  * Returns: (transfer full): per instruction, the self cost that is to skip its inlined lines. */
 static KilnCost *
-charge_merged (KilnAnnotation *self,
-               const uint32_t *rows,
-               const uint32_t *nearest,
-               const Visit *visits)
+add_samples (KilnAnnotation *self, const Top *tops, Forest *forest)
 {
   const KilnAnalysis *analysis = self->analysis;
+  const KilnProfile *profile = analysis->profile;
   KilnCost *charged = g_new0 (KilnCost, self->n_instructions);
 
-  g_autofree KilnCost *own = analysis->query->transforms->len > 0
-                                 ? kiln_analysis_sum_stacks (analysis, self->function)
-                                 : NULL;
-
-  for (uint32_t i = 0; own && i < analysis->profile->n_stacks; i++)
+  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
     {
-      if (own[i].samples == 0 || nearest[i] == KILN_NONE)
+      Top top = tops[profile->samples[i].stack];
+      KilnCost cost = { kiln_profile_get_count (profile, i) };
+
+      if (i + LOOKAHEAD < profile->n_samples)
+        __builtin_prefetch (&tops[profile->samples[i + LOOKAHEAD].stack]);
+      if ((top.visit == KILN_NONE && top.instruction == KILN_NONE)
+          || !kiln_analysis_weigh (analysis, &profile->samples[i], &cost.period))
         continue;
-      uint32_t row = visits[nearest[i]].instruction;
-      kiln_cost_add (&charged[row], own[i]);
-      if (rows[analysis->profile->stacks[i].address] == KILN_NONE)
-        kiln_cost_add (&self->instructions[row].cost.self, own[i]);
+      if (top.instruction != KILN_NONE)
+        top.visit = visit (forest, top.visit, top.instruction, KILN_NONE);
+
+      Visit *last = &g_array_index (forest->visits, Visit, top.visit);
+      uint32_t row = g_array_index (forest->calls, Call, last->call).instruction;
+      bool is_merged =
+          analysis->query->transforms->len > 0
+          && kiln_key_function (analysis->tree->nodes[kiln_analysis_get_node (analysis, i)].key)
+                 == self->function;
+
+      kiln_cost_add (&last->cost, cost);
+      if (is_merged)
+        kiln_cost_add (&charged[row], cost);
+      if (is_merged || top.instruction != KILN_NONE)
+        kiln_cost_add (&self->instructions[row].cost.self, cost);
     }
   return charged;
 }
@@ -147,38 +230,17 @@ add_self_to_lines (KilnAnnotation *self, const KilnCost *charged)
 void
 kiln_annotation_add_costs (KilnAnnotation *self, const uint32_t *rows)
 {
-  const KilnProfile *profile = self->analysis->profile;
-  g_autofree KilnCost *through = kiln_analysis_sum_stacks (self->analysis, KILN_NONE);
-  g_autofree uint32_t *nearest =
-      kiln_ids_new (profile->n_stacks); /* the visit at or above a stack */
+  g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (Call));
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
-  uint32_t root = KILN_NONE;
+  Forest forest = { calls, visits, .root = KILN_NONE };
+  g_autofree Top *tops = follow_stacks (self->analysis, rows, &forest);
+  g_autofree KilnCost *charged = add_samples (self, tops, &forest);
 
-  for (uint32_t i = 0; i < profile->n_stacks; i++)
-    if (through[i].samples > 0 && rows[profile->stacks[i].address] != KILN_NONE)
-      kiln_cost_add (&self->instructions[rows[profile->stacks[i].address]].cost.self, through[i]);
-  for (uint32_t i = profile->n_stacks; i-- > 0;)
-    if (profile->stacks[i].parent != KILN_NONE)
-      kiln_cost_add (&through[profile->stacks[i].parent], through[i]);
-  for (uint32_t i = 0; i < profile->n_stacks; i++)
-    {
-      const KilnStack *stack = &profile->stacks[i];
-      uint32_t row = rows[stack->address];
-
-      nearest[i] = stack->parent == KILN_NONE ? KILN_NONE : nearest[stack->parent];
-      if (row == KILN_NONE || through[i].samples == 0)
-        continue;
-      uint32_t *first =
-          nearest[i] == KILN_NONE ? &root : &g_array_index (visits, Visit, nearest[i]).first_child;
-      Visit visit = { row, nearest[i], KILN_NONE, *first, through[i] };
-      *first = nearest[i] = visits->len;
-      g_array_append_val (visits, visit);
-    }
-  add_inclusive (self, (Visit *) visits->data, root);
-
-  g_autofree KilnCost *charged = charge_merged (self, rows, nearest, (Visit *) visits->data);
+  add_inclusive (self, &forest);
   add_self_to_lines (self, charged);
-  find_callees (self, rows, through);
+  find_callees (self, calls);
+  kiln_id_map_clear (&forest.known_calls);
+  kiln_id_map_clear (&forest.known_visits);
 }
 
 KilnCost

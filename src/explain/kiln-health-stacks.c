@@ -7,6 +7,7 @@
 
 /* Every recording has a few odd samples, from the start and end of its processes. */
 #define MIN_PERCENT 2
+#define LOOKAHEAD 16
 #define MIN_SAMPLES 5
 /* For faults that are only guessed, or of which a sound recording has some. */
 #define MIN_DOUBTFUL_PERCENT 15
@@ -175,6 +176,8 @@ find_faults (const KilnCheckup *checkup, KilnFaultTally *tallies)
               : (StackState){ 1 << (FAULT_CUT + kiln_profile_get_cut (profile, stack->address)), 0,
                               KILN_NONE, KILN_NONE };
 
+      if (i + LOOKAHEAD < profile->n_stacks && stack[LOOKAHEAD].parent < i)
+        __builtin_prefetch (&states[stack[LOOKAHEAD].parent]);
       state.traits |= own
                       | (profile->addresses[stack->address].inferred && !(own & 1 << FAULT_GAP)
                              ? 1 << FAULT_INFERRED
@@ -188,7 +191,7 @@ find_faults (const KilnCheckup *checkup, KilnFaultTally *tallies)
         continue;
 
       uint32_t faults = get_faults (checkup, stack, &state);
-      for (KilnFault fault = 0; fault < N_FAULTS; fault++)
+      for (KilnFault fault = 0; faults >> fault; fault++)
         if (faults & 1 << fault)
           {
             kiln_cost_add (&tallies[fault].cost, checkup->stack_costs[i]);

@@ -2,6 +2,9 @@
 
 #include "profile/kiln-rows.h"
 
+/* A table with more slots is seldom in the processor's cache, and neither are its rows. */
+#define CACHED_SLOTS 65536
+
 typedef struct
 {
   uint32_t hash;
@@ -99,6 +102,14 @@ kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path,
     {
       hash = extend_hash (hash, path[i]);
       __builtin_prefetch (&index->slots[get_home (index, hash)]);
+    }
+  for (uint32_t i = 0, hash = first_hash; index->capacity > CACHED_SLOTS && i < count; i++)
+    {
+      hash = extend_hash (hash, path[i]);
+
+      const Slot *slot = &index->slots[get_home (index, hash)];
+      if (slot->hash == hash && slot->stack != KILN_NONE)
+        __builtin_prefetch (&g_array_index (index->stacks, KilnStack, slot->stack));
     }
   for (uint32_t i = 0, hash = first_hash; i < count; i++)
     {
