@@ -202,14 +202,14 @@ kiln_source_judge (
     }
 
   Definitions definitions = check_definitions (self, profile);
-  if (definitions.n_moved > 0 || facts.last_line > kiln_source_count_lines (self))
-    self->state = KILN_SOURCE_CHANGED;
-  else if (profile->recording.unpacked_dir)
-    self->state = is_packed ? KILN_SOURCE_FOUND : KILN_SOURCE_UNVERIFIED;
-  else if ((self->is_only_newer = is_newer (self, profile, &profile->binaries[binary])))
-    self->state = KILN_SOURCE_CHANGED;
-  else
-    self->state = KILN_SOURCE_FOUND;
+  bool differs = definitions.n_moved > 0 || facts.last_line > kiln_source_count_lines (self);
+  bool is_archive = profile->recording.unpacked_dir;
+
+  self->is_only_newer =
+      !differs && !is_archive && is_newer (self, profile, &profile->binaries[binary]);
+  self->state = differs || self->is_only_newer ? KILN_SOURCE_CHANGED
+                : is_archive && !is_packed     ? KILN_SOURCE_UNVERIFIED
+                                               : KILN_SOURCE_FOUND;
   self->is_compiled = self->state == KILN_SOURCE_FOUND && definitions.n_in_place > 0
                       && has_source_name (self->found_path);
 }

@@ -211,7 +211,7 @@ name_script_library (const KilnFunction *function)
         length += 1 + strcspn (package + length + 1, "/");
       return g_strndup (package, length);
     }
-  if (function->language == KILN_LANGUAGE_PYTHON)
+  if (file && function->language == KILN_LANGUAGE_PYTHON)
     return g_str_has_prefix (file, "<frozen") || strstr (file, "/lib/python3")
                    || strstr (file, "/lib64/python3")
                ? g_strdup ("python")

@@ -39,8 +39,11 @@ read_encoded (const KilnElf *elf, KilnCursor *cursor, uint8_t encoding)
   if (format == DW_EH_PE_uleb128)
     return kiln_cursor_leb128 (cursor, is_signed);
 
-  unsigned size =
-      format == DW_EH_PE_absptr ? kiln_elf_get_word_size (elf) : 1U << MIN (format - 1, 3);
+  unsigned size = format == DW_EH_PE_udata2 ? 2
+                  : format == DW_EH_PE_udata4
+                          || (format == DW_EH_PE_absptr && kiln_elf_get_word_size (elf) == 4)
+                      ? 4
+                      : 8;
   uint64_t value = kiln_cursor_number (cursor, size), sign = UINT64_C (1) << (8 * size - 1);
   return is_signed ? (value ^ sign) - sign : value;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <stdbool.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,11 +24,10 @@ kiln_regular_file_open (const char *path, GError **error)
   int fd = -1;
 
   /* Merely opening a device can set it going, so look first. */
-  if (stat (path, &status) != 0)
-    set_errno_error (error);
-  else if (!S_ISREG (status.st_mode))
+  bool exists = stat (path, &status) == 0;
+  if (exists && !S_ISREG (status.st_mode))
     g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _ ("It is not a regular file."));
-  else if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
+  else if (!exists || (fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
     set_errno_error (error);
   return fd;
 }
