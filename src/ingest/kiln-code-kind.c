@@ -47,17 +47,10 @@ static const char *const source_roots[] = { "/usr/include/",  "/usr/lib/", "/usr
                                             "/usr/local/go/", "/rustc/",   "/rust/deps/",
                                             "library/",       "sysdeps/",  "../sysdeps/",
                                             "csu/",           NULL };
-static const char *const source_folders[] = { "/include/c++/",
-                                              "/lib/gcc/",
-                                              "/lib/clang/",
-                                              "/.cargo/registry/",
-                                              "/.cargo/git/",
-                                              "/rustlib/",
-                                              "/go/pkg/mod/",
-                                              "/.conan",
-                                              "/vcpkg",
-                                              "/sysroot/",
-                                              NULL };
+static const char *const source_folders[] = { "/include/c++/", "/../sysdeps/",      "/lib/gcc/",
+                                              "/lib/clang/",   "/.cargo/registry/", "/.cargo/git/",
+                                              "/rustlib/",     "/go/pkg/mod/",      "/.conan",
+                                              "/vcpkg",        "/sysroot/",         NULL };
 
 /* For functions without a source file. */
 static const char *const library_prefixes[] = { "__", "_dl_", "_IO_", "_int_", NULL };
