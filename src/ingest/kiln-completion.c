@@ -1,6 +1,7 @@
 #include "ingest/kiln-completion.h"
 
 #define RECENT_CALL_BITS 12
+#define MAX_INFERRED_FRAMES KILN_MAX_UNWOUND_FRAMES
 
 /* Values of Callers.stack, besides rows of stacks and KILN_NONE. */
 #define NOT_SOUGHT (KILN_NONE - 1)
@@ -17,6 +18,7 @@ typedef struct
 typedef struct
 {
   uint32_t stack;
+  uint16_t depth;
   bool disputed; /* it is cut because samples disagree, and not because none tells more */
 } Callers;
 
@@ -259,7 +261,7 @@ reconcile (Search *search, Callers a, Callers b)
   uint32_t left = a.stack, right = b.stack, stack = search->cut_root;
 
   if (left == right)
-    return (Callers){ left, a.disputed || b.disputed };
+    return (Callers){ left, a.depth, a.disputed || b.disputed };
   g_array_set_size (search->common, 0);
   for (; is_inferred (completion, left) && is_inferred (completion, right)
          && get_stack (completion, left)->address == get_stack (completion, right)->address;
@@ -272,7 +274,7 @@ reconcile (Search *search, Callers a, Callers b)
   for (uint32_t i = search->common->len; i-- > 0;)
     stack = kiln_profile_builder_intern_stack (completion->builder, stack,
                                                g_array_index (search->common, uint32_t, i));
-  return (Callers){ stack, true };
+  return (Callers){ stack, search->common->len, true };
 }
 
 /* Returns: the frame @id and its callers, which have been sought. */
@@ -283,14 +285,20 @@ add_inferred_frame (Search *search, uint32_t id)
   const Frame *frame = get_frame (search->completion, id);
 
   if (id < KILN_N_CUTS)
-    return (Callers){ kiln_stack_interner_add_cut (search->completion->interner, id), false };
+    return (Callers){ kiln_stack_interner_add_cut (search->completion->interner, id), 0, false };
+
   /* Only a damaged recording makes a frame its own caller. */
   if (frame->callers.stack == BEING_SOUGHT)
-    return (Callers){ search->cut_root, true };
+    return (Callers){ search->cut_root, 0, true };
 
-  uint32_t address = kiln_profile_builder_intern_inferred (builder, frame->address);
-  return (Callers){ kiln_profile_builder_intern_stack (builder, frame->callers.stack, address),
-                    frame->callers.disputed };
+  Callers callers = frame->callers;
+  if (callers.depth == MAX_INFERRED_FRAMES)
+    callers = (Callers){ kiln_stack_interner_add_cut (search->completion->interner, KILN_CUT_DEPTH),
+                         0, true };
+  callers.stack = kiln_profile_builder_intern_stack (
+      builder, callers.stack, kiln_profile_builder_intern_inferred (builder, frame->address));
+  callers.depth++;
+  return callers;
 }
 
 static const Caller *
@@ -305,7 +313,7 @@ get_next_caller (const KilnCompletion *completion, const Caller *caller)
 static Callers
 join_callers (Search *search, const Frame *frame)
 {
-  Callers callers = { search->cut_root, false };
+  Callers callers = { .stack = search->cut_root };
 
   for (const Caller *caller = &frame->caller; caller && caller->frame != KILN_NONE;
        caller = get_next_caller (search->completion, caller))

@@ -10,7 +10,7 @@
 static uint8_t
 find_spare_on_power (const KilnUnwindRule *rule, const KilnArch *arch, const PdWords *chain)
 {
-  if (!rule || rule->kind != KILN_RULE_RECIPES)
+  if (!arch || rule->kind != KILN_RULE_RECIPES)
     return chain->count > 2 && pd_words_get (chain, 1) == pd_words_get (chain, 2) ? 1 : 0;
   if (rule->cfa.base == arch->sp && rule->cfa.offset == 0)
     return 0;
@@ -99,7 +99,7 @@ kiln_mend_frame_pointers (KilnBatch *batch,
         put (batch, entry, pd_words_get (chain, 1) - 1, false);
       return;
     }
-  if (rule && rule->lacks_frame && !sample_has_frame (entry, sample, pc, unwinder))
+  if (arch && rule->lacks_frame && !sample_has_frame (entry, sample, pc, unwinder))
     {
       uint64_t link = get_link_register (event, sample, arch);
 

@@ -6,6 +6,8 @@
 #define RECENT_BITS 12
 /* A function that only passes a call on, or picks among versions, is small. */
 #define MAX_FORWARDER_SIZE 256
+#define MAX_RESOLVER_SIZE 4096
+#define MAX_SUCCESSORS 256
 #define MAX_FUNCTION_SIZE (1024 * 1024)
 #define X86_RETURN 0xc3
 
@@ -155,10 +157,12 @@ enters (const Place *from, const KilnCall *call, const Function *leaf)
   if (!follow (from, call, &leaf->start, &target, &is_resolver)
       || target.tables != leaf->start.tables)
     return false;
-  return is_resolver ? find_function (&target, target.address, &resolver)
-                           && kiln_code_mentions (target.file, target.address, resolver.end,
-                                                  leaf->start.address)
-                     : target.address == leaf->start.address;
+  return is_resolver
+             ? find_function (&target, target.address, &resolver)
+                   && kiln_code_mentions (target.file, target.address,
+                                          MIN (resolver.end, target.address + MAX_RESOLVER_SIZE),
+                                          leaf->start.address)
+             : target.address == leaf->start.address;
 }
 
 static GArray *
@@ -244,7 +248,7 @@ find_answer (const Function *called, const Function *leaf)
   uint64_t found = find_call (called, calls, leaf, enters);
   bool may_have_left = false;
 
-  for (uint32_t i = 0; i < calls->len; i++)
+  for (uint32_t i = 0, n_successors = 0; i < calls->len; i++)
     {
       const KilnCall *jump = &g_array_index (calls, KilnCall, i);
       Function successor;
@@ -257,6 +261,8 @@ find_answer (const Function *called, const Function *leaf)
               jump->kind == KILN_CALL_THROUGH_SLOT || get_stub_slot (start, jump->target);
           continue;
         }
+      if (++n_successors > MAX_SUCCESSORS)
+        return (Answer){ 0, true };
       /* A part that the compiler split off, such as .cold, keeps the frame and sets none up. */
       if (!kiln_code_sets_frame_pointer (start->file, successor.start.address, successor.end))
         continue;
