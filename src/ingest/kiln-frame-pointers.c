@@ -1,8 +1,6 @@
 #include "ingest/kiln-frame-pointers.h"
 
 #define AARCH64_LINK_BIT 30
-/* Looking up every address of every chain would cost as much as the rest of the load. */
-#define N_CHECKED_FRAMES 2u
 
 /* On POWER the chain has the link register, and then the word in the next frame where a function
  * saves that. Once the innermost function has a frame, only one of the two is its return address.
@@ -109,10 +107,11 @@ kiln_mend_frame_pointers (KilnBatch *batch,
         add_hidden_callers (batch, entry, chain, 0, unwinder);
     }
 
-  /* A library without frame pointers may also call code that has them, as libc does the vDSO. */
-  for (uint32_t i = 1; repair && i < MIN (chain->count - 1, N_CHECKED_FRAMES); i++)
-    if ((rule = kiln_unwinder_find_rule (unwinder, entry->memory.user, pd_words_get (chain, i) - 1,
-                                         &arch))
-        && rule->lacks_frame)
-      add_hidden_callers (batch, entry, chain, i, unwinder);
+  /* A library without frame pointers may also call code that has them, as libc does the vDSO.
+   * Looking up every address of every chain would cost as much as the rest of the load. */
+  if (!repair || chain->count < 3 || !rule || rule->kind == KILN_RULE_NONE)
+    return;
+  rule = kiln_unwinder_find_rule (unwinder, entry->memory.user, pd_words_get (chain, 1) - 1, &arch);
+  if (rule && rule->lacks_frame)
+    add_hidden_callers (batch, entry, chain, 1, unwinder);
 }
