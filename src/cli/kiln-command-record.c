@@ -1,8 +1,20 @@
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "cli/kiln-cli.h"
 #include "explain/kiln-command-line.h"
 #include "record/kiln-recorder.h"
+
+#define MAX_RUNS 1000
+#define PROGRESS_MS 250
+#define CLEAR_LINE "\033[K"
+
+typedef struct
+{
+  gboolean dry_run;
+  int n_runs;
+  char *output; /* as given, or NULL */
+} Request;
 
 typedef struct
 {
@@ -11,104 +23,139 @@ typedef struct
 } Outcome;
 
 static void
+request_clear (Request *request)
+{
+  g_free (request->output);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Request, request_clear)
+
+static bool
+parse (KilnCli *cli, KilnRecordPlan *plan, Request *request, GError **error)
+{
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->output,
+      N_ ("Write to this file; by default perf.data, or the next free name"), N_ ("PATH") },
+    { "force", 'f', 0, G_OPTION_ARG_NONE, &plan->overwrite, N_ ("Replace that file if it exists") },
+    { "repeat", 0, 0, G_OPTION_ARG_INT, &request->n_runs,
+      N_ ("Record this many runs, each in a numbered file"), "N" },
+    { "dry-run", 'n', 0, G_OPTION_ARG_NONE, &request->dry_run,
+      N_ ("Only print the “perf record” command") },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
+
+  if (!kiln_record_plan_parse_options (plan, context, &cli->arguments, error))
+    return false;
+  if (request->n_runs < 1 || request->n_runs > MAX_RUNS)
+    return kiln_cli_misused (error, _ ("The number of runs must be between 1 and %d."), MAX_RUNS);
+  if (request->n_runs > 1 && plan->pids->len > 0 && plan->seconds == 0)
+    return kiln_cli_misused (error, _ ("To attach several times, give a --duration."));
+  if (request->dry_run && (plan->counted || plan->seconds != 0))
+    fprintf (stderr, "%s\n",
+             _ ("kiln-cli: warning: This command alone adds no probes and has no time limit. Kiln "
+                "does those itself."));
+  return true;
+}
+
+/* Names the file of the @run, counted from 1, and checks the plan. */
+static bool
+prepare_run (KilnRecordPlan *plan, const Request *request, int run, GError **error)
+{
+  const char *name = request->output ? request->output : "perf.data";
+  size_t stem = strlen (name) - (g_str_has_suffix (name, ".data") ? strlen (".data") : 0);
+  g_autoptr (GError) refusal = NULL;
+
+  g_free (plan->output);
+  plan->output = !request->output && !plan->overwrite ? kiln_record_plan_suggest_output (plan)
+                 : request->n_runs > 1
+                     ? g_strdup_printf ("%.*s-%d%s", (int) stem, name, run, name + stem)
+                     : g_strdup (name);
+  if (kiln_record_plan_check (plan, &refusal))
+    return true;
+  if (g_error_matches (refusal, G_IO_ERROR, G_IO_ERROR_EXISTS))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                 _ ("“%s” already exists. Choose another name, or replace it with --force."),
+                 plan->output);
+  else
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  return false;
+}
+
+static void
 on_finished (Outcome *outcome, const GError *error)
 {
   *outcome = (Outcome){ true, error ? g_error_copy (error) : NULL };
 }
 
-static bool
-parse (KilnCli *cli, KilnRecordPlan *plan, gboolean *dry_run, GError **error)
+/* The cursor goes back to the start, so that the program's own output covers the line. */
+static gboolean
+show_progress (gpointer recorder)
 {
-  int frequency = G_MININT;
-  gint64 period = G_MININT64;
-  double seconds = -G_MAXDOUBLE;
-  const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &plan->output,
-      N_ ("Write to this file; by default perf.data, or the next free name"), N_ ("PATH") },
-    { "force", 'f', 0, G_OPTION_ARG_NONE, &plan->overwrite, N_ ("Replace that file if it exists") },
-    { "pid", 'p', 0, G_OPTION_ARG_INT, &plan->pid, N_ ("Attach to this process, until Ctrl+C"),
-      "PID" },
-    { "duration", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, N_ ("Stop after this long"),
-      N_ ("SECONDS") },
-    { "count-calls", 0, 0, G_OPTION_ARG_STRING_ARRAY, &plan->counted,
-      N_ ("Count the calls of this function; needs root"), N_ ("FUNCTION") },
-    { "waits", 0, 0, G_OPTION_ARG_NONE, &plan->waits, N_ ("Also record the time spent waiting") },
-    { "branches", 'b', 0, G_OPTION_ARG_NONE, &plan->branches,
-      N_ ("Also record the branches taken") },
-    { "stack-size", 0, 0, G_OPTION_ARG_INT, &plan->stack_size,
-      N_ ("Copy this much stack with each sample; 0 follows frame pointers"), N_ ("BYTES") },
-    { "freq", 'F', 0, G_OPTION_ARG_INT, &frequency, N_ ("Take this many samples a second"), "N" },
-    { "count", 'c', 0, G_OPTION_ARG_INT64, &period,
-      N_ ("Take a sample every so many events instead"), "N" },
-    { "event", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &plan->events,
-      N_ ("Sample this event of “perf list”; may be repeated"), N_ ("NAME") },
-    { "dry-run", 'n', 0, G_OPTION_ARG_NONE, dry_run, N_ ("Only print the “perf record” command") },
-    { NULL },
-  };
-  g_autoptr (GOptionContext) context = kiln_cli_context_new (cli, entries);
+  g_autofree char *progress = kiln_recorder_describe_progress (recorder);
 
-  /* Whatever follows the program's name is the program's. */
-  g_option_context_set_strict_posix (context, TRUE);
-  if (!g_option_context_parse_strv (context, &cli->arguments, error))
-    return false;
+  fprintf (stderr, "%s" CLEAR_LINE "\r", progress);
+  return G_SOURCE_CONTINUE;
+}
 
-  if (frequency != G_MININT && period != G_MININT64)
-    return kiln_cli_misused (error, _ ("Give either --freq or --count."));
-  if (period == 0 || seconds == 0)
-    return kiln_cli_misused (error, _ ("A duration or period cannot be zero."));
-  if (*dry_run && (plan->counted || seconds != -G_MAXDOUBLE))
-    fprintf (stderr, "%s\n",
-             _ ("kiln-cli: warning: This command alone adds no probes and has no time limit. Kiln "
-                "does those itself."));
-  plan->frequency = frequency == G_MININT ? plan->frequency : frequency;
-  plan->period = period == G_MININT64 ? 0 : period;
-  plan->seconds = seconds == -G_MAXDOUBLE ? 0 : seconds;
+/* Sets @signalled if the user wants no further run. */
+static bool
+record (const KilnRecordPlan *plan, bool *signalled, GError **error)
+{
+  g_autoptr (KilnRecorder) recorder = kiln_recorder_new (kiln_record_plan_copy (plan), false);
+  guint timer = isatty (STDERR_FILENO) ? g_timeout_add (PROGRESS_MS, show_progress, recorder) : 0;
+  Outcome outcome = { 0 };
 
-  char **command = cli->arguments + 1 + (g_strcmp0 (cli->arguments[1], "--") == 0);
-  plan->command = *command ? g_strdupv (command) : NULL;
-  if (!plan->output)
-    plan->output =
-        plan->overwrite ? g_strdup ("perf.data") : kiln_record_plan_suggest_output (plan);
+  g_signal_connect_swapped (recorder, "finished", G_CALLBACK (on_finished), &outcome);
+  while (!outcome.finished)
+    g_main_context_iteration (NULL, TRUE);
+  if (timer)
+    fputs (CLEAR_LINE, stderr);
+  g_clear_handle_id (&timer, g_source_remove);
+  if (outcome.error)
+    {
+      g_propagate_error (error, outcome.error);
+      return false;
+    }
+  if (kiln_recorder_get_exit_status (recorder) != 0)
+    fprintf (stderr, _ ("The program ended with exit status %d.\n"),
+             kiln_recorder_get_exit_status (recorder));
+  *signalled = kiln_recorder_was_signalled (recorder);
   return true;
 }
 
 static void
-print_next_steps (KilnRecorder *recorder)
+print_next_steps (const KilnRecordPlan *plan, GPtrArray *paths)
 {
-  const KilnRecordPlan *plan = kiln_recorder_get_plan (recorder);
-  g_autofree char *file = kiln_command_line_quote ((const char *[]){ plan->output, NULL });
+  g_autofree char *files = kiln_command_line_quote ((const char *const *) paths->pdata);
 
-  if (kiln_recorder_get_exit_status (recorder) != 0)
-    fprintf (stderr, _ ("The program ended with exit status %d.\n"),
-             kiln_recorder_get_exit_status (recorder));
   if (plan->waits && !plan->host.may_sample_kernel)
-    fputs (_ ("The waits have no stacks. Those need root, or kernel.perf_event_paranoid at 1.\n"),
-           stderr);
-  fprintf (stderr, _ ("Recorded. Open it with “kiln %s”, or try “kiln-cli explain %s”.\n"), file,
-           file);
+    fprintf (stderr, _ ("The waits have lengths but no stacks. To allow those, run: %s\n"),
+             KILN_RECORD_GRANT_WAITS);
+  if (paths->len > 1)
+    fprintf (stderr, _ ("Recorded. Compare with “kiln-cli diff %s --against NEW...”.\n"), files);
+  else if (plan->counted)
+    fprintf (stderr, _ ("Recorded. “kiln-cli report %s” shows the calls.\n"), files);
+  else
+    fprintf (stderr, _ ("Recorded. Open it with “kiln %s”, or try “kiln-cli explain %s”.\n"), files,
+             files);
 }
 
 bool
 kiln_command_record (KilnCli *cli, GError **error)
 {
   g_autoptr (KilnRecordPlan) plan = kiln_record_plan_new ();
-  gboolean dry_run = FALSE;
-  Outcome outcome = { 0 };
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  g_auto (Request) request = { .n_runs = 1 };
+  bool signalled = false;
 
-  if (!parse (cli, plan, &dry_run, error))
+  if (!parse (cli, plan, &request, error))
     return false;
-  if (!kiln_record_plan_check (plan, &outcome.error))
-    {
-      if (g_error_matches (outcome.error, G_IO_ERROR, G_IO_ERROR_EXISTS))
-        g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                     _ ("“%s” already exists. Choose another name, or replace it with --force."),
-                     plan->output);
-      else
-        g_propagate_error (error, g_steal_pointer (&outcome.error));
-      g_clear_error (&outcome.error);
+  /* A name that is taken should not show only after many runs. */
+  for (int run = request.n_runs; run > 0; run--)
+    if (!prepare_run (plan, &request, run, error))
       return false;
-    }
-  if (dry_run)
+  if (request.dry_run)
     {
       g_auto (GStrv) arguments = kiln_record_plan_get_arguments (plan);
       g_autofree char *line = kiln_command_line_quote ((const char *const *) arguments);
@@ -116,16 +163,13 @@ kiln_command_record (KilnCli *cli, GError **error)
       puts (line);
       return true;
     }
-
-  g_autoptr (KilnRecorder) recorder = kiln_recorder_new (g_steal_pointer (&plan), false);
-  g_signal_connect_swapped (recorder, "finished", G_CALLBACK (on_finished), &outcome);
-  while (!outcome.finished)
-    g_main_context_iteration (NULL, TRUE);
-  if (outcome.error)
+  for (int run = 1; run <= request.n_runs && !signalled; run++)
     {
-      g_propagate_error (error, outcome.error);
-      return false;
+      if (!prepare_run (plan, &request, run, error) || !record (plan, &signalled, error))
+        return false;
+      g_ptr_array_add (paths, plan->folder ? kiln_record_plan_resolve (plan, plan->output)
+                                           : g_strdup (plan->output));
     }
-  print_next_steps (recorder);
+  print_next_steps (plan, paths);
   return true;
 }

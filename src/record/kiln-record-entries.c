@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-names.h"
+#include "record/kiln-processes.h"
 #include "symbols/kiln-demangle.h"
 #include "symbols/kiln-symbol-table.h"
 
@@ -40,8 +41,6 @@ static GPtrArray *
 list_binaries (const KilnRecordPlan *plan)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
-  g_autofree char *maps_path = g_strdup_printf ("/proc/%d/maps", plan->pid);
-  g_autofree char *maps = NULL;
   char *program = plan->command ? kiln_record_plan_find_program (plan) : NULL;
 
   if (program)
@@ -49,8 +48,13 @@ list_binaries (const KilnRecordPlan *plan)
       g_ptr_array_add (paths, program);
       add_libraries (paths, plan, program);
     }
-  else if (g_file_get_contents (maps_path, &maps, NULL, NULL))
-    add_matches (paths, "^\\S+ ..x. [^/\n]*(/.*)$", maps);
+  for (uint32_t i = 0; i < plan->pids->len; i++)
+    {
+      g_autofree char *maps = kiln_process_read (g_array_index (plan->pids, uint32_t, i), "maps");
+
+      if (maps)
+        add_matches (paths, "^\\S+ ..x. [^/\n]*(/.*)$", maps);
+    }
   return paths;
 }
 

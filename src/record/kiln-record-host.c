@@ -2,17 +2,17 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "explain/kiln-command-line.h"
+#include "record/kiln-processes.h"
 #include "symbols/kiln-regular-file.h"
 
 #define PERF_BUFFER_KIB 512
-#define MAX_BUFFER_KIB 8192
+#define MAX_BUFFER_KIB 16384
 #define MAX_SCRIPT_SIZE 65536
 #define MAX_LOCKED_KIB (256 * UINT64_C (1024))
 
@@ -28,21 +28,42 @@ read_setting (const char *name, int fallback)
 
 /* Returns: 0 if this process may sample itself so, else an errno. */
 static int
+try_attr (struct perf_event_attr attr)
+{
+  attr.size = sizeof attr;
+  attr.sample_period = 1000000;
+  attr.disabled = 1;
+
+  int fd = (int) syscall (SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  return fd < 0 ? errno : close (fd);
+}
+
+static int
 try_event (uint32_t type, bool kernel, bool branches)
 {
   /* Event 0 is cycles in hardware, and cpu-clock in software. */
-  struct perf_event_attr attr = {
-    .type = type,
-    .size = sizeof attr,
-    .sample_period = 1000000,
-    .disabled = 1,
-    .exclude_kernel = !kernel,
-    .sample_type = branches ? PERF_SAMPLE_BRANCH_STACK : PERF_SAMPLE_IP,
-    .branch_sample_type = branches ? PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER : 0,
-  };
-  int fd = (int) syscall (SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  return try_attr ((struct perf_event_attr){
+      .type = type,
+      .exclude_kernel = !kernel,
+      .sample_type = branches ? PERF_SAMPLE_BRANCH_STACK : PERF_SAMPLE_IP,
+      .branch_sample_type = branches ? PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER : 0,
+  });
+}
 
-  return fd < 0 ? errno : close (fd);
+static bool
+has_capability (unsigned capability)
+{
+  g_autofree char *mask = kiln_process_read_status (getpid (), "CapEff");
+
+  return mask && g_ascii_strtoull (mask, NULL, 16) >> capability & 1;
+}
+
+/* Trying a tracepoint would take a tenth of a second. */
+static bool
+may_trace (int paranoid)
+{
+  return access ("/sys/kernel/tracing/events/sched/sched_waking/format", R_OK) == 0
+         && (paranoid < 0 || has_capability (CAP_PERFMON) || has_capability (CAP_SYS_ADMIN));
 }
 
 static bool
@@ -53,14 +74,14 @@ is_unsupported (int code)
 
 /* Copied stacks soon fill perf's usual buffer. Half the limit is left to the user's programs. */
 static uint32_t
-choose_buffer (void)
+choose_buffer (uint32_t n_cpus, bool is_unlimited)
 {
-  uint64_t n_cpus = MAX (sysconf (_SC_NPROCESSORS_ONLN), 1);
   uint32_t size = MAX_BUFFER_KIB;
   struct rlimit limit = { 0 };
 
   getrlimit (RLIMIT_MEMLOCK, &limit);
-  uint64_t spare = MIN (limit.rlim_cur / 1024 / 2, MAX_LOCKED_KIB) / n_cpus;
+  uint64_t spare =
+      MIN (is_unlimited ? UINT64_MAX : limit.rlim_cur / 1024 / 2, MAX_LOCKED_KIB) / n_cpus;
   while (size > PERF_BUFFER_KIB && size > spare)
     size /= 2;
   return size > PERF_BUFFER_KIB ? size : 0;
@@ -88,17 +109,26 @@ kiln_record_host_inspect (void)
 {
   g_autofree char *perf = g_find_program_in_path ("perf");
   bool is_idle_script = perf && lacks_linux_tools (perf);
+  /* In a user namespace, where capabilities count for neither of their uses here, this is false. */
+  bool may_sample_kernel = try_event (PERF_TYPE_SOFTWARE, true, false) == 0;
+  uint32_t n_cpus = MAX (sysconf (_SC_NPROCESSORS_ONLN), 1);
+  int paranoid = read_setting ("paranoid", 2);
 
   return (KilnRecordHost){
     .has_perf = perf && !is_idle_script,
     .lacks_linux_tools = is_idle_script,
     .may_sample = try_event (PERF_TYPE_SOFTWARE, false, false) == 0,
-    .may_sample_kernel = try_event (PERF_TYPE_SOFTWARE, true, false) == 0,
+    .may_sample_kernel = may_sample_kernel,
+    .may_trace = may_sample_kernel && may_trace (paranoid),
+    .lacks_build_ids = try_attr ((struct perf_event_attr){
+                           .type = PERF_TYPE_SOFTWARE, .exclude_kernel = 1, .build_id = 1 })
+                       == EINVAL,
     .lacks_counters = is_unsupported (try_event (PERF_TYPE_HARDWARE, false, false)),
     .lacks_branches = is_unsupported (try_event (PERF_TYPE_HARDWARE, false, true)),
-    .paranoid = read_setting ("paranoid", 2),
+    .paranoid = paranoid,
+    .n_cpus = n_cpus,
     .max_frequency = MAX (read_setting ("max_sample_rate", G_MAXINT), 1),
-    .buffer_kib = choose_buffer (),
+    .buffer_kib = choose_buffer (n_cpus, may_sample_kernel && has_capability (CAP_IPC_LOCK)),
   };
 }
 
@@ -144,47 +174,4 @@ kiln_record_host_explain (const KilnRecordHost *host, const char **fix)
          "users may record their own programs. Kiln never changes it; this command does, until the "
          "next restart."),
       host->paranoid);
-}
-
-static void
-process_clear (gpointer process)
-{
-  g_free (((KilnRunningProcess *) process)->command);
-}
-
-static int
-compare_processes (gconstpointer a, gconstpointer b)
-{
-  return (int) ((const KilnRunningProcess *) b)->pid - (int) ((const KilnRunningProcess *) a)->pid;
-}
-
-GArray *
-kiln_record_host_list_processes (void)
-{
-  GArray *processes = g_array_new (FALSE, FALSE, sizeof (KilnRunningProcess));
-  g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
-
-  g_array_set_clear_func (processes, process_clear);
-  for (const char *name; folder && (name = g_dir_read_name (folder));)
-    {
-      g_autofree char *path = g_build_filename ("/proc", name, "cmdline", NULL);
-      g_autofree char *text = NULL;
-      struct stat status;
-      guint64 pid;
-      gsize length;
-
-      if (!g_ascii_string_to_unsigned (name, 10, 1, G_MAXINT, &pid, NULL)
-          || (pid_t) pid == getpid () || stat (path, &status) != 0 || status.st_uid != geteuid ()
-          || !g_file_get_contents (path, &text, &length, NULL) || length == 0)
-        continue;
-
-      g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-      for (char *word = text; word < text + length; word += strlen (word) + 1)
-        g_ptr_array_add (words, word);
-      KilnRunningProcess process = { pid,
-                                     kiln_command_line_quote ((const char *const *) words->pdata) };
-      g_array_append_val (processes, process);
-    }
-  g_array_sort (processes, compare_processes);
-  return processes;
 }

@@ -13,9 +13,12 @@ typedef struct
   /* A perf with capabilities of its own may do more than these two say. */
   bool may_sample;
   bool may_sample_kernel;
+  bool may_trace;       /* use tracepoints */
+  bool lacks_build_ids; /* in the records of mappings, as before Linux 5.12 */
   bool lacks_counters;
   bool lacks_branches;
   int paranoid;
+  uint32_t n_cpus;
   uint32_t max_frequency;
   uint32_t buffer_kib; /* for each CPU; 0 leaves it to perf */
 } KilnRecordHost;
@@ -26,12 +29,5 @@ KilnRecordHost kiln_record_host_inspect (void);
  * Returns: (transfer full) (nullable): NULL if nothing does. */
 char *kiln_record_host_explain (const KilnRecordHost *host, const char **fix);
 
-typedef struct
-{
-  uint32_t pid;
-  char *command; /* printable */
-} KilnRunningProcess;
-
-/* Returns: (transfer full) (element-type KilnRunningProcess): the user's other processes, newest
- * first. */
-GArray *kiln_record_host_list_processes (void);
+/* Lets users record the stacks of their waits. */
+#define KILN_RECORD_GRANT_WAITS "sudo sysctl kernel.perf_event_paranoid=1"

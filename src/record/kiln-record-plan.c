@@ -12,24 +12,35 @@
 #define MISUSED(...) FAIL (G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__)
 
 KilnRecordPlan *
-kiln_record_plan_new_like (const KilnRecordPlan *other)
+kiln_record_plan_new (void)
 {
   KilnRecordPlan *plan = g_new0 (KilnRecordPlan, 1);
 
-  plan->host = other->host;
-  plan->probes = g_strdup (other->probes);
+  plan->host = kiln_record_host_inspect ();
+  /* Probes belong to the whole system, where a pid need not be unique. */
+  plan->probes = g_strdup_printf ("kiln_%d:*_%06x", getpid (), g_random_int () >> 8);
+  plan->pids = g_array_new (FALSE, FALSE, sizeof (uint32_t));
   plan->frequency = (int) MIN (KILN_RECORD_FREQUENCY, plan->host.max_frequency);
-  plan->stack_size = KILN_RECORD_STACK_SIZE;
+  plan->stack_size = KILN_RECORD_AUTOMATIC_STACK_SIZE;
+  plan->waits = plan->runtime_flags = TRUE;
+  plan->raw = plan->host.lacks_build_ids;
   return plan;
 }
 
 KilnRecordPlan *
-kiln_record_plan_new (void)
+kiln_record_plan_copy (const KilnRecordPlan *plan)
 {
-  /* Probes belong to the whole system, where a pid need not be unique. */
-  g_autofree char *probes = g_strdup_printf ("kiln_%d:*_%06x", getpid (), g_random_int () >> 8);
+  KilnRecordPlan *copy = g_memdup2 (plan, sizeof *plan);
 
-  return kiln_record_plan_new_like (&(KilnRecordPlan){ kiln_record_host_inspect (), probes });
+  copy->probes = g_strdup (plan->probes);
+  copy->command = g_strdupv (plan->command);
+  copy->pids = g_array_copy (plan->pids);
+  copy->variables = g_strdupv (plan->variables);
+  copy->folder = g_strdup (plan->folder);
+  copy->output = g_strdup (plan->output);
+  copy->events = g_strdupv (plan->events);
+  copy->counted = g_strdupv (plan->counted);
+  return copy;
 }
 
 void
@@ -37,11 +48,62 @@ kiln_record_plan_free (KilnRecordPlan *plan)
 {
   g_free (plan->probes);
   g_strfreev (plan->command);
+  g_array_unref (plan->pids);
+  g_strfreev (plan->variables);
   g_free (plan->folder);
   g_free (plan->output);
   g_strfreev (plan->events);
   g_strfreev (plan->counted);
   g_free (plan);
+}
+
+static bool
+is_assignment (const char *word)
+{
+  return word && g_regex_match_simple ("^[A-Za-z_]\\w*=", word, G_REGEX_RAW, 0);
+}
+
+void
+kiln_record_plan_set_command (KilnRecordPlan *plan, const char *const *words)
+{
+  g_autoptr (GStrvBuilder) variables = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
+
+  g_clear_pointer (&plan->command, g_strfreev);
+  g_clear_pointer (&plan->variables, g_strfreev);
+  if (!words || !*words)
+    return;
+  words += g_str_equal (words[0], "env") && is_assignment (words[1]);
+
+  bool has_variables = is_assignment (*words), sets_path = false;
+  for (; is_assignment (*words); words++)
+    {
+      g_strv_builder_add (variables, *words);
+      sets_path |= g_str_has_prefix (*words, "PATH=");
+    }
+  /* The program is then sought on the new PATH. */
+  if (sets_path)
+    g_strv_builder_add (command, "env");
+  g_strv_builder_addv (command, (const char **) words);
+  plan->command = *words ? g_strv_builder_end (command) : NULL;
+  plan->variables = has_variables ? g_strv_builder_end (variables) : NULL;
+}
+
+GStrv
+kiln_record_plan_get_command (const KilnRecordPlan *plan)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  char **command = plan->command;
+
+  if (command && plan->variables)
+    {
+      g_strv_builder_add (builder, "env");
+      g_strv_builder_addv (builder, (const char **) plan->variables);
+      command += g_str_equal (command[0], "env") && command[1] && command[1][0] != '-';
+    }
+  if (command)
+    g_strv_builder_addv (builder, (const char **) command);
+  return g_strv_builder_end (builder);
 }
 
 /* GLib does not know $'…', so that becomes plain quoting. Other quoted text is copied. */
@@ -66,20 +128,23 @@ kiln_record_plan_parse_command (KilnRecordPlan *plan, const char *typed_line, GE
       g_regex_replace_eval (quoted, typed_line, -1, 0, 0, expand_escapes, NULL, NULL);
   g_autofree char *bare = g_regex_replace_literal (quoted, typed_line, -1, 0, "", 0, NULL);
 
-  g_clear_pointer (&plan->command, g_strfreev);
+  g_auto (GStrv) words = NULL;
+
+  kiln_record_plan_set_command (plan, NULL);
   if (line && !line[strspn (line, " \t")])
     return true;
-  if (!line || !g_shell_parse_argv (line, NULL, &plan->command, NULL))
+  if (!line || !g_shell_parse_argv (line, NULL, &words, NULL))
     return MISUSED (_ ("The command has a quote that is not closed."));
   if (!bare || strpbrk (bare, "|&;<>$`*"))
     return MISUSED (_ ("No shell runs this command. For pipes, redirections, wildcards or "
                        "variables, write sh -c '…'."));
-  for (char **word = plan->command; *word; word++)
+  for (char **word = words; *word; word++)
     if (g_str_has_prefix (*word, "~/") && strstr (bare, "~/"))
       {
         g_autofree char *typed = *word;
         *word = g_strconcat (g_get_home_dir (), typed + 1, NULL);
       }
+  kiln_record_plan_set_command (plan, (const char *const *) words);
   return true;
 }
 
@@ -118,11 +183,12 @@ kiln_record_plan_suggest_output (const KilnRecordPlan *plan)
 static bool
 check_settings (const KilnRecordPlan *plan, GError **error)
 {
-  if (!plan->command == !plan->pid || plan->pid < 0)
+  if (!plan->command == !plan->pids->len)
     return MISUSED (_ ("Name either a program to launch or a process to attach to."));
   if (!*plan->output || g_str_equal (plan->output, "-"))
     return MISUSED (_ ("The recording needs the name of a file."));
-  if (plan->stack_size < 0 || plan->stack_size > KILN_RECORD_MAX_STACK_SIZE)
+  if (plan->stack_size < KILN_RECORD_AUTOMATIC_STACK_SIZE
+      || plan->stack_size > KILN_RECORD_MAX_STACK_SIZE)
     return MISUSED (_ ("The stack size must be between 0 and %d bytes."),
                     KILN_RECORD_MAX_STACK_SIZE);
   if (plan->frequency < 1 || (uint32_t) plan->frequency > plan->host.max_frequency)
@@ -130,18 +196,26 @@ check_settings (const KilnRecordPlan *plan, GError **error)
                     plan->host.max_frequency);
   if (!(plan->seconds >= 0) || plan->period < 0)
     return MISUSED (_ ("A duration or period cannot be negative."));
-  if ((plan->branches || plan->events || plan->period) && (plan->waits || plan->counted))
-    return MISUSED (_ ("Waits and calls are recorded beside CPU time only. Record branches, "
-                       "another event or a fixed period separately."));
+  if ((plan->branches || plan->events || plan->period) && plan->counted)
+    return MISUSED (_ ("Calls are counted beside CPU time only. Record branches, another event or "
+                       "a fixed period separately."));
+  if ((plan->branches || plan->period) && plan->syscalls)
+    return MISUSED (_ ("System calls cannot be recorded with branches or a fixed period."));
   return true;
 }
 
 static bool
 check_target (const KilnRecordPlan *plan, GError **error)
 {
-  if (plan->pid)
-    return kill (plan->pid, 0) == 0 || errno != ESRCH
-           || FAIL (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no process %d."), plan->pid);
+  for (uint32_t i = 0; i < plan->pids->len; i++)
+    {
+      pid_t pid = (pid_t) g_array_index (plan->pids, uint32_t, i);
+
+      if (kill (pid, 0) != 0 && errno == ESRCH)
+        return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no process %d."), pid);
+    }
+  if (!plan->command)
+    return true;
 
   g_autofree char *program = kiln_record_plan_find_program (plan);
   g_autofree char *local = kiln_record_plan_resolve (plan, plan->command[0]);
@@ -166,6 +240,10 @@ kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
   if (plan->branches && plan->host.lacks_branches)
     return FAIL (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                  _ ("This processor cannot record branches. Most virtual machines cannot."));
+  if (plan->syscalls && !plan->host.may_trace)
+    return FAIL (G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                 _ ("Only an administrator may record system calls here. Run “kiln-cli record” "
+                    "with sudo."));
   if (!kiln_output_check (output, KILN_OUTPUT_RECORDING, &refusal))
     return FAIL (G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, "%s", refusal->message);
   if (lstat (output, &status) != 0)
@@ -175,68 +253,4 @@ kiln_record_plan_check (const KilnRecordPlan *plan, GError **error)
                  _ ("“%s” is not a plain file. Choose another name."), plan->output);
   return plan->overwrite
          || FAIL (G_IO_ERROR, G_IO_ERROR_EXISTS, _ ("“%s” already exists."), plan->output);
-}
-
-G_GNUC_PRINTF (3, 4)
-static void
-add_option (GStrvBuilder *builder, const char *option, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_autofree char *value = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  g_strv_builder_add_many (builder, option, value, NULL);
-}
-
-static void
-add_events (GStrvBuilder *builder, const KilnRecordPlan *plan)
-{
-  /* -F would have perf sample the probes too, rather than count every hit. */
-  if (plan->counted)
-    {
-      add_option (builder, "-e", "cpu-clock/freq=%d,name=cpu-clock/", plan->frequency);
-      add_option (builder, "-e", "%s/call-graph=no/", plan->probes);
-    }
-  else
-    {
-      for (char **event = plan->events; event && *event; event++)
-        add_option (builder, "-e", "%s", *event);
-      if (!plan->events && (plan->waits || plan->host.lacks_counters))
-        add_option (builder, "-e", "cpu-clock");
-      add_option (builder, plan->period ? "-c" : "-F", "%" G_GINT64_FORMAT,
-                  plan->period ? plan->period : plan->frequency);
-    }
-  /* A switch happens in the kernel, so only those who may sample there get its stack. */
-  if (plan->waits && plan->host.may_sample_kernel)
-    add_option (builder, "-e", "context-switches/period=1,name=context-switches/");
-  if (plan->waits)
-    g_strv_builder_add (builder, "--switch-events");
-  if (plan->branches)
-    g_strv_builder_add (builder, "-b");
-}
-
-GStrv
-kiln_record_plan_get_arguments (const KilnRecordPlan *plan)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-
-  g_strv_builder_add_many (builder, "perf", "record", NULL);
-  add_events (builder, plan);
-  add_option (builder, "--call-graph", plan->stack_size ? "dwarf,%d" : "fp", plan->stack_size);
-  /* Newer kernels refuse the kernel's half of a stack, even of a sample in user space. */
-  if (!plan->host.may_sample_kernel)
-    g_strv_builder_add (builder, "--user-callchains");
-  if (plan->host.buffer_kib)
-    add_option (builder, "-m", "%uM", plan->host.buffer_kib / 1024);
-  /* Watching for BPF programs makes perf up to a second slower to stop. */
-  g_strv_builder_add_many (builder, "--no-bpf-event", "-o", plan->output, NULL);
-  if (plan->pid)
-    add_option (builder, "-p", "%d", plan->pid);
-  else if (plan->command)
-    {
-      g_strv_builder_add (builder, "--");
-      g_strv_builder_addv (builder, (const char **) plan->command);
-    }
-  return g_strv_builder_end (builder);
 }

@@ -5,21 +5,14 @@
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
-#include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include "explain/kiln-command-line.h"
+#include "record/kiln-perf-run.h"
 #include "record/kiln-record-probes.h"
 
-#define POLL_MS 30
-/* perf waits for the program that it has asked to end. */
-#define PATIENCE (5 * G_TIME_SPAN_SECOND)
 #define MAX_OUTPUT_BYTES 65536
-/* Where a perf.data header has the size of its records, which perf fills in last. */
-#define DATA_SIZE_OFFSET 48
-/* An unfinished file of this size has samples to salvage. */
+/* An unfinished raw file of this size has samples to salvage. */
 #define MIN_SALVAGE_BYTES 65536
 /* A disk that cannot take this much more is what stopped perf. */
 #define TRIAL_BYTES 1048576
@@ -34,19 +27,27 @@ struct _KilnRecorder
   bool captures;
   bool signalled;
   int stopping; /* atomic */
-  int exit_status;
-  int perf_signal; /* that ended perf, or 0 */
+  KilnPerfOutcome outcome;
+  char *path; /* that is written; it takes the plan's name when it is finished */
   guint signal_sources[G_N_ELEMENTS (ending_signals)];
-  GMutex lock; /* for the output */
+  GMutex lock; /* for these two */
   GString *output;
+  KilnRecordProgress progress;
 };
 
 G_DEFINE_FINAL_TYPE (KilnRecorder, kiln_recorder, G_TYPE_OBJECT)
 
 static void
-add_output (KilnRecorder *self, const char *text, ssize_t length)
+add_output (const char *text, gssize length, gpointer data)
 {
+  KilnRecorder *self = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (!self->captures)
+    {
+      fputs (text, stderr);
+      return;
+    }
 
   g_string_append_len (self->output, text, length);
   if (self->output->len > MAX_OUTPUT_BYTES)
@@ -69,106 +70,68 @@ show_command (const char *const *arguments, gpointer data)
   g_autofree char *command = kiln_command_line_quote (arguments);
   g_autofree char *line = g_strdup_printf ("$ %s\n", command);
 
-  if (KILN_RECORDER (data)->captures)
-    add_output (data, line, -1);
-  else
-    fputs (line, stderr);
-}
-
-static void
-set_up_perf (gpointer captures)
-{
-  prctl (PR_SET_PDEATHSIG, SIGTERM);
-  if (captures)
-    dup2 (STDOUT_FILENO, STDERR_FILENO);
-}
-
-static void
-kill_launched_program (GPid perf)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%d/children", perf, perf);
-  g_autofree char *children = NULL;
-  pid_t first = g_file_get_contents (path, &children, NULL, NULL)
-                    ? (pid_t) g_ascii_strtoll (children, NULL, 10)
-                    : 0;
-
-  if (first > 0)
-    kill (first, SIGKILL);
-}
-
-/* Waits a moment for output on *@fd, which becomes -1 at its end. */
-static void
-capture (KilnRecorder *self, int *fd)
-{
-  char buffer[MAX_OUTPUT_BYTES];
-
-  if (poll (&(struct pollfd){ *fd, POLLIN }, 1, POLL_MS) <= 0)
-    return;
-
-  ssize_t length = read (*fd, buffer, sizeof buffer);
-  if (length > 0)
-    add_output (self, buffer, length);
-  else
-    {
-      close (*fd);
-      *fd = -1;
-    }
+  add_output (line, -1, data);
 }
 
 static bool
-run_perf (KilnRecorder *self, const KilnRecordPlan *plan, GError **error)
+take_progress (const KilnRecordProgress *progress, gpointer data)
 {
-  g_auto (GStrv) arguments = kiln_record_plan_get_arguments (plan);
-  int64_t start = g_get_monotonic_time (), deadline = 0;
-  int output = -1, status = 0;
-  GPid perf;
+  KilnRecorder *self = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  show_command ((const char *const *) arguments, self);
-  if (!g_spawn_async_with_pipes (plan->folder, arguments, NULL,
-                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD
-                                     | G_SPAWN_CLOEXEC_PIPES
-                                     | (self->captures ? 0 : G_SPAWN_CHILD_INHERITS_STDIN),
-                                 set_up_perf, GINT_TO_POINTER (self->captures), &perf, NULL,
-                                 self->captures ? &output : NULL, NULL, error))
-    return false;
-  while (waitpid (perf, &status, WNOHANG) == 0)
-    {
-      int64_t now = g_get_monotonic_time ();
-      bool is_over =
-          plan->seconds > 0 && (double) (now - start) >= plan->seconds * G_TIME_SPAN_SECOND;
+  if (progress)
+    self->progress = *progress;
+  return !g_atomic_int_get (&self->stopping);
+}
 
-      if (!deadline && (is_over || g_atomic_int_get (&self->stopping)))
-        {
-          kill (perf, SIGTERM);
-          deadline = now + PATIENCE;
-        }
-      else if (deadline && now > deadline && plan->command)
-        {
-          kill_launched_program (perf);
-          deadline = INT64_MAX;
-        }
-      capture (self, &output);
-    }
-  if (output >= 0)
-    capture (self, &output);
-  if (output >= 0)
-    close (output);
-  self->perf_signal = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
-  if (!deadline && !g_atomic_int_get (&self->stopping))
-    self->exit_status = WIFEXITED (status) ? WEXITSTATUS (status) : 128 + WTERMSIG (status);
-  return true;
+static KilnRecordProgress
+get_progress (KilnRecorder *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->progress;
+}
+
+char *
+kiln_recorder_describe_progress (KilnRecorder *self)
+{
+  KilnRecordProgress progress = get_progress (self);
+  g_autofree char *size = g_format_size (progress.bytes);
+  g_autofree char *count = g_strdup_printf (
+      "%'" G_GUINT64_FORMAT, self->plan->counted ? progress.calls : progress.samples);
+
+  if (self->plan->raw)
+    return g_strdup_printf (_ ("Recording: %d s, %s"), (int) progress.seconds, size);
+  return g_strdup_printf (self->plan->counted ? _ ("Recording: %d s, calls: %s, %s")
+                                              : _ ("Recording: %d s, samples: %s, %s"),
+                          (int) progress.seconds, count, size);
 }
 
 static bool
-run_with_probes (KilnRecorder *self, const KilnRecordPlan *plan, GError **error)
+has_samples (KilnRecorder *self)
 {
+  KilnRecordProgress progress = get_progress (self);
+
+  return self->plan->raw ? progress.bytes >= MIN_SALVAGE_BYTES : progress.samples > 0;
+}
+
+const char *
+kiln_recorder_get_growing_path (KilnRecorder *self)
+{
+  return has_samples (self) ? self->path : NULL;
+}
+
+static bool
+run_with_probes (KilnRecorder *self, const KilnRecordPlan *plan, int fd, GError **error)
+{
+  const KilnPerfRun run = { plan, fd, self->captures, add_output, take_progress, self };
   KilnProbes *probes =
       self->plan->counted ? kiln_probes_add (self->plan, show_command, self, error) : NULL;
 
   if (self->plan->counted && !probes)
     return false;
 
-  bool ran = g_atomic_int_get (&self->stopping) || run_perf (self, plan, error);
+  bool ran = g_atomic_int_get (&self->stopping) || kiln_perf_run (&run, &self->outcome, error);
   if (!probes)
     return ran;
   show_command ((const char *[]){ "perf", "probe", "-d", self->plan->probes, NULL }, self);
@@ -177,15 +140,6 @@ run_with_probes (KilnRecorder *self, const KilnRecordPlan *plan, GError **error)
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY,
                _ ("The probes could not be removed. Run: perf probe -d '%s'"), self->plan->probes);
   return false;
-}
-
-static bool
-is_finished (int fd)
-{
-  uint64_t data_size = 0;
-
-  return pread (fd, &data_size, sizeof data_size, DATA_SIZE_OFFSET) == sizeof data_size
-         && data_size > 0;
 }
 
 /* Returns: the errno with which the file at @fd refuses to grow, or 0. */
@@ -213,10 +167,10 @@ explain_failure (KilnRecorder *self, int fd)
   if (code != 0)
     return g_strdup_printf (_ ("“%s” cannot be written: %s"), self->plan->output,
                             g_strerror (code));
-  if (self->perf_signal != 0 && self->perf_signal != SIGTERM && self->perf_signal != SIGINT)
+  if (self->outcome.perf_signal != 0)
     return g_strdup_printf (_ ("perf was ended by a signal before it had finished: %s"),
-                            g_strsignal (self->perf_signal));
-  if (fd >= 0 && lseek (fd, 0, SEEK_END) >= MIN_SALVAGE_BYTES)
+                            g_strsignal (self->outcome.perf_signal));
+  if (has_samples (self))
     return g_strdup (_ ("perf did not finish the recording. Its output says why."));
   if (obstacle)
     return g_strconcat (obstacle, fix ? "\n  " : NULL, fix, NULL);
@@ -238,7 +192,7 @@ fail_to_write (const char *path, GError **error)
 static bool
 record_new_file (KilnRecorder *self, const KilnRecordPlan *plan, bool replaces, GError **error)
 {
-  g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
+  const char *path = self->path;
   /* perf moves a file that is in its way to NAME.old, over whatever is there; but not an empty one.
    */
   int fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -246,9 +200,9 @@ record_new_file (KilnRecorder *self, const KilnRecordPlan *plan, bool replaces, 
   if (fd < 0)
     return fail_to_write (self->plan->output, error);
 
-  bool ran = run_with_probes (self, plan, error);
-  bool finished = is_finished (fd);
-  bool salvages = !finished && !replaces && lseek (fd, 0, SEEK_END) >= MIN_SALVAGE_BYTES;
+  bool ran = run_with_probes (self, plan, fd, error);
+  bool finished = self->outcome.is_finished;
+  bool salvages = !finished && !replaces && has_samples (self);
   if (ran && !finished)
     {
       g_autofree char *cause = explain_failure (self, fd);
@@ -272,7 +226,6 @@ record (KilnRecorder *self, GError **error)
   g_autofree char *path = kiln_record_plan_resolve (self->plan, self->plan->output);
   g_autofree char *spare =
       g_strdup_printf ("%s.new-%06x", self->plan->output, g_random_int () >> 8);
-  g_autofree char *spare_path = kiln_record_plan_resolve (self->plan, spare);
   KilnRecordPlan plan = *self->plan;
 
   if (!kiln_record_plan_check (&plan, error))
@@ -289,9 +242,16 @@ record (KilnRecorder *self, GError **error)
   bool replaces = plan.overwrite && g_file_test (path, G_FILE_TEST_EXISTS);
   if (replaces)
     plan.output = spare;
+  self->path = kiln_record_plan_resolve (&plan, plan.output);
   if (record_new_file (self, &plan, replaces, error) && replaces
-      && g_rename (spare_path, path) != 0)
+      && g_rename (self->path, path) != 0)
     fail_to_write (path, *error ? NULL : error);
+}
+
+/* Unlike SIG_IGN, this does not pass to the program. */
+static void
+ignore_signal (int number)
+{
 }
 
 static void
@@ -299,7 +259,10 @@ work (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 {
   GError *error = NULL;
 
+  /* A limit on the size of files is then an error like a full disk. */
+  void (*before) (int) = signal (SIGXFSZ, ignore_signal);
   record (self, &error);
+  signal (SIGXFSZ, before);
   if (!error)
     g_task_return_boolean (task, TRUE);
   else
@@ -360,7 +323,7 @@ kiln_recorder_was_signalled (KilnRecorder *self)
 int
 kiln_recorder_get_exit_status (KilnRecorder *self)
 {
-  return self->exit_status;
+  return g_atomic_int_get (&self->stopping) ? 0 : self->outcome.exit_status;
 }
 
 static void
@@ -369,6 +332,7 @@ finalize (GObject *object)
   KilnRecorder *self = KILN_RECORDER (object);
 
   kiln_record_plan_free (self->plan);
+  g_free (self->path);
   g_string_free (self->output, TRUE);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (kiln_recorder_parent_class)->finalize (object);

@@ -1,10 +1,21 @@
 record_deps = [explain_dep, export_dep, symbols_dep]
 record_lib = static_library('kiln-record',
+  'kiln-blocked-thread.c',
+  'kiln-build-id-cache.c',
+  'kiln-jit-keeper.c',
+  'kiln-perf-run.c',
+  'kiln-processes.c',
+  'kiln-program.c',
+  'kiln-record-arguments.c',
   'kiln-record-entries.c',
   'kiln-record-host.c',
+  'kiln-record-options.c',
   'kiln-record-plan.c',
   'kiln-record-probes.c',
   'kiln-recorder.c',
-  dependencies: [record_deps, cc.find_library('Zydis')],
+  'kiln-runtimes.c',
+  'kiln-sample-writer.c',
+  'kiln-transcriber.c',
+  dependencies: [record_deps, ingest_dep, perfdata_dep, unwind_dep, cc.find_library('Zydis')],
 )
-record_dep = declare_dependency(link_with: record_lib, dependencies: record_deps)
+record_dep = declare_dependency(link_with: record_lib, dependencies: [record_deps, ingest_dep])

@@ -130,15 +130,18 @@ test_failed_write (gconstpointer full_disk)
   if (!prepare (workspace, false)
       || (full_disk && !test_workspace_require (workspace, "mount namespaces", "unshare -m true")))
     return;
-  test_workspace_write (workspace, "script",
-                        "cd small; echo first >perf.data; kiln-cli record -f ../w; echo status $?; "
-                        "cat perf.data; ls -A");
+  test_workspace_write (
+      workspace, "script",
+      "cd small; echo first >perf.data; for form in --raw ''; do "
+      "kiln-cli record -f $form -F 5000 sh -c 'cd ..; exec ./w endless' 2>&1 | tail -2; done; "
+      "kiln-cli record -f -F 5000 sh -c 'cd ..; exec ./w endless' 2>/dev/null; echo status $?; cat "
+      "perf.data; ls -A");
   expect (workspace,
           full_disk ? "mkdir small; LC_ALL=C unshare -m sh -c 'mount -t tmpfs -o size=200k t "
                       "small; sh script'"
                     : "mkdir small; ulimit -f 400; LC_ALL=C sh script",
-          "perf.data” cannot be written: (No space left on device|File too large)\n"
-          "The earlier file is unchanged.\nstatus 1\nfirst\nperf.data\\n?\\z");
+          "(.*perf.data” cannot be written: (No space left on device|File too large)\n"
+          "The earlier file is unchanged.\n){2}status 1\nfirst\nperf.data\\n?\\z");
 }
 
 #ifdef __x86_64__

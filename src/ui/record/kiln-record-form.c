@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "explain/kiln-command-line.h"
+#include "record/kiln-processes.h"
 #include "ui/common/kiln-widgets.h"
 
 struct _KilnRecordForm
@@ -26,9 +27,9 @@ get_number (GtkWidget *combo)
 }
 
 static void
-add_choice (GtkWidget *combo, uint32_t number, const char *label)
+add_choice (GtkWidget *combo, int number, const char *label)
 {
-  g_autofree char *id = g_strdup_printf ("%u", number);
+  g_autofree char *id = g_strdup_printf ("%d", number);
 
   gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), id, label);
 }
@@ -37,9 +38,10 @@ add_choice (GtkWidget *combo, uint32_t number, const char *label)
 static KilnRecordPlan *
 read_fields (KilnRecordForm *self, GError **error)
 {
-  KilnRecordPlan *plan = kiln_record_plan_new_like (self->defaults);
+  KilnRecordPlan *plan = kiln_record_plan_copy (self->defaults);
   g_autofree char *counted = g_strstrip (g_strdup (gtk_entry_get_text (GTK_ENTRY (self->counted))));
 
+  g_free (plan->folder);
   plan->folder = gtk_file_chooser_get_filename (GTK_FILE_CHOOSER (self->folder));
   /* The chooser takes a moment to learn its first folder. */
   if (!plan->folder)
@@ -50,14 +52,15 @@ read_fields (KilnRecordForm *self, GError **error)
   plan->branches = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->branches));
   plan->counted = *counted ? g_strdupv ((char *[]){ counted, NULL }) : NULL;
   if (gtk_stack_get_visible_child (GTK_STACK (self->target)) == self->process)
-    plan->pid = get_number (self->process);
+    g_array_append_vals (plan->pids, &(uint32_t){ get_number (self->process) },
+                         get_number (self->process) > 0);
   else if (!kiln_record_plan_parse_command (plan, gtk_entry_get_text (GTK_ENTRY (self->command)),
                                             error))
     return plan;
 
   /* An existing file is no mistake: the user is asked about it on starting. */
   plan->overwrite = TRUE;
-  if (plan->command || plan->pid)
+  if (plan->command || plan->pids->len)
     kiln_record_plan_check (plan, error);
   plan->overwrite = FALSE;
   return plan;
@@ -69,7 +72,7 @@ kiln_record_form_get_plan (KilnRecordForm *self)
   g_autoptr (GError) error = NULL;
   g_autoptr (KilnRecordPlan) plan = read_fields (self, &error);
 
-  return !error && (plan->command || plan->pid) ? g_steal_pointer (&plan) : NULL;
+  return !error && (plan->command || plan->pids->len) ? g_steal_pointer (&plan) : NULL;
 }
 
 static void
@@ -104,7 +107,7 @@ on_folder_changed (KilnRecordForm *self)
 static void
 list_processes (GtkWidget *combo)
 {
-  g_autoptr (GArray) processes = kiln_record_host_list_processes ();
+  g_autoptr (GArray) processes = kiln_processes_list ();
   g_autofree char *chosen = g_strdup (gtk_combo_box_get_active_id (GTK_COMBO_BOX (combo)));
 
   gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (combo));
@@ -152,11 +155,10 @@ new_stack_sizes (void)
 {
   GtkWidget *combo = gtk_combo_box_text_new ();
 
-  add_choice (combo, KILN_RECORD_STACK_SIZE / 2, _ ("Copy 8 KiB: smaller files"));
-  add_choice (combo, KILN_RECORD_STACK_SIZE, _ ("Copy 16 KiB: suits most programs"));
+  add_choice (combo, KILN_RECORD_AUTOMATIC_STACK_SIZE, _ ("Automatic"));
   add_choice (combo, KILN_RECORD_MAX_STACK_SIZE, _ ("Copy 64 KiB: for deep stacks"));
   add_choice (combo, 0, _ ("Follow frame pointers: if built with them"));
-  gtk_combo_box_set_active (GTK_COMBO_BOX (combo), 1);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (combo), 0);
   return combo;
 }
 
@@ -211,6 +213,7 @@ build_fields (KilnRecordForm *self, const char *counted)
                                         : _ ("Also record _branches")),
                _ ("The last jumps and calls before each sample"));
   gtk_widget_set_sensitive (self->branches, !host->lacks_branches);
+  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (self->waits), TRUE);
   kiln_set_accessible_name (self->output, _ ("File name"));
   kiln_set_accessible_name (self->counted, _ ("Function to count"));
   kiln_pack (self, GTK_WIDGET (grid), false);

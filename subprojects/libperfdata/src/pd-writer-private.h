@@ -7,7 +7,7 @@ struct _PdWriter
 {
   int fd;
   bool swap;
-  bool is_pipe;
+  bool is_pipe, is_growing;
   const PdInfo *info;
   GArray *events; /* PdEvent, with names of our own */
   GArray *build_ids;

@@ -62,6 +62,20 @@ pd_branch_to_words (const PdBranch *branch, uint64_t words[3])
   words[2] = encode_branch_flags (branch, pd_is_big_endian (false));
 }
 
+uint32_t
+pd_frame_to_words (
+    uint64_t address, bool in_kernel, bool starts_part, bool is_inferred, uint64_t *words)
+{
+  uint32_t count = 0;
+
+  if (starts_part || is_inferred)
+    words[count++] = in_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
+  if (is_inferred)
+    words[count++] = PD_CONTEXT_USER;
+  words[count] = address + (count == 0);
+  return count + 1;
+}
+
 static void
 put_branches (PdWriter *writer, const PdEvent *event, const PdSample *sample)
 {

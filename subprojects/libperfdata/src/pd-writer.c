@@ -38,6 +38,7 @@ pd_writer_new (int fd, PdWriterFlags flags, const PdInfo *info)
     .fd = fd,
     .swap = !!(flags & PD_WRITER_BIG_ENDIAN) != (G_BYTE_ORDER == G_BIG_ENDIAN),
     .is_pipe = flags & PD_WRITER_PIPE,
+    .is_growing = flags & PD_WRITER_GROWING,
     .info = info,
     .events = g_array_new (FALSE, FALSE, sizeof (PdEvent)),
     .build_ids = g_array_new (FALSE, FALSE, sizeof (FileId)),
@@ -191,6 +192,16 @@ put_build_id (PdWriter *writer, const FileId *file)
   pd_end_record (writer, start);
 }
 
+PdBuildId
+pd_build_id_parse (const char *text)
+{
+  PdBuildId id = { 0 };
+
+  for (; text && text[0] && text[1] && id.size < sizeof id.bytes; text += 2)
+    id.bytes[id.size++] = g_ascii_xdigit_value (text[0]) << 4 | g_ascii_xdigit_value (text[1]);
+  return id;
+}
+
 void
 pd_writer_add_build_id (PdWriter *writer, const char *path, const PdBuildId *id, bool kernel)
 {
@@ -251,6 +262,11 @@ put_feature (PdWriter *writer, PdFeature feature)
 
   switch (feature)
     {
+    case PD_FEATURE_TRACING_DATA:
+      if (info->tracing_data)
+        pd_put_bytes (writer, g_bytes_get_data (info->tracing_data, NULL),
+                      g_bytes_get_size (info->tracing_data));
+      return info->tracing_data;
     case PD_FEATURE_BUILD_ID:
       for (uint32_t i = 0; i < writer->build_ids->len; i++)
         put_build_id (writer, &g_array_index (writer->build_ids, FileId, i));
@@ -285,9 +301,43 @@ put_feature (PdWriter *writer, PdFeature feature)
       return true;
     case PD_FEATURE_BRANCH_STACK:
       return has_branch_stacks (writer);
+    case PD_FEATURE_SAMPLE_TIME:
+      if (info->last_sample_time == 0)
+        return false;
+      pd_put_u64 (writer, info->first_sample_time);
+      pd_put_u64 (writer, info->last_sample_time);
+      return true;
     default:
       return false;
     }
+}
+
+static void
+put_feature_records (PdWriter *writer)
+{
+  size_t tracing_size =
+      writer->info->tracing_data ? g_bytes_get_size (writer->info->tracing_data) : 0;
+
+  for (PdFeature feature = PD_FEATURE_HOSTNAME; feature <= PD_FEATURE_EVENT_DESCRIPTION; feature++)
+    {
+      size_t start = pd_begin_record (writer, PD_RECORD_HEADER_FEATURE, 0);
+
+      pd_put_u64 (writer, feature);
+      if (put_feature (writer, feature) && writer->buffer->len - start <= UINT16_MAX)
+        pd_end_record (writer, start);
+      else
+        g_byte_array_set_size (writer->buffer, start);
+    }
+  if (tracing_size == 0)
+    return;
+
+  /* The data follows its record. */
+  size_t start = pd_begin_record (writer, PD_RECORD_TRACING_DATA, 0);
+  pd_put_u32 (writer, tracing_size + -tracing_size % 8);
+  pd_put_u32 (writer, 0);
+  pd_end_record (writer, start);
+  put_feature (writer, PD_FEATURE_TRACING_DATA);
+  pd_put_zeros (writer, -tracing_size % 8);
 }
 
 static void
@@ -303,16 +353,6 @@ put_pipe_header (PdWriter *writer)
       pd_put_u64 (writer, i + 1);
       pd_end_record (writer, start);
     }
-  for (PdFeature feature = PD_FEATURE_HOSTNAME; feature <= PD_FEATURE_EVENT_DESCRIPTION; feature++)
-    {
-      size_t start = pd_begin_record (writer, PD_RECORD_HEADER_FEATURE, 0);
-
-      pd_put_u64 (writer, feature);
-      if (put_feature (writer, feature))
-        pd_end_record (writer, start);
-      else
-        g_byte_array_set_size (writer->buffer, start);
-    }
 }
 
 /* Writes all that precedes the data section. */
@@ -327,7 +367,7 @@ put_file_header (PdWriter *writer, uint64_t data_size, uint64_t features)
     stride,
     attrs,
     n_events * stride,
-    attrs + n_events * stride,
+    MAX (attrs + n_events * stride, writer->data_start),
     data_size,
     0,
     0,
@@ -358,10 +398,25 @@ pd_writer_prepare (PdWriter *writer)
         put_pipe_header (writer);
       else
         put_file_header (writer, 0, 0);
+      if (writer->is_pipe || writer->is_growing)
+        put_feature_records (writer);
       writer->data_start = writer->buffer->len;
     }
   if (writer->buffer->len >= FLUSH_SIZE)
     flush (writer);
+}
+
+bool
+pd_writer_flush (PdWriter *writer)
+{
+  flush (writer);
+  return !writer->error;
+}
+
+uint64_t
+pd_writer_get_size (const PdWriter *writer)
+{
+  return writer->flushed + writer->buffer->len;
 }
 
 /* The buffer must be empty. Returns: the bitmap of the features written. */
@@ -371,12 +426,12 @@ put_feature_table (PdWriter *writer)
   uint64_t present = 0;
   size_t entry = 0;
 
-  for (PdFeature feature = 0; feature <= PD_FEATURE_BRANCH_STACK; feature++)
+  for (PdFeature feature = 0; feature <= PD_FEATURE_SAMPLE_TIME; feature++)
     present |= (uint64_t) put_feature (writer, feature) << feature;
   g_byte_array_set_size (writer->buffer, 0);
 
   pd_put_zeros (writer, __builtin_popcountll (present) * PD_SECTION_SIZE);
-  for (PdFeature feature = 0; feature <= PD_FEATURE_BRANCH_STACK; feature++)
+  for (PdFeature feature = 0; feature <= PD_FEATURE_SAMPLE_TIME; feature++)
     {
       size_t start = writer->buffer->len;
 
