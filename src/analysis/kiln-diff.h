@@ -14,13 +14,24 @@ typedef struct
   uint32_t after_function;
   KilnChange self;
   KilnChange inclusive;
+  KilnChange caused; /* of the user's function: its self cost, and that of the libraries it calls */
+  bool moved;        /* its self cost only went to or came from code that it is inlined with */
 } KilnDiffRow;
 
+/* With several runs a side, every change is of the means. */
 typedef struct
 {
-  const KilnAnalysis *before;
+  const KilnAnalysis *before; /* of the side's median run */
   const KilnAnalysis *after;
+  uint32_t n_before, n_after; /* runs */
   KilnChange total;
+  KilnChange elapsed;   /* in nanoseconds; zeroed if a side does not tell */
+  KilnChange processor; /* the same, in processor_unit */
+  KilnUnit processor_unit;
+  bool total_is_time; /* the total is one of those two */
+  bool user_only;     /* a side lacks the kernel's samples, so those of the other are left out */
+  bool kernel_only;
+  bool cut_short;          /* on some side the busiest thread outlived the recording */
   const KilnDiffRow *rows; /* in no order, and also those without a cost on either side */
   uint32_t n_rows;
 } KilnDiff;
@@ -33,6 +44,11 @@ KilnDiff *kiln_diff_new (const KilnProfile *before,
                          const KilnDiff *previous,
                          const KilnCancel *cancel,
                          GError **error);
+/* The same for the runs @before and @after (element-type KilnProfile), neither of them empty. */
+KilnDiff *kiln_diff_new_runs (const GPtrArray *before,
+                              const GPtrArray *after,
+                              const KilnQuery *query,
+                              GError **error);
 KilnDiff *kiln_diff_ref (const KilnDiff *result);
 void kiln_diff_unref (KilnDiff *result);
 
@@ -50,8 +66,29 @@ GArray *kiln_diff_list_rows (const KilnDiff *diff, bool absolute);
 GArray *
 kiln_diff_list_edges (const KilnDiff *diff, const KilnDiffRow *row, bool callers, bool absolute);
 
-/* Returns: by how many percent of the total the self cost of @row rose beyond noise; else 0. */
-double kiln_diff_get_rise (const KilnDiff *diff, const KilnDiffRow *row, bool absolute);
+/* Returns: (transfer full) (element-type KilnDiffRow): those whose caused cost changed beyond
+ * noise, the greatest change first. */
+GArray *kiln_diff_list_causes (const KilnDiff *diff);
+
+/* What fails a gate. */
+typedef struct
+{
+  const KilnChange *total; /* (nullable): the total, elapsed or processor of the comparison */
+  const KilnDiffRow *row;  /* (nullable): else the function */
+  double rise;             /* in percent of its earlier cost; for shares, in points */
+} KilnRegression;
+
+typedef struct
+{
+  double limit;           /* in percent; for shares, in points */
+  bool absolute;          /* else shares are tested; without a row, every function's self share */
+  const KilnDiffRow *row; /* (nullable): its inclusive cost is tested instead of the total */
+  bool event_only;        /* else a total of time is tested as elapsed and as processor time */
+} KilnGate;
+
+/* Returns: (transfer full) (element-type KilnRegression): what rose above the limit, beyond noise.
+ */
+GArray *kiln_diff_find_regressions (const KilnDiff *diff, KilnGate gate);
 
 /* The top-down tree of both sides. Each stack is as wide as the greater of its two costs if
  * @absolute, else of its two shares, so that one which vanished is still there.

@@ -123,11 +123,12 @@ kiln_format_cost_change (const KilnChange *change, KilnUnit unit)
   g_autofree char *before = kiln_format_cost (change->before, unit);
   g_autofree char *after = kiln_format_cost (change->after, unit);
 
+  bool is_noise = !change->significant_absolute && !change->unjudged;
+
   if (change->before.period == 0)
-    return g_strdup_printf (
-        change->significant_absolute ? _ ("%s → %s") : _ ("%s → %s (within noise)"), before, after);
-  return g_strdup_printf (change->significant_absolute ? _ ("%s → %s (%+.0f%%)")
-                                                       : _ ("%s → %s (%+.0f%%, within noise)"),
+    return g_strdup_printf (is_noise ? _ ("%s → %s (within noise)") : _ ("%s → %s"), before, after);
+  return g_strdup_printf (is_noise ? _ ("%s → %s (%+.0f%%, within noise)")
+                                   : _ ("%s → %s (%+.0f%%)"),
                           before, after, kiln_change_get_growth (change));
 }
 

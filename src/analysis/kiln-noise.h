@@ -1,4 +1,4 @@
-/* Tells a change between two recordings from sampling noise. */
+/* Tells a change from sampling noise, and from the spread between runs. */
 #pragma once
 
 #include <math.h>
@@ -13,6 +13,7 @@ typedef struct
   double delta;              /* of the share, in percentage points */
   bool significant;          /* the change of share is beyond sampling noise */
   bool significant_absolute; /* the change of cost is */
+  bool unjudged;             /* neither can be told, since a side has no sample counts */
 } KilnChange;
 
 /* Return: the change of cost if @absolute, else that of the share; and whether it is significant.
@@ -27,6 +28,14 @@ static inline bool
 kiln_change_is_significant (const KilnChange *change, bool absolute)
 {
   return absolute ? change->significant_absolute : change->significant;
+}
+
+/* Returns: whether to show it as a change: it is significant, or nothing says that it is noise. */
+static inline bool
+kiln_change_stands_out (const KilnChange *change, bool absolute)
+{
+  return change->unjudged ? kiln_change_get_size (change, absolute) != 0
+                          : kiln_change_is_significant (change, absolute);
 }
 
 /* Returns: by how many percent the cost grew; NAN if there was none before. */
@@ -45,6 +54,7 @@ typedef struct
 {
   KilnCost total;
   double typical_period; /* the mean period, with each sample weighed by its own period */
+  bool uncounted;        /* see KilnEvent */
 } KilnNoise;
 
 typedef struct
@@ -57,3 +67,8 @@ typedef struct
 /* If nothing changed, the chance that any of @n_tests such calls finds a significant change is at
  * most 5%. */
 KilnChange kiln_change_judge (KilnNoisyCost before, KilnNoisyCost after, size_t n_tests);
+/* The same for the means of one or more runs a side. @costs has those of the earlier side first. */
+KilnChange kiln_change_judge_runs (const KilnNoisyCost *costs,
+                                   uint32_t n_before,
+                                   uint32_t n_after,
+                                   size_t n_tests);

@@ -64,14 +64,18 @@ list_binaries (const KilnProfile *profile, const uint8_t *uses)
   return keys;
 }
 
-/* Binaries that only one side has count as one, so that a renamed program still pairs. */
-static void
-pair_functions (KilnPairing *self, KilnSide side, uint8_t *const *uses, GHashTable *ids)
+/* Returns: (transfer full): per function that is used, what it pairs by. Binaries that only one
+ * side has count as one, so that a renamed program still pairs. */
+static GPtrArray *
+make_keys (const KilnPairing *self, KilnSide side, uint8_t *const *uses)
 {
-  const KilnProfile *profile = self->shapes[side]->profile;
-  g_autoptr (GHashTable) other_binaries = list_binaries (self->shapes[!side]->profile, uses[!side]);
+  const KilnProfile *profile = self->shapes[side]->profile, *other = self->shapes[!side]->profile;
+  g_autoptr (GHashTable) other_binaries = list_binaries (other, uses[!side]);
+  GPtrArray *keys = g_ptr_array_new_with_free_func (g_free);
+  /* Not every format tells the binary. */
+  bool by_binary = g_strcmp0 (profile->recording.format, other->recording.format) == 0;
 
-  self->function_rows[side] = kiln_ids_new (profile->n_functions);
+  g_ptr_array_set_size (keys, (int) profile->n_functions);
   for (uint32_t i = 0; i < profile->n_functions; i++)
     {
       if (!uses[side][i])
@@ -84,8 +88,73 @@ pair_functions (KilnPairing *self, KilnSide side, uint8_t *const *uses, GHashTab
       bool by_name =
           !function->is_catch_all
           && (!function->unnamed || (build && g_hash_table_contains (other_binaries, build)));
-      char *key = g_strjoin ("/", g_hash_table_contains (other_binaries, binary) ? binary : "",
-                             by_name ? name : "", NULL);
+
+      keys->pdata[i] =
+          g_strjoin ("/", by_binary && g_hash_table_contains (other_binaries, binary) ? binary : "",
+                     by_name ? name : "", NULL);
+    }
+  return keys;
+}
+
+/* Returns: (transfer full): the keys that only this side has, by their form without parameters;
+ * NULL where several have one form. */
+static GHashTable *
+list_unpaired (const GPtrArray *keys, const GPtrArray *other_keys)
+{
+  g_autoptr (GHashTable) others = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTable *unpaired = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (uint32_t i = 0; i < other_keys->len; i++)
+    if (other_keys->pdata[i])
+      g_hash_table_add (others, other_keys->pdata[i]);
+  for (uint32_t i = 0; i < keys->len; i++)
+    {
+      const char *key = keys->pdata[i];
+
+      if (!key || !strchr (key, '(') || g_hash_table_contains (others, key))
+        continue;
+
+      g_autofree char *name = kiln_name_shorten (strchr (key, '/') + 1);
+      char *form = g_strdup_printf ("%.*s/%s", (int) strcspn (key, "/"), key, name);
+      g_hash_table_insert (unpaired, form,
+                           g_hash_table_contains (unpaired, form) ? NULL : &keys->pdata[i]);
+    }
+  return unpaired;
+}
+
+/* A fix often changes a function's parameters, as from a value to a reference. */
+static void
+pair_changed_signatures (const GPtrArray *before_keys, const GPtrArray *after_keys)
+{
+  g_autoptr (GHashTable) before = list_unpaired (before_keys, after_keys);
+  g_autoptr (GHashTable) after = list_unpaired (after_keys, before_keys);
+  GHashTableIter iter;
+  gpointer form, key;
+
+  for (g_hash_table_iter_init (&iter, before); g_hash_table_iter_next (&iter, &form, &key);)
+    {
+      char **was = key, **is = g_hash_table_lookup (after, form);
+
+      if (!was || !is)
+        continue;
+      g_free (*was);
+      *was = g_strdup (*is);
+    }
+}
+
+static void
+pair_functions (
+    KilnPairing *self, KilnSide side, uint8_t *const *uses, const GPtrArray *keys, GHashTable *ids)
+{
+  const KilnProfile *profile = self->shapes[side]->profile;
+
+  self->function_rows[side] = kiln_ids_new (profile->n_functions);
+  for (uint32_t i = 0; i < profile->n_functions; i++)
+    {
+      if (!uses[side][i])
+        continue;
+      const KilnFunction *function = &profile->functions[i];
+      char *key = keys->pdata[i];
       gpointer id;
 
       if (!g_hash_table_lookup_extended (ids, key, NULL, &id))
@@ -116,7 +185,7 @@ KilnPairing *
 kiln_pairing_new (const KilnShape *before, const KilnShape *after)
 {
   KilnPairing *self = g_atomic_rc_box_new0 (KilnPairing);
-  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree uint8_t *before_uses = find_uses (before), *after_uses = find_uses (after);
   uint8_t *const uses[] = { before_uses, after_uses };
 
@@ -125,8 +194,11 @@ kiln_pairing_new (const KilnShape *before, const KilnShape *after)
   self->rows = g_array_new (FALSE, FALSE, sizeof (KilnDiffRow));
   self->called = g_new0 (bool, before->profile->n_functions + after->profile->n_functions + 1);
   g_mutex_init (&self->lock);
-  pair_functions (self, KILN_AFTER, uses, ids);
-  pair_functions (self, KILN_BEFORE, uses, ids);
+  g_autoptr (GPtrArray) before_keys = make_keys (self, KILN_BEFORE, uses);
+  g_autoptr (GPtrArray) after_keys = make_keys (self, KILN_AFTER, uses);
+  pair_changed_signatures (before_keys, after_keys);
+  pair_functions (self, KILN_AFTER, uses, after_keys, ids);
+  pair_functions (self, KILN_BEFORE, uses, before_keys, ids);
   return self;
 }
 

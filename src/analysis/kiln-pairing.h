@@ -33,3 +33,5 @@ void kiln_pairing_unref (KilnPairing *result);
 
 /* Does nothing the second time. Safe from any thread. Returns: false if cancelled. */
 bool kiln_pairing_merge (KilnPairing *self, const KilnCancel *cancel);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnPairing, kiln_pairing_unref)

@@ -33,6 +33,7 @@ typedef struct
 
   KilnTreeSide before, after;
   uint32_t n_tests;
+  bool *unchanged; /* per node: whatever its samples say */
 } KilnOwnedTree;
 
 /* Returns: (transfer full): a column for @shape. The cost of a slot is to be added at the next. */

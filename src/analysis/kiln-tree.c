@@ -18,6 +18,7 @@ tree_clear (gpointer data)
   g_clear_pointer (&owned->source, kiln_tree_unref);
   g_clear_pointer (&owned->pending, g_array_unref);
   g_free (owned->node_pending);
+  g_free (owned->unchanged);
   g_free (owned->before.sums);
   g_free (owned->before.squares);
   g_free (owned->after.sums);
@@ -200,8 +201,12 @@ kiln_tree_get_change (const KilnTree *tree, uint32_t node)
 {
   const KilnOwnedTree *owned = (const KilnOwnedTree *) tree;
 
-  return kiln_change_judge (get_side (tree, &owned->before, node),
-                            get_side (tree, &owned->after, node), owned->n_tests);
+  KilnChange change = kiln_change_judge (get_side (tree, &owned->before, node),
+                                         get_side (tree, &owned->after, node), owned->n_tests);
+
+  if (owned->unchanged[node])
+    change.significant = change.significant_absolute = change.unjudged = false;
+  return change;
 }
 
 uint32_t

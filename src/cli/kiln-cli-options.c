@@ -75,9 +75,13 @@ take_format (KilnCli *cli, KilnCliFlags flags, GError **error)
   if (!cli->format_name && !(flags & KILN_CLI_OWN_FORMATS) && ending
       && g_strv_contains (names, ending + 1))
     cli->format_name = g_strdup (ending + 1);
-  if (!cli->format_name && g_str_equal (cli->command->name, "diff") && ending
-      && (g_strv_contains (names, ending + 1) || kiln_cli_is_picture (ending + 1)))
-    cli->format_name = g_strdup (ending + 1);
+  if (!cli->format_name && g_str_equal (cli->command->name, "diff") && ending)
+    {
+      if (g_strv_contains (names, ending + 1) || kiln_cli_is_picture (ending + 1))
+        cli->format_name = g_strdup (ending + 1);
+      else if (g_str_equal (ending, ".md"))
+        cli->format_name = g_strdup ("markdown");
+    }
   for (size_t i = 0; names[i]; i++)
     if (g_strcmp0 (cli->format_name, names[i]) == 0)
       {

@@ -3,27 +3,36 @@
 
 #include "analysis/kiln-format.h"
 #include "cli/kiln-cli.h"
-#include "explain/kiln-explain.h"
+#include "explain/kiln-comparison.h"
+#include "export/kiln-export.h"
 
 #define EXIT_REGRESSION 3
+#define MAX_CAUSES 5
+/* Stands among the files where --against was. */
+#define DIVIDER ""
 
 static void
-print_summary (KilnCli *cli, const KilnDiff *diff, bool absolute)
+print_total (KilnCli *cli, const char *key, const KilnChange *total)
+{
+  if (total->before.period == 0 && total->after.period == 0)
+    return;
+  kiln_json_open (&cli->json, key, '{');
+  kiln_json_count (&cli->json, "base_period", total->before.period);
+  kiln_json_count (&cli->json, "new_period", total->after.period);
+  kiln_json_flag (&cli->json, "significant_absolute", total->significant_absolute);
+  kiln_json_close (&cli->json, '}');
+}
+
+static void
+print_summary (KilnCli *cli, const KilnDiff *diff)
 {
   const KilnChange *total = &diff->total;
-  g_autofree char *before = kiln_format_cost (total->before, diff->before->unit);
-  g_autofree char *after = kiln_format_cost (total->after, diff->after->unit);
+  g_autofree char *verdict = kiln_comparison_get_verdict (diff);
+  g_auto (GStrv) caveats = kiln_comparison_get_caveats (diff);
 
-  kiln_cli_print (cli,
-                  total->significant_absolute
-                      ? _ ("%s: %s before, %s after (%+.1f%%)")
-                      : _ ("%s: %s before, %s after (%+.1f%%, within noise)"),
-                  diff->after->measure->name, before, after,
-                  total->before.period ? kiln_change_get_growth (total) : 0);
-  kiln_cli_print (cli, "%s",
-                  absolute ? _ ("Changes are in percent of the earlier cost.")
-                           : _ ("Changes are in points of each recording’s total; --absolute "
-                                "compares the costs themselves."));
+  kiln_cli_print (cli, "%s", verdict);
+  for (char **caveat = caveats; *caveat; caveat++)
+    kiln_cli_print (cli, "%s", *caveat);
   kiln_cli_print_gap (cli);
   if (cli->format != KILN_FORMAT_JSON)
     return;
@@ -33,18 +42,63 @@ print_summary (KilnCli *cli, const KilnDiff *diff, bool absolute)
   kiln_json_count (&cli->json, "new_samples", total->after.samples);
   kiln_json_count (&cli->json, "new_period", total->after.period);
   kiln_json_flag (&cli->json, "significant_absolute", total->significant_absolute);
+  kiln_json_count (&cli->json, "base_runs", diff->n_before);
+  kiln_json_count (&cli->json, "new_runs", diff->n_after);
+  print_total (cli, "elapsed", &diff->elapsed);
+  print_total (cli, "processor", &diff->processor);
+  kiln_json_text (&cli->json, "verdict", verdict);
+  kiln_json_open (&cli->json, "caveats", '[');
+  for (char **caveat = caveats; *caveat; caveat++)
+    kiln_json_text (&cli->json, NULL, *caveat);
+  kiln_json_close (&cli->json, ']');
+}
+
+static void
+print_functions (KilnCli *cli, const KilnDiff *diff, bool absolute)
+{
+  bool is_json = cli->format == KILN_FORMAT_JSON;
+  g_autoptr (KilnTable) causes =
+      kiln_table_new_diff_causes (diff, is_json ? UINT32_MAX : MAX_CAUSES);
+
+  if (is_json
+      || (cli->format == KILN_FORMAT_TEXT && absolute && kiln_table_get_n_rows (causes) > 0))
+    {
+      kiln_cli_print (
+          cli,
+          _ ("What accounts for it, in %s. Each function counts with the libraries that it calls."),
+          diff->after->measure->name);
+      kiln_cli_print_table (cli, "causes", g_steal_pointer (&causes), 0);
+      kiln_cli_print_gap (cli);
+    }
+  kiln_cli_print (
+      cli, absolute ? _ ("All functions, in %s") : _ ("All functions, in points of each side’s %s"),
+      diff->after->measure->name);
+  kiln_cli_print_table (cli, "functions", kiln_table_new_diff (diff, absolute, NULL), 2);
 }
 
 static bool
-print_diff (KilnCli *cli, const KilnDiff *diff, const char *function, bool absolute, GError **error)
+print_diff (
+    KilnCli *cli, const KilnDiff *diff, const KilnDiffRow *row, bool absolute, GError **error)
 {
-  const KilnDiffRow *row = function ? kiln_diff_find_named (diff, function, error) : NULL;
-
-  if ((function && !row) || !kiln_cli_begin (cli, error))
+  if (kiln_cli_is_picture (cli->format_name))
+    {
+      g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, absolute, NULL);
+      return kiln_cli_draw (cli, tree, (KilnPicture){ 0 }, error);
+    }
+  if (!kiln_cli_begin (cli, error))
     return false;
-  print_summary (cli, diff, absolute);
+  if (g_strcmp0 (cli->format_name, "markdown") == 0)
+    {
+      kiln_export_markdown (diff, row, absolute, cli->output->stream);
+      return true;
+    }
+  print_summary (cli, diff);
   if (row)
     {
+      g_autofree char *change = kiln_format_cost_change (&row->inclusive, diff->after->unit);
+
+      kiln_cli_print (cli, _ ("Inclusive cost of %s: %s"), row->function->name, change);
+      kiln_cli_print_gap (cli);
       kiln_cli_print (cli, _ ("Callers of %s"), row->function->name);
       kiln_cli_print_table (cli, "callers", kiln_table_new_diff_edges (diff, row, true, absolute),
                             2);
@@ -54,95 +108,147 @@ print_diff (KilnCli *cli, const KilnDiff *diff, const char *function, bool absol
                             2);
     }
   else
-    kiln_cli_print_table (cli, "functions", kiln_table_new_diff (diff, absolute, NULL), 1);
-  kiln_cli_print (cli, "%s", kiln_explain_term (KILN_TERM_NOISE));
+    print_functions (cli, diff, absolute);
   return true;
 }
 
 static void
-check_regressions (KilnCli *cli, const KilnDiff *diff, double limit, bool absolute)
+check_regressions (KilnCli *cli, const KilnDiff *diff, KilnGate gate)
 {
-  g_autoptr (GArray) rows = kiln_diff_list_rows (diff, absolute);
+  g_autoptr (GArray) regressions = kiln_diff_find_regressions (diff, gate);
 
-  for (uint32_t i = 0; i < rows->len; i++)
+  for (uint32_t i = 0; i < regressions->len; i++)
     {
-      const KilnDiffRow *row = &g_array_index (rows, KilnDiffRow, i);
-      double rise = kiln_diff_get_rise (diff, row, absolute);
+      g_autofree char *reason = kiln_comparison_describe_regression (
+          diff, &g_array_index (regressions, KilnRegression, i), gate.limit, gate.absolute);
 
-      if (rise <= limit)
-        continue;
-      g_autofree char *name = kiln_format_printable (row->function->name);
-      fprintf (stderr, _ ("kiln-cli: %s grew by %.1f%% of the total, which is above %g%%.\n"), name,
-               rise, limit);
+      fprintf (stderr, "kiln-cli: %s\n", reason);
       cli->status = EXIT_REGRESSION;
     }
+}
+
+/* GOption would not tell which files came before --against and which after. */
+static void
+mark_divider (KilnCli *cli)
+{
+  g_autoptr (GStrvBuilder) marked = g_strv_builder_new ();
+  g_auto (GStrv) given = cli->arguments;
+
+  for (char **word = given; *word; word++)
+    if (g_str_has_prefix (*word, "--against="))
+      g_strv_builder_add_many (marked, DIVIDER, *word + strlen ("--against="), NULL);
+    else
+      g_strv_builder_add (marked, g_str_equal (*word, "--against") ? DIVIDER : *word);
+  cli->arguments = g_strv_builder_end (marked);
+}
+
+/* Adds each file as a run of its side. Without files, the defaults are perf's. */
+static bool
+load_runs (KilnCli *cli, GPtrArray *before, GPtrArray *after, GError **error)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+  unsigned n_before = 1;
+
+  for (char **path = cli->inputs; path && *path; path++)
+    g_ptr_array_add (paths, *path);
+  if (!cli->inputs)
+    g_ptr_array_add (paths, (gpointer) "perf.data.old");
+  g_ptr_array_add (paths, cli->operand ? cli->operand : (gpointer) "perf.data");
+
+  bool is_divided = g_ptr_array_find_with_equal_func (paths, DIVIDER, g_str_equal, &n_before);
+  if (is_divided ? n_before == 0 || !cli->operand || !*cli->operand : paths->len > 2)
+    return kiln_cli_misused (error, _ ("With several runs a side, put --against between the "
+                                       "earlier and the later ones."));
+  for (unsigned i = 0; i < paths->len; i++)
+    {
+      if (g_str_equal (paths->pdata[i], DIVIDER))
+        continue;
+
+      KilnProfile *run = kiln_cli_load (cli, (const char *[]){ paths->pdata[i], NULL }, error);
+      if (!run)
+        return false;
+      g_ptr_array_add (i < n_before ? before : after, run);
+    }
+  kiln_cli_warn (before->pdata[0]);
+  kiln_cli_warn (after->pdata[0]);
+  return true;
+}
+
+/* A function may exist on one side only, but the event must be in both. */
+static bool
+resolve_query (KilnQuery *query,
+               const KilnProfile *before,
+               const KilnProfile *after,
+               GError **error)
+{
+  g_autoptr (KilnQuery) event = kiln_query_new ();
+  g_autoptr (GPtrArray) measures = kiln_measures_list (after);
+
+  event->event = g_steal_pointer (&query->event);
+  if (!event->event && kiln_measures_find (measures, "elapsed"))
+    event->event = g_strdup ("elapsed");
+  if (!kiln_query_resolve (event, after, error)
+      || !(kiln_query_resolve (query, before, NULL) || kiln_query_resolve (query, after, error)))
+    return false;
+  g_free (query->event);
+  query->event = g_steal_pointer (&event->event);
+  return true;
 }
 
 bool
 kiln_command_diff (KilnCli *cli, GError **error)
 {
-  g_autofree char *function = NULL;
+  static const char *const formats[] = { "text", "json", "csv", "markdown",
+                                         "svg",  "png",  "pdf", NULL };
+  g_autofree char *function = NULL, *against = NULL;
   double fail_above = INFINITY;
-  gboolean absolute = FALSE;
+  gboolean absolute = TRUE;
   const GOptionEntry entries[] = {
+    { "against", 0, 0, G_OPTION_ARG_FILENAME, &against,
+      N_ ("The files before it are earlier runs, and those after it later ones"), N_ ("NEW…") },
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_ ("text, json or csv; svg, png or pdf for a flame graph"), N_ ("FORMAT") },
+      N_ ("text, json, csv or markdown; svg, png or pdf for a flame graph"), N_ ("FORMAT") },
+    { "shares", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &absolute,
+      N_ ("Compare shares instead of costs, for runs that did different amounts of work") },
     { "absolute", 0, 0, G_OPTION_ARG_NONE, &absolute,
-      N_ ("Compare costs instead of shares, for runs that did the same work") },
+      N_ ("Compare the costs themselves (default)") },
     { "function", 0, 0, G_OPTION_ARG_STRING, &function,
-      N_ ("Compare this function’s callers and callees"), N_ ("FUNCTION") },
+      N_ ("Compare this function, and its callers and callees"), N_ ("FUNCTION") },
     { "fail-above", 0, 0, G_OPTION_ARG_DOUBLE, &fail_above,
-      N_ ("Exit with status 3 if a function’s self cost grew, beyond noise, by more than this "
-          "share of the total"),
+      N_ ("Exit with status 3 if the total, or the function’s inclusive cost, grew by more than "
+          "this and beyond noise"),
       N_ ("PERCENT") },
     { NULL },
   };
+  g_autoptr (GPtrArray) before =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_profile_unref);
+  g_autoptr (GPtrArray) after =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_profile_unref);
+  g_autofree char *format_names = g_strjoinv (", ", (char **) formats);
 
+  mark_divider (cli);
   if (!kiln_cli_parse (cli, entries, KILN_CLI_MAY_HAVE_OPERAND | KILN_CLI_OWN_FORMATS, error))
     return false;
-  if (cli->format_name && cli->format == KILN_FORMAT_TEXT && !g_str_equal (cli->format_name, "text")
-      && !kiln_cli_is_picture (cli->format_name))
+  if (cli->format_name && !g_strv_contains (formats, cli->format_name))
     return kiln_cli_misused (error, _ ("There is no format “%s”. Use one of: %s"), cli->format_name,
-                             "text, json, csv, svg, png, pdf");
+                             format_names);
   if (!(fail_above >= 0))
     return kiln_cli_misused (error, _ ("--fail-above takes a percentage of 0 or more."));
+  kiln_cli_warn_ignored (function && isinf (fail_above) && kiln_cli_is_picture (cli->format_name),
+                         "--function");
 
-  if (cli->inputs && cli->inputs[1])
-    return kiln_cli_misused (error, _ ("“%s” is one argument too many."),
-                             cli->operand ? cli->operand : cli->inputs[1]);
-
-  bool draws = kiln_cli_is_picture (cli->format_name);
-  kiln_cli_warn_ignored (function && draws, "--function");
-
-  /* The defaults are perf's. */
-  g_autoptr (KilnProfile) before = kiln_cli_load (
-      cli, (const char *[]){ cli->inputs ? cli->inputs[0] : "perf.data.old", NULL }, error);
-  g_autoptr (KilnProfile) after =
-      before
-          ? kiln_cli_load (cli, cli->operand ? (const char *[]){ cli->operand, NULL } : NULL, error)
-          : NULL;
-  if (!after)
+  bool names_event = cli->query->event;
+  if (!load_runs (cli, before, after, error)
+      || !resolve_query (cli->query, before->pdata[0], after->pdata[0], error))
     return false;
-  kiln_cli_warn (before);
-  kiln_cli_warn (after);
 
-  /* A function may exist on one side only, but the event must be in both. */
-  g_autoptr (KilnQuery) event = kiln_query_new ();
-  event->event = g_steal_pointer (&cli->query->event);
-  if (!kiln_query_resolve (event, after, error)
-      || !(kiln_query_resolve (cli->query, before, NULL)
-           || kiln_query_resolve (cli->query, after, error)))
+  g_autoptr (KilnDiff) diff = kiln_diff_new_runs (before, after, cli->query, error);
+  const KilnDiffRow *row = diff && function ? kiln_diff_find_named (diff, function, error) : NULL;
+  if (!diff || (function && !row))
     return false;
-  cli->query->event = g_steal_pointer (&event->event);
-
-  cli->analysis = kiln_analysis_new (after, cli->query, NULL);
-
-  g_autoptr (KilnDiff) diff = kiln_diff_new (before, cli->analysis, NULL, NULL, error);
-  g_autoptr (KilnTree) tree = diff && draws ? kiln_tree_new_diff (diff, absolute, NULL) : NULL;
-  if (!diff
-      || !(draws ? kiln_cli_draw (cli, tree, (KilnPicture){ 0 }, error)
-                 : print_diff (cli, diff, function, absolute, error)))
+  cli->analysis = kiln_analysis_ref (diff->after);
+  if (!print_diff (cli, diff, row, absolute, error))
     return false;
-  check_regressions (cli, diff, fail_above, absolute);
+  check_regressions (cli, diff, (KilnGate){ fail_above, absolute, row, names_event });
   return true;
 }

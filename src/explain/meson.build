@@ -1,6 +1,7 @@
 explain_deps = [analysis_dep]
 explain_lib = static_library('kiln-explain',
   'kiln-command-line.c',
+  'kiln-comparison.c',
   'kiln-explain-function.c',
   'kiln-explain-overview.c',
   'kiln-glossary.c',

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/kiln-analysis.h"
+#include "analysis/kiln-diff.h"
 #include "symbols/kiln-search-paths.h"
 
 /* Stacks weigh their period, or with @by_samples their number of samples. The query's grouping
@@ -15,3 +15,8 @@ void kiln_export_folded (const KilnAnalysis *analysis, bool by_samples, FILE *st
 void kiln_export_speedscope (const KilnAnalysis *analysis, bool by_samples, FILE *stream);
 /* Gzipped, with both weights and thread labels. Binaries are opened again for their lines. */
 void kiln_export_pprof (const KilnAnalysis *analysis, const KilnSearchPaths *paths, FILE *stream);
+
+/* A comment for a pull request: the verdict and the greatest changes, or those around @row:
+ * (nullable). */
+void
+kiln_export_markdown (const KilnDiff *diff, const KilnDiffRow *row, bool absolute, FILE *stream);

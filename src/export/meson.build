@@ -1,6 +1,7 @@
 export_deps = [gio_dep, tables_dep]
 export_lib = static_library('kiln-export',
   'kiln-export-folded.c',
+  'kiln-export-markdown.c',
   'kiln-export-pprof.c',
   'kiln-export-speedscope.c',
   'kiln-output.c',

@@ -176,7 +176,7 @@ kiln_document_new (const KilnCodebase *codebase, const KilnQuery *query)
   g_array_append_val (self->steps, first);
   kiln_document_ensure_option (self, "all-events", g_variant_new_boolean (TRUE));
   kiln_document_ensure_option (self, "tree-mode", g_variant_new_string ("top-down"));
-  kiln_document_ensure_option (self, "changes", g_variant_new_string ("shares"));
+  kiln_document_ensure_option (self, "changes", g_variant_new_string ("absolute"));
   announce (self, KILN_ASPECT_QUERY);
   return self;
 }

@@ -82,6 +82,7 @@ typedef struct
   uint8_t precise_ip;
   bool excludes_kernel;
   bool excludes_user;
+  bool uncounted;            /* the file gives weights, but not how many samples are behind them */
   bool records_all_branches; /* no branch filter, so code between two entries ran straight */
   bool derived;              /* made by Kiln from context switches; not an event of the file */
   KilnSpan fields;           /* in fields */
@@ -191,6 +192,7 @@ typedef struct
 {
   const char *path;      /* path that was opened; the first, if there were several */
   uint32_t n_recordings; /* that were read as one; the first gives the strings below */
+  const char *format;    /* "pprof" and the like, if it was imported; NULL for perf.data */
   const char *hostname;
   const char *os_release;
   const char *perf_version;

@@ -50,7 +50,7 @@ get_fill (const KilnFlameScene *scene, uint32_t node)
                                    : kiln_cost_percent (width, kiln_tree_get_total (tree, 0));
 
       return kiln_palette_get_change_color (
-          &scene->palette, kiln_change_is_significant (&change, tree->absolute) && size > 0
+          &scene->palette, kiln_change_stands_out (&change, tree->absolute) && size > 0
                                ? kiln_change_get_size (&change, tree->absolute) / size
                                : 0);
     }
@@ -318,7 +318,7 @@ kiln_flame_get_label (const KilnFlame *flame, uint32_t node)
   g_autofree char *shortened = function ? kiln_function_shorten (function) : g_strdup (name);
   g_autofree char *label = kiln_format_excerpt (shortened);
   KilnChange change = tree->compares ? kiln_tree_get_change (tree, node) : (KilnChange){ 0 };
-  if (kiln_change_is_significant (&change, tree->absolute))
+  if (kiln_change_stands_out (&change, tree->absolute))
     return g_strconcat (kiln_change_get_size (&change, tree->absolute) > 0 ? RISEN : FALLEN, label,
                         NULL);
   return g_steal_pointer (&label);
@@ -341,7 +341,7 @@ describe_change (const KilnTree *tree, KilnChange change)
 
   if (tree->absolute)
     return kiln_format_cost_change (&change, tree->unit);
-  return g_strdup_printf (change.significant
+  return g_strdup_printf (change.significant || change.unjudged
                               ? _ ("From %s to %s: %+.1f percentage points")
                               : _ ("From %s to %s: %+.1f percentage points, within sampling noise"),
                           before, after, change.delta);

@@ -3,7 +3,11 @@
 #include "explain/kiln-explain.h"
 #include "tables/kiln-columns.h"
 
-#define ROLE_RELATION KILN_N_ROLES
+enum
+{
+  ROLE_RELATION = KILN_N_ROLES,
+  ROLE_CAUSED,
+};
 
 /* The indexes of the columns of one change. */
 enum
@@ -14,7 +18,6 @@ enum
   GROWTH,
   SIGNIFICANT,
   SIGNIFICANT_ABSOLUTE,
-  VERDICT,
   DIFFERENCE,
 };
 
@@ -27,14 +30,6 @@ typedef struct
   uint32_t *places; /* per row, its index in changes */
 } ChangeRows;
 
-static const char *
-get_verdict (const KilnChange *change, bool absolute)
-{
-  if (!kiln_change_is_significant (change, absolute))
-    return change->before.period == 0 && change->after.period == 0 ? "" : _ ("noise");
-  return change->before.samples == 0 ? _ ("new") : change->after.samples == 0 ? _ ("gone") : "";
-}
-
 static void
 get_change_cell (const KilnChange *change, uint32_t index, bool absolute, KilnCell *cell)
 {
@@ -44,11 +39,9 @@ get_change_cell (const KilnChange *change, uint32_t index, bool absolute, KilnCe
     cell->number = index == DELTA ? change->delta : kiln_change_get_growth (change);
   else if (index <= SIGNIFICANT_ABSOLUTE)
     cell->count = kiln_change_is_significant (change, index == SIGNIFICANT_ABSOLUTE);
-  else if (index == VERDICT)
-    cell->text = get_verdict (change, absolute);
   else
     *cell = (KilnCell){ .number = kiln_change_get_size (change, absolute),
-                        .is_noise = !kiln_change_is_significant (change, absolute) };
+                        .is_noise = !kiln_change_stands_out (change, absolute) };
 }
 
 static void
@@ -60,6 +53,10 @@ get_cell (KilnTable *table, uint32_t id, const KilnColumn *column, KilnCell *cel
 
   if (column->role == ROLE_RELATION)
     cell->text = self->callers ? "caller" : "callee";
+  else if (column->role == ROLE_CAUSED)
+    get_change_cell (&row->caused, column->index, true, cell);
+  else if (column->role == KILN_ROLE_INLINED)
+    cell->count = row->moved;
   else if (column->role <= KILN_ROLE_INCLUSIVE)
     get_change_cell (column->role == KILN_ROLE_SELF ? &row->self : &row->inclusive, column->index,
                      self->absolute, cell);
@@ -70,6 +67,8 @@ get_cell (KilnTable *table, uint32_t id, const KilnColumn *column, KilnCell *cel
                               vanished ? row->before_function : row->after_function);
       if (vanished || row->before_function == KILN_NONE)
         cell->note = vanished ? _ ("only before") : _ ("only after");
+      if (row->moved)
+        cell->note = _ ("moved by inlining");
     }
 }
 
@@ -126,12 +125,11 @@ define_change (ChangeRows *self,
   const KilnColumn columns[] = {
     [BEFORE] = { KILN_COLUMN_COST, role, "base_", *prefix ? NULL : _ ("Before"), labels[0], term },
     [AFTER] = { KILN_COLUMN_COST, role, "new_", *prefix ? NULL : _ ("After"), labels[1], term },
-    [DELTA] = { KILN_COLUMN_CHANGE, role, "delta", self->absolute ? NULL : title },
-    [GROWTH] = { KILN_COLUMN_CHANGE, role, "growth_percent", self->absolute ? title : NULL },
+    [DELTA] = { KILN_COLUMN_CHANGE, role, "delta" },
+    [GROWTH] = { KILN_COLUMN_CHANGE, role, "growth_percent" },
     [SIGNIFICANT] = { KILN_COLUMN_FLAG, role, "significant" },
     [SIGNIFICANT_ABSOLUTE] = { KILN_COLUMN_FLAG, role, "significant_absolute" },
-    [VERDICT] = { KILN_COLUMN_TEXT, role, .title = title ? "" : NULL },
-    [DIFFERENCE] = { KILN_COLUMN_DIFFERENCE, role, .label = labels[2],
+    [DIFFERENCE] = { KILN_COLUMN_DIFFERENCE, role, NULL, title, labels[2],
                      self->absolute
                          ? _ ("The later cost minus the earlier one.")
                          : _ ("The later share minus the earlier one, in percentage points.") },
@@ -146,7 +144,7 @@ define_change (ChangeRows *self,
       column.label = title ? column.label : NULL;
       column.index = i;
       column.unit = self->diff->after->unit;
-      column.whole = (i == BEFORE ? self->diff->before : self->diff->after)->total;
+      column.whole = i == BEFORE ? self->diff->total.before : self->diff->total.after;
       column.form = self->absolute ? KILN_FORM_AMOUNT : KILN_FORM_SHARE;
       kiln_table_define_column (&self->table, &column);
     }
@@ -157,7 +155,7 @@ kiln_table_new_diff (const KilnDiff *diff, bool absolute, const KilnSearch *sear
 {
   ChangeRows *self = rows_new (diff, absolute, kiln_diff_list_rows (diff, absolute), search);
 
-  define_change (self, KILN_ROLE_SELF, "", _ ("Self"),
+  define_change (self, KILN_ROLE_SELF, "", _ ("Self change"),
                  (const char *[]){ _ ("Self\nBefore"), _ ("Self\nAfter"), _ ("Self\nChange") });
   define_change (
       self, KILN_ROLE_INCLUSIVE, "inclusive_",
@@ -167,6 +165,22 @@ kiln_table_new_diff (const KilnDiff *diff, bool absolute, const KilnSearch *sear
                      .label = _ ("Binary"), .narrow = true);
   kiln_table_define (&self->table, KILN_COLUMN_NAME, KILN_ROLE_NAME, "name", _ ("Function"),
                      _ ("Function"), .place = -1);
+  kiln_table_define (&self->table, KILN_COLUMN_FLAG, KILN_ROLE_INLINED, "moved",
+                     _ ("moved by inlining"));
+  return &self->table;
+}
+
+KilnTable *
+kiln_table_new_diff_causes (const KilnDiff *diff, uint32_t max_rows)
+{
+  GArray *causes = kiln_diff_list_causes (diff);
+  ChangeRows *self =
+      rows_new (diff, true, g_array_set_size (causes, MIN (causes->len, max_rows)), NULL);
+
+  define_change (self, (KilnRole) ROLE_CAUSED, "", _ ("Change"),
+                 (const char *[]){ NULL, NULL, NULL });
+  kiln_table_define (&self->table, KILN_COLUMN_TEXT, KILN_ROLE_BINARY, "binary");
+  kiln_table_define (&self->table, KILN_COLUMN_NAME, KILN_ROLE_NAME, "name", _ ("Function"));
   return &self->table;
 }
 

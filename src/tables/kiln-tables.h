@@ -24,6 +24,8 @@ kiln_table_new_tree (const KilnAnalysis *analysis, const KilnTree *tree, const K
 /* Their rows are KilnDiffRow.id. People see costs instead of shares if @absolute; the keys hold
  * both. */
 KilnTable *kiln_table_new_diff (const KilnDiff *diff, bool absolute, const KilnSearch *search);
+/* The first rows of kiln_diff_list_causes(). */
+KilnTable *kiln_table_new_diff_causes (const KilnDiff *diff, uint32_t max_rows);
 KilnTable *kiln_table_new_diff_edges (const KilnDiff *diff,
                                       const KilnDiffRow *row,
                                       bool callers,

@@ -1,4 +1,5 @@
 #include "analysis/kiln-diff.h"
+#include "explain/kiln-comparison.h"
 #include "test-profile.h"
 
 #define N_FUNCTIONS 40
@@ -154,6 +155,153 @@ test_false_alarms (void)
   g_assert_cmpint (count_flagged (4000, 4000, false, 0.04), >=, N_COMPARISONS * 19 / 20);
 }
 
+static uint32_t
+count_regressions (const KilnDiff *diff, const char *function, bool absolute)
+{
+  g_autoptr (GArray) found = kiln_diff_find_regressions (
+      diff,
+      (KilnGate){ 5, absolute, function ? kiln_diff_find_named (diff, function, NULL) : NULL });
+
+  return found->len;
+}
+
+static void
+test_gate (void)
+{
+  g_autoptr (KilnDiff) slower = compare ("main;f 500\nmain;g 500", "main;f 890\nmain;g 890", NULL);
+  g_autoptr (KilnDiff) faster = compare ("main;f 100\nmain;g 900", "main;f 300\nmain;g 200", NULL);
+  /* Two threads take more processor time, and end sooner. */
+  g_autoptr (KilnDiff) parallel = compare ("f 1000", "f 700 time=0\nf 700 time=0 tid=2", NULL);
+  g_autoptr (KilnDiff) sleepy = compare ("f 999\nf 1", "f 999\nf 1 time=3000000", NULL);
+  g_autofree char *verdict = kiln_comparison_get_verdict (faster);
+
+  g_assert_cmpuint (count_regressions (slower, NULL, true), >, 0);
+  g_assert_cmpuint (count_regressions (slower, NULL, false), ==, 0);
+  g_assert_cmpuint (count_regressions (faster, NULL, true), ==, 0);
+  g_assert_cmpuint (count_regressions (faster, NULL, false), ==, 1);
+  g_assert_cmpuint (count_regressions (faster, "f", true), ==, 1);
+  g_assert_cmpuint (count_regressions (faster, "g", true), ==, 0);
+  g_assert_cmpuint (count_regressions (parallel, NULL, true), ==, 0);
+  g_assert_cmpuint (count_regressions (sleepy, NULL, true), ==, 1);
+  g_assert_true (g_str_has_prefix (verdict, "Faster, beyond noise: elapsed time 999 µs → 499 µs"));
+}
+
+static void
+test_causes (void)
+{
+  g_autoptr (KilnDiff) diff =
+      compare ("main;rank;Name::Name;malloc@libc.so.6 900\nmain;rank 10\nmain;other 500",
+               "main;other 500", NULL);
+  g_autoptr (GArray) causes = kiln_diff_list_causes (diff);
+
+  g_assert_cmpuint (causes->len, ==, 1);
+  g_assert_cmpstr (g_array_index (causes, KilnDiffRow, 0).function->name, ==, "rank");
+  g_assert_cmpuint (g_array_index (causes, KilnDiffRow, 0).caused.before.samples, ==, 910);
+}
+
+static void
+test_changed_signature (void)
+{
+  g_autoptr (KilnDiff) diff =
+      compare ("f(Big) 900\ng(int) 1\ng(long) 1", "f(Big const&) 100\ng(char) 1", NULL);
+
+  g_assert_cmpuint (diff->n_rows, ==, 4);
+  g_assert_cmpuint (kiln_diff_find_named (diff, "f", NULL)->self.before.samples, ==, 900);
+}
+
+static void
+test_moved_by_inlining (void)
+{
+  g_autoptr (KilnDiff) diff =
+      compare ("main;f 800\nmain;f;^g 200\nmain;h 100\nmain;h;^i 100",
+               "main;f 200\nmain;f;^g 800\nmain;h 100\nmain;h;^i 700", NULL);
+  g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, true, NULL);
+  g_autoptr (GArray) causes = kiln_diff_list_causes (diff);
+  const KilnDiffRow *g = kiln_diff_find_named (diff, "g", NULL);
+
+  g_assert_true (g->moved && kiln_diff_find_named (diff, "f", NULL)->moved);
+  g_assert_false (g->self.significant_absolute || g->inclusive.significant_absolute);
+  g_assert_false (
+      kiln_tree_get_change (tree, kiln_tree_find_heaviest (tree, 0, g->id)).significant_absolute);
+  g_assert_cmpuint (causes->len, ==, 1);
+  g_assert_cmpstr (g_array_index (causes, KilnDiffRow, 0).function->name, ==, "i");
+}
+
+static void
+test_common_scope (void)
+{
+  KilnProfileBuilder *builder = test_profile_builder_new ("main 500");
+  g_array_index (builder->events, KilnEvent, 0).excludes_kernel = true;
+
+  g_autoptr (KilnProfile) before = kiln_profile_builder_finish (builder);
+  g_autoptr (KilnProfile) after = test_profile_new ("main 500\nmain;write@kernel 400");
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (after, query, NULL);
+  g_autoptr (KilnDiff) diff = kiln_diff_new (before, analysis, NULL, NULL, NULL);
+
+  g_assert_true (diff->user_only);
+  g_assert_cmpuint (diff->total.after.samples, ==, 500);
+  g_assert_cmpuint (diff->processor.after.samples, ==, 500);
+}
+
+/* Each run takes up to a fifth longer, which sampling noise does not explain. */
+static int
+count_failed_gates (double slowdown)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (11);
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+  int n_failed = 0;
+
+  for (int trial = 0; trial < 60; trial++)
+    {
+      g_autoptr (GPtrArray) before =
+          g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_profile_unref);
+      g_autoptr (GPtrArray) after =
+          g_ptr_array_new_with_free_func ((GDestroyNotify) kiln_profile_unref);
+
+      for (int i = 0; i < 10; i++)
+        {
+          double load = g_rand_double_range (random, 1, 1.2) * (i < 5 ? 1 : slowdown);
+          g_autofree char *text =
+              g_strdup_printf ("main;rare%d 1\nmain;f %d", i, (int) (2000 * load));
+
+          g_ptr_array_add (i < 5 ? before : after, test_profile_new (text));
+        }
+
+      g_autoptr (KilnDiff) diff = kiln_diff_new_runs (before, after, query, NULL);
+      g_assert_cmpuint (kiln_diff_find_named (diff, "f", NULL)->self.after.period + 1000, ==,
+                        diff->total.after.period);
+      n_failed += count_regressions (diff, NULL, true) > 0;
+    }
+  return n_failed;
+}
+
+static void
+test_spread_between_runs (void)
+{
+  g_assert_cmpint (count_failed_gates (1), <=, 3);
+  g_assert_cmpint (count_failed_gates (1.3), >=, 54);
+}
+
+/* With 8 degrees of freedom, tables put the 5% level at t = 2.306. Here t is the step in shares. */
+static void
+test_student (void)
+{
+  const KilnNoise noise = { { 100000000, 100000000 }, 1 };
+
+  for (uint64_t step = 2300000; step <= 2310000; step += 10000)
+    {
+      KilnNoisyCost costs[10];
+
+      for (uint64_t i = 0; i < 10; i++)
+        {
+          KilnCost cost = { 1, 1000000 * (20 + i % 5) + i / 5 * step };
+          costs[i] = (KilnNoisyCost){ cost, cost, &noise };
+        }
+      g_assert_cmpint (kiln_change_judge_runs (costs, 5, 5, 1).significant, ==, step > 2306000);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -163,5 +311,12 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/threads-of-another-run", test_threads_of_another_run);
   g_test_add_func ("/diff/false-alarms", test_false_alarms);
   g_test_add_func ("/diff/rare-long-periods", test_rare_long_periods);
+  g_test_add_func ("/diff/gate", test_gate);
+  g_test_add_func ("/diff/changed-signature", test_changed_signature);
+  g_test_add_func ("/diff/causes", test_causes);
+  g_test_add_func ("/diff/moved-by-inlining", test_moved_by_inlining);
+  g_test_add_func ("/diff/common-scope", test_common_scope);
+  g_test_add_func ("/diff/spread-between-runs", test_spread_between_runs);
+  g_test_add_func ("/diff/student", test_student);
   return g_test_run ();
 }

@@ -195,8 +195,18 @@ test_regression (void)
                  KILN " diff old.data new/perf.data" PICK (
                      ".functions[] | select(.significant and .delta > 10) | .name"),
                  "tuned");
-  assert_status (workspace, "diff old.data new/perf.data --fail-above 10", "3");
-  assert_status (workspace, "diff old.data new/perf.data --fail-above 95 --function work", "0");
+  assert_status (workspace, "diff old.data new/perf.data --shares --fail-above 10", "3");
+  assert_status (workspace, "diff old.data new/perf.data --shares --fail-above 95 --function work",
+                 "0");
+  assert_status (workspace, "diff new/perf.data old.data --fail-above 0 --function tuned", "0");
+  assert_status (workspace,
+                 "diff old.data old.data --against new/perf.data new/perf.data --function tuned "
+                 "--fail-above 10",
+                 "3");
+  assert_status (workspace, "diff old.data --against", "2");
+  assert_output (workspace,
+                 KILN " diff old.data new/perf.data -o a.md && grep -m1 -o '` [a-z]* `' a.md",
+                 "` tuned `");
   assert_status (workspace, "diff old.data old.data --fail-above 0 --format svg", "0");
   assert_output (
       workspace,

@@ -59,12 +59,14 @@ test_compare (TestFixture *fixture, gconstpointer unused)
   g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).before.samples, ==, 1000);
   g_assert_cmpuint (kiln_tree_get_change (get_tree (window), 0).after.samples, ==, 800);
 
+  g_assert_true (get_tree (window)->absolute);
   test_window_type (window, "2");
+  activate (window, "view.changes::shares");
   test_window_assert_row (window, "Functions", 0, "parse\t60*%\t75*%\t▲ +15.0 pt\t*");
   test_window_assert_row (window, "Functions", 1, "hash&co\t15*%\t1*%\tnoise +3.8 pt\t*");
   activate (window, "view.changes::absolute");
-  test_window_assert_row (window, "Functions", 0, "rare_0*only before\t1* ms\t–\tnoise −1* ms\t*");
-  test_window_assert_row (window, "Functions", 200, "main\t–\t–\t–\t1* s\t800 ms\t▼ −200 ms\t*");
+  test_window_assert_row (window, "Functions", 2, "rare_0*only before\t1* ms\t–\tnoise −1* ms\t*");
+  test_window_assert_row (window, "Functions", 0, "main\t–\t–\t–\t1* s\t800 ms\t▼ −200 ms\t*");
   test_window_type (window, "1");
   g_assert_cmpuint (kiln_tree_get_total (get_tree (window), 0).period, ==, 1000 * 1000000);
   test_window_type (window, "2");

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "explain/kiln-explain.h"
+#include "explain/kiln-comparison.h"
 #include "ui/common/kiln-widgets.h"
 
 #define MAX_LISTED 5
@@ -14,32 +14,44 @@ add_heading (GtkWidget *box, const char *text)
   kiln_pack (box, kiln_paragraph_new (text, "kiln-heading kiln-section"), false);
 }
 
-static void
-add_change (GtkWidget *box, const char *title, const KilnDiff *diff, const KilnChange *change)
+static const char *
+get_verdict (const KilnChange *change, bool absolute)
 {
-  GtkWidget *card =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, "kiln-card kiln-padded"), false);
-  g_autofree char *before = kiln_format_share (change->before, diff->before->total);
-  g_autofree char *after = kiln_format_share (change->after, diff->after->total);
-  g_autofree char *shares = g_strdup_printf (_ ("%s → %s"), before, after);
-  g_autofree char *costs = kiln_format_cost_change (change, diff->after->unit);
-  const char *verdict = change->delta > 0 ? _ ("▲ Its share rose.") : _ ("▼ Its share fell.");
+  bool has_risen = kiln_change_get_size (change, absolute) > 0;
 
-  kiln_pack (card, kiln_label_new (title, "dim-label"), false);
-  kiln_pack (card,
-             kiln_label_new (shares, change->significant ? "kiln-figure" : "kiln-figure dim-label"),
-             false);
-  kiln_pack (card,
-             kiln_paragraph_new (change->significant
-                                     ? verdict
-                                     : _ ("Any change of its share is within sampling noise."),
-                                 NULL),
-             false);
-  kiln_pack (card, kiln_paragraph_new (costs, "dim-label"), false);
+  if (!kiln_change_stands_out (change, absolute))
+    return _ ("No change beyond noise.");
+  if (absolute)
+    return has_risen ? _ ("▲ Costs more") : _ ("▼ Costs less");
+  return has_risen ? _ ("▲ Larger share") : _ ("▼ Smaller share");
 }
 
 static void
-fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row)
+add_change (GtkWidget *box,
+            const char *title,
+            const KilnDiff *diff,
+            const KilnChange *change,
+            bool absolute)
+{
+  GtkWidget *card =
+      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, "kiln-card kiln-padded"), false);
+  g_autofree char *share_before = kiln_format_share (change->before, diff->total.before);
+  g_autofree char *share_after = kiln_format_share (change->after, diff->total.after);
+  g_autofree char *shares = g_strdup_printf (_ ("%s → %s"), share_before, share_after);
+  g_autofree char *before = kiln_format_cost (change->before, diff->after->unit);
+  g_autofree char *after = kiln_format_cost (change->after, diff->after->unit);
+  g_autofree char *costs = g_strdup_printf (_ ("%s → %s"), before, after);
+  const char *style =
+      kiln_change_stands_out (change, absolute) ? "kiln-figure" : "kiln-figure dim-label";
+
+  kiln_pack (card, kiln_label_new (title, "dim-label"), false);
+  kiln_pack (card, kiln_paragraph_new (absolute ? costs : shares, style), false);
+  kiln_pack (card, kiln_paragraph_new (get_verdict (change, absolute), NULL), false);
+  kiln_pack (card, kiln_paragraph_new (absolute ? shares : costs, "dim-label"), false);
+}
+
+static void
+fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row, bool absolute)
 {
   g_autofree char *name = kiln_format_function (row->function);
   g_autofree char *binary = kiln_format_printable (row->binary);
@@ -52,8 +64,14 @@ fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row)
                                        : _ ("Only the later recording has samples with it."),
                                    NULL),
                false);
-  add_change (box, _ ("Self"), diff, &row->self);
-  add_change (box, _ ("Inclusive"), diff, &row->inclusive);
+  if (row->moved)
+    kiln_pack (box,
+               kiln_paragraph_new (_ ("Its self cost only moved to or from code that the compiler "
+                                      "inlined with it. That is no change."),
+                                   NULL),
+               false);
+  add_change (box, _ ("Self"), diff, &row->self, absolute);
+  add_change (box, _ ("Inclusive"), diff, &row->inclusive, absolute);
   kiln_pack (box,
              kiln_button_new (_ ("Changes in Callers and Callees"), "view.page::functions", NULL),
              false);
@@ -65,28 +83,35 @@ on_row_clicked (GObject *button, KilnView *view)
   kiln_view_select (view, GPOINTER_TO_UINT (g_object_get_data (button, "kiln-id")));
 }
 
-/* Lists the functions whose self share rose, or fell, beyond noise. Returns: how many. */
+/* Lists the functions whose caused cost, or else self share, rose or fell beyond noise.
+ * Returns: how many. */
 static uint32_t
-list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
+list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool absolute, bool risen)
 {
-  g_autoptr (GArray) rows = kiln_diff_list_rows (diff, false);
-  const KilnDiffRow *first = (const KilnDiffRow *) rows->data;
+  g_autoptr (GArray) rows =
+      absolute ? kiln_diff_list_causes (diff) : kiln_diff_list_rows (diff, false);
+  const KilnColumn column = { KILN_COLUMN_DIFFERENCE, .unit = diff->after->unit,
+                              .form = absolute ? KILN_FORM_AMOUNT : KILN_FORM_SHARE };
   GtkWidget *list = NULL;
   uint32_t count = 0;
 
-  for (const KilnDiffRow *row = first;
-       row < first + rows->len && row->self.significant && count < MAX_LISTED; row++)
+  for (uint32_t i = 0; i < rows->len && count < MAX_LISTED; i++)
     {
-      if ((row->self.delta > 0) != risen)
+      const KilnDiffRow *row = &g_array_index (rows, KilnDiffRow, i);
+      const KilnChange *shown = absolute ? &row->caused : &row->self;
+      double size = kiln_change_get_size (shown, absolute);
+
+      if (!kiln_change_stands_out (shown, absolute) || (size > 0) != risen)
         continue;
       if (count++ == 0)
         {
-          add_heading (box, risen ? _ ("Larger Self Share") : _ ("Smaller Self Share"));
+          add_heading (box, absolute ? (risen ? _ ("Costs More") : _ ("Costs Less"))
+                            : risen  ? _ ("Larger Self Share")
+                                     : _ ("Smaller Self Share"));
           list = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
         }
 
-      g_autofree char *change = kiln_cell_format (&(KilnCell){ .number = row->self.delta },
-                                                  &(KilnColumn){ KILN_COLUMN_DIFFERENCE });
+      g_autofree char *change = kiln_cell_format (&(KilnCell){ .number = size }, &column);
       g_autofree char *name = kiln_format_function (row->function);
       GtkWidget *line = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL);
       GtkWidget *button =
@@ -106,32 +131,37 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool risen)
 void
 kiln_change_summary_fill (GtkWidget *box, KilnView *view, const KilnSnapshot *request)
 {
+  const KilnDiff *diff = request->diff;
+
   if (request->change)
     {
-      fill_function (box, request->diff, request->change);
+      fill_function (box, diff, request->change, request->absolute);
       return;
     }
 
-  uint32_t n_risen = list_changes (box, view, request->diff, true);
-  if (n_risen + list_changes (box, view, request->diff, false) == 0)
+  /* What went the way of the total comes first. */
+  bool has_risen = diff->total.after.period > diff->total.before.period;
+  uint32_t count = list_changes (box, view, diff, request->absolute, has_risen);
+
+  if (count + list_changes (box, view, diff, request->absolute, !has_risen) == 0)
     {
-      add_heading (box, _ ("No Change Stands Out"));
-      kiln_pack (box,
-                 kiln_paragraph_new (
-                     _ ("No function’s self share changed by more than sampling noise."), NULL),
+      add_heading (box, _ ("No Function Stands Out"));
+      kiln_pack (box, kiln_paragraph_new (_ ("No one function changed by more than noise."), NULL),
                  false);
     }
+  else if (request->absolute)
+    kiln_pack (box,
+               kiln_paragraph_new (_ ("Each function counts with the libraries that it calls."),
+                                   "dim-label"),
+               false);
+
+  g_auto (GStrv) caveats = kiln_comparison_get_caveats (diff);
   add_heading (box, _ ("Reading a Comparison"));
-  kiln_pack (
-      box,
-      kiln_paragraph_new (_ ("When one function gets slower, the shares of all others fall. If "
-                             "both runs did the same work, choose Absolute under Functions."),
-                          NULL),
-      false);
+  for (char **caveat = caveats; *caveat; caveat++)
+    kiln_pack (box, kiln_paragraph_new (*caveat, NULL), false);
   kiln_pack (box,
-             kiln_paragraph_new (_ ("In the flame graph each stack is as wide as the greater of "
-                                    "its two shares, so those that vanished are still there."),
+             kiln_paragraph_new (_ ("In the flame graph each stack is as wide as on its greater "
+                                    "side, so those that vanished are still there."),
                                  NULL),
              false);
-  kiln_pack (box, kiln_paragraph_new (kiln_explain_term (KILN_TERM_NOISE), NULL), false);
 }

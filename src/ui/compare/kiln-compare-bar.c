@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
+#include "explain/kiln-comparison.h"
 #include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
 
@@ -61,11 +62,13 @@ update (KilnCompareBar *self)
   g_autofree char *name = kiln_format_printable (state->name);
   g_autofree char *title =
       g_strdup_printf (error ? _ ("Cannot compare with %s") : _ ("Changes since %s"), name);
-  g_autofree char *totals = diff ? kiln_format_cost_change (&diff->total, diff->after->unit) : NULL;
+  g_autofree char *verdict = diff ? kiln_comparison_get_verdict (diff) : NULL;
+  g_autofree char *totals = verdict ? kiln_format_printable (verdict) : NULL;
   g_autofree char *reason = problem ? kiln_format_printable (problem) : NULL;
 
   gtk_label_set_text (GTK_LABEL (self->title), title);
   gtk_label_set_text (GTK_LABEL (self->totals), totals);
+  gtk_widget_set_visible (self->totals, totals != NULL);
   gtk_label_set_text (GTK_LABEL (self->note), diff && !page_compares (document)
                                                   ? _ ("This view shows the later recording alone.")
                                                   : NULL);
@@ -102,13 +105,20 @@ kiln_compare_bar_init (KilnCompareBar *self)
       false);
   GtkWidget *swap = kiln_button_new (_ ("Swap"), "win.swap", NULL);
 
-  self->title = kiln_pack (row, kiln_label_new (NULL, "kiln-heading"), false);
-  self->totals = kiln_pack (row, kiln_label_new (NULL, "kiln-figures"), false);
-  self->note = kiln_pack (row, kiln_label_new (NULL, "dim-label"), false);
-  self->progress = kiln_pack (row, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
+  GtkWidget *lines = kiln_pack (row, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
+
+  self->totals = kiln_pack (lines, kiln_paragraph_new (NULL, "kiln-heading"), false);
+
+  GtkWidget *details = kiln_pack (lines, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL), true);
+  self->title = kiln_pack (details, kiln_label_new (NULL, NULL), false);
+  self->note = kiln_pack (details, kiln_label_new (NULL, "dim-label"), false);
+  self->progress = kiln_pack (details, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
+  gtk_widget_set_valign (swap, GTK_ALIGN_CENTER);
   gtk_widget_set_tooltip_text (kiln_pack (row, swap, false),
                                _ ("Exchange the earlier and the later recording"));
-  kiln_pack (row, kiln_button_new (_ ("Stop Comparing"), "win.stop-comparing", NULL), false);
+  gtk_widget_set_valign (
+      kiln_pack (row, kiln_button_new (_ ("Stop Comparing"), "win.stop-comparing", NULL), false),
+      GTK_ALIGN_CENTER);
   self->problem = kiln_pack (self, kiln_paragraph_new (NULL, "kiln-warning kiln-banner"), false);
   gtk_widget_hide (self->problem);
 }

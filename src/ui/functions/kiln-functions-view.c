@@ -82,12 +82,12 @@ static void
 build_toolbar (KilnFunctionsView *self)
 {
   const char *choices[] = {
-    "shares",
-    _ ("Shares"),
-    _ ("Compare shares of each recording. When one rises, all others fall."),
     "absolute",
     _ ("Absolute"),
     _ ("Compare the costs themselves, if both runs did the same work."),
+    "shares",
+    _ ("Shares"),
+    _ ("Compare shares of each recording. When one rises, all others fall."),
     NULL,
   };
 
