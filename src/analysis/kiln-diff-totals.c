@@ -10,7 +10,9 @@
 static bool
 counts_processor (const KilnEvent *event)
 {
+  /* The names are those of imported files. */
   return event->kind == KILN_EVENT_SAMPLED && !event->derived
+         && !g_strv_contains ((const char *[]){ "elapsed", "wall", NULL }, event->name)
          && (event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES);
 }
 

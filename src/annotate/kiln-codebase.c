@@ -1,5 +1,7 @@
 #include "annotate/kiln-codebase.h"
 
+#include <glib/gi18n-lib.h>
+
 #include <inttypes.h>
 
 #include "analysis/kiln-format.h"
@@ -64,6 +66,11 @@ kiln_codebase_open (KilnCodebase *self, uint32_t binary, GError **error)
 {
   Slot *slot = &((Codebase *) self)->slots[binary];
 
+  if (self->profile->recording.format && !slot->error)
+    g_set_error (&slot->error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                 _ ("A file in the format “%s” has the names of functions, but not their code. To "
+                    "see lines and instructions, record with Kiln or perf."),
+                 self->profile->recording.format);
   if (slot->code.dso && kiln_dso_has_changed (slot->code.dso))
     {
       g_ptr_array_add (((Codebase *) self)->outdated, g_steal_pointer (&slot->code.dso));

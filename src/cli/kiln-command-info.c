@@ -32,6 +32,7 @@ print_recording (KilnCli *cli)
 
   print_fact (cli, "file", _ ("File"), recording->path);
   print_fact (cli, NULL, _ ("Size"), size);
+  print_fact (cli, "imported_from", _ ("Format"), recording->format);
   print_fact (cli, "command", _ ("Command"), command);
   print_fact (cli, "perf_version", "perf", recording->perf_version);
   print_fact (cli, "hostname", _ ("Host"), recording->hostname);
@@ -57,7 +58,8 @@ list_events (const KilnProfile *profile, bool derived, bool both)
   static const char *const stacks[] = { [KILN_CALL_STACKS_NONE] = "none",
                                         [KILN_CALL_STACKS_FRAME_POINTER] = "fp",
                                         [KILN_CALL_STACKS_DWARF] = "dwarf",
-                                        [KILN_CALL_STACKS_LBR] = "lbr" };
+                                        [KILN_CALL_STACKS_LBR] = "lbr",
+                                        [KILN_CALL_STACKS_GIVEN] = "given" };
   KilnTable *table = kiln_table_new ();
 
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "name", _ ("Event"));

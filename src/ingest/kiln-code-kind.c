@@ -293,11 +293,11 @@ find_own_binaries (const KilnProfileBuilder *builder, const GPtrArray *dsos, boo
   const KilnBinary *binaries = (const KilnBinary *) builder->binaries->data;
   g_autoptr (GPtrArray) installed = g_ptr_array_new ();
   g_autoptr (GPtrArray) built = g_ptr_array_new ();
-  bool *own = g_new0 (bool, dsos->len + 1);
+  bool *own = g_new0 (bool, builder->binaries->len + 1);
 
-  for (uint32_t i = 0; i < dsos->len; i++)
+  for (uint32_t i = 0; i < builder->binaries->len; i++)
     {
-      const char *program = ((const KilnDso *) dsos->pdata[i])->program;
+      const char *program = dsos ? ((const KilnDso *) dsos->pdata[i])->program : NULL;
       GPtrArray *programs = program && is_installed (program) ? installed : built;
 
       own[i] = binaries[i].kind == KILN_BINARY_USER && !is_installed (binaries[i].path)
@@ -372,7 +372,9 @@ kiln_classify_functions (KilnProfileBuilder *builder, const GPtrArray *dsos)
       function->library = binary->name;
       if (binary->kind == KILN_BINARY_UNKNOWN || binary->kind == KILN_BINARY_TRUNCATED)
         function->kind = KILN_CODE_UNKNOWN;
-      else if (kiln_dso_id_is_generated (&((const KilnDso *) dsos->pdata[function->binary])->id))
+      else if (dsos ? kiln_dso_id_is_generated (
+                   &((const KilnDso *) dsos->pdata[function->binary])->id)
+                    : binary->kind == KILN_BINARY_JIT)
         {
           /* Beside a runtime's functions, what else is generated is its own machinery. */
           function->kind = KILN_CODE_JIT;

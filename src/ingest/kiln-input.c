@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "import/kiln-import.h"
+#include "ingest/kiln-code-kind.h"
 #include "ingest/kiln-unpack.h"
 
 void
@@ -142,4 +144,40 @@ kiln_input_open (const char *path,
     close (fd);
   tidy_files (input->files);
   return ready ? g_steal_pointer (&input) : NULL;
+}
+
+static void
+report_reading (double fraction, gpointer data)
+{
+  const KilnUnpackWatch *watch = data;
+
+  if (watch->progress)
+    watch->progress (KILN_LOAD_READING, fraction, watch->user_data);
+}
+
+bool
+kiln_inputs_import (const GPtrArray *inputs,
+                    const char *path,
+                    KilnProfileBuilder *builder,
+                    KilnLoadProgress progress,
+                    gpointer user_data,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  g_autofree const char **files = g_new0 (const char *, inputs->len + 1);
+
+  for (uint32_t i = 0; i < inputs->len; i++)
+    {
+      const KilnInput *input = inputs->pdata[i];
+
+      files[i] = input->files->pdata[0];
+      if (input->damage)
+        builder->recording.damage = kiln_profile_builder_add_text (builder, input->damage);
+    }
+  builder->recording.path = kiln_profile_builder_add_path (builder, path);
+  if (!kiln_import (builder, files, report_reading, &(KilnUnpackWatch){ progress, user_data },
+                    cancellable, error))
+    return false;
+  kiln_classify_functions (builder, NULL);
+  return true;
 }

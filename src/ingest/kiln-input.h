@@ -4,6 +4,7 @@
 
 #include "ingest/kiln-load.h"
 #include "ingest/kiln-temp-dir.h"
+#include "profile/kiln-profile-builder.h"
 
 typedef struct
 {
@@ -12,6 +13,7 @@ typedef struct
   int copy_fd;           /* of the file without a name, or -1 */
   int64_t time;          /* when it was last written, in microseconds; 0 if unknown */
   char *damage;          /* translated: why unpacking stopped early; or NULL */
+  bool is_imported;      /* its one file is the profile of another tool */
 } KilnInput;
 
 /* Returns: (transfer full) (nullable): the input. */
@@ -20,6 +22,15 @@ KilnInput *kiln_input_open (const char *path,
                             gpointer user_data,
                             GCancellable *cancellable,
                             GError **error);
+/* Fills @builder from @inputs (element-type KilnInput), of which the first is imported from @path.
+ */
+bool kiln_inputs_import (const GPtrArray *inputs,
+                         const char *path,
+                         KilnProfileBuilder *builder,
+                         KilnLoadProgress progress,
+                         gpointer user_data,
+                         GCancellable *cancellable,
+                         GError **error);
 /* Removes what was unpacked. */
 void kiln_input_free (KilnInput *input);
 

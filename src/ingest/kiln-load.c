@@ -312,6 +312,10 @@ kiln_load_several (const char *const *paths,
 
   if (!inputs)
     return NULL;
+  if (((const KilnInput *) inputs->pdata[0])->is_imported)
+    return kiln_inputs_import (inputs, paths[0], builder, progress, user_data, cancellable, error)
+               ? kiln_profile_builder_finish (g_steal_pointer (&builder))
+               : NULL;
   load.recordings = kiln_recordings_new (paths, inputs, options->recording, cancellable);
   return fill_tables (&load, paths[0], error)
              ? kiln_profile_builder_finish (g_steal_pointer (&builder))

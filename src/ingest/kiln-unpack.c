@@ -7,6 +7,8 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
+#include "import/kiln-import.h"
+
 /* A recording of idle threads compresses about 2,000 to 1. */
 #define MAX_EXPANSION 8192
 #define FREE_EXPANSION (UINT64_C (256) << 20)
@@ -34,6 +36,7 @@ typedef struct
   Archive *outer;
   uint64_t written;
   uint32_t n_entries;
+  bool is_in_place;  /* it turned out to need no unpacking */
   GPtrArray *links;  /* pairs of paths: the link, then its target */
   GPtrArray *nested; /* the output of perf archive, packed along with the recording */
   char buffer[BLOCK_SIZE];
@@ -143,8 +146,19 @@ copy_recording (Unpacker *unpacker, Archive *archive, GError **error)
   la_ssize_t length = archive_read_data (archive->entries, unpacker->buffer, BLOCK_SIZE);
   g_autofree char *path = g_build_filename (g_get_tmp_dir (), "kiln-XXXXXX", NULL);
 
-  if (archive != unpacker->outer || !starts_recording (unpacker, length))
+  if (archive != unpacker->outer || length <= 0)
     return true;
+  if (!starts_recording (unpacker, length)
+      && !(input->is_imported = kiln_import_recognizes (unpacker->buffer, length)))
+    return true;
+  unpacker->is_in_place = input->is_imported && unpacker->size > 0
+                          && archive_filter_code (archive->stream, 0) == ARCHIVE_FILTER_NONE
+                          && (input->copy_fd = fcntl (archive->fd, F_DUPFD_CLOEXEC, 0)) >= 0;
+  if (unpacker->is_in_place)
+    {
+      g_ptr_array_add (input->files, g_strdup_printf ("/proc/self/fd/%d", input->copy_fd));
+      return true;
+    }
   if ((input->copy_fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) >= 0)
     unlink (path);
   g_ptr_array_add (input->files, g_strdup_printf ("/proc/self/fd/%d", input->copy_fd));
@@ -309,7 +323,7 @@ unpack_all (Unpacker *unpacker, Archive *archive, GError **error)
 
   /* Something else than a recording or an archive may have no end. */
   bool is_foreign = is_raw && (archive != unpacker->outer || unpacker->input->files->len == 0);
-  return fine && (is_foreign || check_stream (unpacker, archive, error));
+  return fine && (is_foreign || unpacker->is_in_place || check_stream (unpacker, archive, error));
 }
 
 static bool
@@ -377,9 +391,11 @@ kiln_unpack (int fd, uint64_t size, const KilnUnpackWatch *watch, KilnInput *inp
   close_archive (unpacker->outer);
   fine = fine && !g_cancellable_set_error_if_cancelled (watch->cancellable, error);
   if (fine && input->files->len == 0)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         input->unpacked
-                             ? _ ("The archive holds no recording made by “perf record”.")
-                             : _ ("This is not a recording made by “perf record”."));
+    g_set_error_literal (
+        error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+        input->unpacked
+            ? _ ("The archive holds no recording made by “perf record”.")
+            : _ ("This is not a recording made by “perf record”, nor text from “perf script”, "
+                 "folded stacks, or a pprof, speedscope or .cpuprofile file."));
   return fine && input->files->len > 0;
 }

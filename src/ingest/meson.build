@@ -22,6 +22,6 @@ ingest_lib = static_library('kiln-ingest',
   'kiln-tasks.c',
   'kiln-temp-dir.c',
   'kiln-unpack.c',
-  dependencies: [perfdata_dep, unwind_dep, dependency('libarchive')],
+  dependencies: [import_dep, perfdata_dep, unwind_dep, dependency('libarchive')],
 )
 ingest_dep = declare_dependency(link_with: ingest_lib, dependencies: symbols_dep)

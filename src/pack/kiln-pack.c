@@ -1,4 +1,5 @@
 /* Decides what goes into a pack. */
+#include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
 #include "analysis/kiln-filter.h"
@@ -355,6 +356,13 @@ kiln_pack_new (const KilnProfile *profile,
                const KilnSearchPaths *paths,
                GError **error)
 {
+  if (profile->recording.format)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                           _ ("This file holds its names already, so it opens anywhere as it is."));
+      return NULL;
+    }
+
   g_autoptr (KilnPack) pack = g_new0 (KilnPack, 1);
   g_autoptr (KilnQuery) everything = kiln_query_new ();
 

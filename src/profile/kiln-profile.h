@@ -44,6 +44,7 @@ typedef enum
   KILN_CALL_STACKS_FRAME_POINTER,
   KILN_CALL_STACKS_DWARF,
   KILN_CALL_STACKS_LBR,
+  KILN_CALL_STACKS_GIVEN, /* by name, in an imported file */
 } KilnCallStacks;
 
 /* A run of rows of another table. */

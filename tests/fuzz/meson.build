@@ -2,9 +2,9 @@
 pictures_beside = shared_module('kiln-pictures', link_whole: picture_lib, dependencies: picture_deps)
 
 # Each target also runs as an ordinary test, on its seeds and on what fuzzing has found.
-foreach name : ['binary', 'names', 'recording']
+foreach name : ['binary', 'import', 'names', 'recording']
   source = 'fuzz-' + name + '.c'
-  deps = name == 'recording' ? [cli_dep] : [ingest_dep, unwind_dep]
+  deps = name == 'recording' ? [cli_dep] : [ingest_dep, unwind_dep, export_dep]
   test(name,
     executable('test-' + name, source, 'test-inputs.c', dependencies: [deps, test_support_dep]),
     args: name,
