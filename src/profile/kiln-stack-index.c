@@ -4,6 +4,7 @@
 
 /* A table with more slots is seldom in the processor's cache, and neither are its rows. */
 #define CACHED_SLOTS 65536
+#define FEWEST_SLOTS 64
 
 typedef struct
 {
@@ -11,12 +12,15 @@ typedef struct
   uint32_t stack; /* KILN_NONE in a free slot */
 } Slot;
 
+/* The new part of a path gets consecutive rows. A stack in the row after its parent's is found
+ * there and needs no slot, so a path takes one slot however long it is. */
 struct _KilnStackIndex
 {
   GArray *stacks;
-  uint32_t *hashes; /* for each stack; there is room for as many as there are slots */
+  uint32_t *hashes; /* for each stack */
+  size_t hashes_capacity;
   Slot *slots;
-  size_t capacity;
+  size_t n_used, capacity;
 };
 
 KilnStackIndex *
@@ -55,8 +59,7 @@ grow (KilnStackIndex *index)
   Slot *old = index->slots;
   size_t old_capacity = index->capacity;
 
-  index->hashes =
-      kiln_rows_grow (index->hashes, index->stacks->len, &index->capacity, sizeof (uint32_t));
+  index->capacity = MAX (2 * old_capacity, FEWEST_SLOTS);
   index->slots = kiln_rows_new_none (Slot, index->capacity);
   for (size_t i = 0; i < old_capacity; i++)
     {
@@ -71,49 +74,90 @@ grow (KilnStackIndex *index)
   g_free (old);
 }
 
-static inline uint32_t
-intern (KilnStackIndex *index, uint32_t hash, KilnStack row)
+static inline bool
+is_row (const KilnStackIndex *index, uint32_t stack, KilnStack row)
+{
+  return memcmp (&g_array_index (index->stacks, KilnStack, stack), &row, sizeof row) == 0;
+}
+
+/* Returns: the slot that has @row, or the free one where it belongs. */
+static inline Slot *
+find_slot (const KilnStackIndex *index, uint32_t hash, KilnStack row)
 {
   for (size_t at = get_home (index, hash);; at = (at + 1) & (index->capacity - 1))
     {
       Slot *slot = &index->slots[at];
 
-      if (slot->stack == KILN_NONE)
-        {
-          *slot = (Slot){ hash, index->stacks->len };
-          g_array_append_val (index->stacks, row);
-          index->hashes[slot->stack] = hash;
-          return slot->stack;
-        }
-      if (slot->hash == hash
-          && memcmp (&g_array_index (index->stacks, KilnStack, slot->stack), &row, sizeof row) == 0)
-        return slot->stack;
+      if (slot->stack == KILN_NONE || (slot->hash == hash && is_row (index, slot->stack, row)))
+        return slot;
+    }
+}
+
+/* @hash is that of @parent. */
+static void
+append_path (KilnStackIndex *index, uint32_t parent, uint32_t hash, uint32_t *path, uint32_t count)
+{
+  uint32_t first = index->stacks->len;
+
+  while (index->hashes_capacity < (size_t) first + count)
+    index->hashes = kiln_rows_grow (index->hashes, first, &index->hashes_capacity, sizeof hash);
+  g_array_set_size (index->stacks, first + count);
+  for (uint32_t i = 0; i < count; i++)
+    {
+      index->hashes[first + i] = hash = extend_hash (hash, path[i]);
+      g_array_index (index->stacks, KilnStack, first + i) = (KilnStack){ parent, path[i] };
+      parent = path[i] = first + i;
+    }
+}
+
+static inline void
+prefetch_path (const KilnStackIndex *index,
+               uint32_t first_hash,
+               const uint32_t *path,
+               uint32_t count)
+{
+  for (uint32_t i = 0, hash = first_hash; i < count; i++)
+    {
+      hash = extend_hash (hash, path[i]);
+      __builtin_prefetch (&index->slots[get_home (index, hash)]);
+    }
+  for (uint32_t i = 0, hash = first_hash; i < count; i++)
+    {
+      hash = extend_hash (hash, path[i]);
+
+      const Slot *slot = &index->slots[get_home (index, hash)];
+      uint32_t stack = slot->stack & -(uint32_t) (slot->hash == hash && slot->stack != KILN_NONE);
+      __builtin_prefetch (&g_array_index (index->stacks, KilnStack, stack));
     }
 }
 
 void
 kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path, uint32_t count)
 {
-  uint32_t first_hash = parent == KILN_NONE ? 0 : index->hashes[parent];
+  uint32_t hash = parent == KILN_NONE ? 0 : index->hashes[parent], n_stacks = index->stacks->len;
 
-  while (((size_t) index->stacks->len + count) * 3 > index->capacity * 2)
+  if (index->n_used * 2 >= index->capacity)
     grow (index);
-  for (uint32_t i = 0, hash = first_hash; i < count; i++)
+  if (index->capacity > CACHED_SLOTS)
+    prefetch_path (index, hash, path, count);
+  for (uint32_t i = 0; i < count; i++)
     {
-      hash = extend_hash (hash, path[i]);
-      __builtin_prefetch (&index->slots[get_home (index, hash)]);
-    }
-  for (uint32_t i = 0, hash = first_hash; index->capacity > CACHED_SLOTS && i < count; i++)
-    {
-      hash = extend_hash (hash, path[i]);
+      KilnStack row = { parent, path[i] };
+      uint32_t longer = extend_hash (hash, path[i]), stack = parent + 1;
 
-      const Slot *slot = &index->slots[get_home (index, hash)];
-      if (slot->hash == hash && slot->stack != KILN_NONE)
-        __builtin_prefetch (&g_array_index (index->stacks, KilnStack, slot->stack));
-    }
-  for (uint32_t i = 0, hash = first_hash; i < count; i++)
-    {
-      hash = extend_hash (hash, path[i]);
-      parent = path[i] = intern (index, hash, (KilnStack){ parent, path[i] });
+      if (stack == n_stacks || !is_row (index, stack, row))
+        {
+          Slot *slot = find_slot (index, longer, row);
+
+          if ((stack = slot->stack) == KILN_NONE)
+            {
+              *slot = (Slot){ longer, n_stacks };
+              index->n_used++;
+              append_path (index, parent, hash, path + i, count - i);
+              return;
+            }
+        }
+      hash = longer;
+      parent = path[i] = stack;
     }
 }

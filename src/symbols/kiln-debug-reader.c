@@ -510,6 +510,15 @@ kiln_debug_reader_describe_source (KilnDebugReader *reader, uint64_t address, co
 }
 
 const char *
+kiln_debug_reader_get_producer (KilnDebugReader *reader, uint64_t address)
+{
+  Unit *unit = find_unit (reader, address);
+  Dwarf_Attribute attribute;
+
+  return unit ? dwarf_formstring (dwarf_attr (&unit->root, DW_AT_producer, &attribute)) : NULL;
+}
+
+const char *
 kiln_debug_reader_get_split_file (KilnDebugReader *reader, uint64_t address, const char **name)
 {
   const Unit *unit = find_unit (reader, address);

@@ -28,6 +28,7 @@ bool kiln_debug_reader_get_line (KilnDebugReader *reader,
                                  uint64_t address,
                                  const char **file,
                                  uint32_t *line);
+const char *kiln_debug_reader_get_producer (KilnDebugReader *reader, uint64_t address);
 KilnSourceFacts
 kiln_debug_reader_describe_source (KilnDebugReader *reader, uint64_t address, const char *file);
 const char *

@@ -276,6 +276,14 @@ kiln_symbolizer_describe_source (KilnSymbolizer *self, uint64_t address, const c
 }
 
 const char *
+kiln_symbolizer_get_producer (KilnSymbolizer *self, uint64_t address)
+{
+  KilnDebugReader *reader = get_reader (self);
+
+  return reader ? kiln_debug_reader_get_producer (reader, address) : NULL;
+}
+
+const char *
 kiln_symbolizer_get_split_file (KilnSymbolizer *self, uint64_t address, const char **name)
 {
   KilnDebugReader *reader = get_reader (self);

@@ -40,6 +40,8 @@ bool kiln_symbolizer_get_line (KilnSymbolizer *self,
                                uint64_t address,
                                const char **file,
                                uint32_t *line);
+/* Returns: (nullable): the compiler of the code at @address, with its options if it noted them. */
+const char *kiln_symbolizer_get_producer (KilnSymbolizer *self, uint64_t address);
 /* Returns: what the compiler noted about @file when it made the code at @address. */
 KilnSourceFacts
 kiln_symbolizer_describe_source (KilnSymbolizer *self, uint64_t address, const char *file);
