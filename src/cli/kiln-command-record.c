@@ -16,12 +16,6 @@ typedef struct
   char *output; /* as given, or NULL */
 } Request;
 
-typedef struct
-{
-  bool finished;
-  GError *error;
-} Outcome;
-
 static void
 request_clear (Request *request)
 {
@@ -82,12 +76,6 @@ prepare_run (KilnRecordPlan *plan, const Request *request, int run, GError **err
   return false;
 }
 
-static void
-on_finished (Outcome *outcome, const GError *error)
-{
-  *outcome = (Outcome){ true, error ? g_error_copy (error) : NULL };
-}
-
 /* The cursor goes back to the start, so that the program's own output covers the line. */
 static gboolean
 show_progress (gpointer recorder)
@@ -104,17 +92,14 @@ record (const KilnRecordPlan *plan, bool *signalled, GError **error)
 {
   g_autoptr (KilnRecorder) recorder = kiln_recorder_new (kiln_record_plan_copy (plan), false);
   guint timer = isatty (STDERR_FILENO) ? g_timeout_add (PROGRESS_MS, show_progress, recorder) : 0;
-  Outcome outcome = { 0 };
-
-  g_signal_connect_swapped (recorder, "finished", G_CALLBACK (on_finished), &outcome);
-  while (!outcome.finished)
+  while (kiln_recorder_is_running (recorder))
     g_main_context_iteration (NULL, TRUE);
   if (timer)
     fputs (CLEAR_LINE, stderr);
   g_clear_handle_id (&timer, g_source_remove);
-  if (outcome.error)
+  if (kiln_recorder_get_error (recorder))
     {
-      g_propagate_error (error, outcome.error);
+      g_propagate_error (error, g_error_copy (kiln_recorder_get_error (recorder)));
       return false;
     }
   if (kiln_recorder_get_exit_status (recorder) != 0)

@@ -10,11 +10,14 @@
 
 /* A file that is being replaced sends a burst of events. */
 #define SETTLE_MS 300
+/* The least time between two loads of a growing file. */
+#define GROWTH_MS 250
 
 typedef enum
 {
   CAUSE_USER,
   CAUSE_FILE_CHANGED,
+  CAUSE_FILE_GREW,
   CAUSE_FILES_FETCHED,
 } Cause;
 
@@ -23,6 +26,8 @@ typedef struct
   GStrv paths;
   KilnLoadOptions options;
   Cause cause;
+  bool is_growing;
+  int64_t start_time;
   _Atomic KilnLoadStage stage;
   _Atomic double fraction;
   KilnProfile *profile;
@@ -49,9 +54,12 @@ struct _KilnLoader
   KilnJob *load_job, *fetch_job;
   const Load *load; /* each job's newest request, while that is pending */
   const Fetch *fetch;
+  bool is_whole; /* that is of a finished file */
   bool follows, declines_fetching;
   GFileMonitor *monitor;
   guint settle_source;
+  bool has_recorder, has_grown; /* since the last load began */
+  guint pause_source;           /* after a load of a growing file */
 };
 
 G_DEFINE_FINAL_TYPE (KilnLoader, kiln_loader, G_TYPE_OBJECT)
@@ -59,7 +67,8 @@ G_DEFINE_FINAL_TYPE (KilnLoader, kiln_loader, G_TYPE_OBJECT)
 static void
 announce (KilnLoader *self)
 {
-  self->state.loading = kiln_job_is_pending (self->load_job);
+  self->state.loading =
+      kiln_job_is_pending (self->load_job) && self->load->cause != CAUSE_FILE_GREW;
   self->state.fetching = kiln_job_is_pending (self->fetch_job);
   g_signal_emit_by_name (self, "changed");
 }
@@ -99,6 +108,9 @@ load_run (gpointer request, GCancellable *cancellable)
 
   load->profile = kiln_load_several ((const char *const *) load->paths, &load->options,
                                      note_load_progress, load, cancellable, &load->error);
+  /* It is no fault that the end is still to come. Nobody else has the profile yet. */
+  if (load->profile && load->is_growing)
+    load->profile->recording.damage = NULL;
 }
 
 static void
@@ -109,7 +121,13 @@ start_load (KilnLoader *self, Cause cause)
   load->paths = g_strdupv (self->paths);
   load->cause = cause;
   load->stage = KILN_LOAD_READING;
+  load->is_growing = self->state.growing;
+  load->start_time = g_get_monotonic_time ();
   copy_options (&self->options, &load->options);
+  /* The other cores are for the program that is being recorded. */
+  if (load->is_growing)
+    load->options.jobs = 1;
+  self->has_grown = false;
   self->load = load;
   kiln_job_submit (self->load_job, load);
 }
@@ -182,14 +200,33 @@ is_whole (const KilnProfile *profile)
 }
 
 static void
+follow_growth (KilnLoader *self)
+{
+  if (self->state.growing && self->has_grown && !self->pause_source
+      && !kiln_job_is_pending (self->load_job))
+    start_load (self, CAUSE_FILE_GREW);
+}
+
+static void
+on_pause_over (gpointer self)
+{
+  KILN_LOADER (self)->pause_source = 0;
+  follow_growth (self);
+}
+
+static void
 load_deliver (gpointer owner, gpointer request)
 {
   KilnLoader *self = owner;
   Load *load = request;
 
   /* A writer that pauses looks like one that has finished, until its file is read. */
-  self->state.outdated =
-      load->cause != CAUSE_USER && is_whole (self->loaded) && !is_whole (load->profile);
+  self->state.outdated = load->cause != CAUSE_USER && self->is_whole && !is_whole (load->profile);
+  /* Loading takes half the time of one core at most. */
+  if (load->is_growing && !self->pause_source)
+    self->pause_source = g_timeout_add_once (
+        MAX (GROWTH_MS, (g_get_monotonic_time () - load->start_time) / G_TIME_SPAN_MILLISECOND),
+        on_pause_over, self);
   if (!self->state.outdated)
     {
       g_clear_error (&self->state.error);
@@ -199,8 +236,9 @@ load_deliver (gpointer owner, gpointer request)
     {
       g_clear_pointer (&self->loaded, kiln_profile_unref);
       self->loaded = g_steal_pointer (&load->profile);
+      self->is_whole = !load->is_growing && is_whole (self->loaded);
       publish (self);
-      if (load->cause != CAUSE_FILES_FETCHED)
+      if (load->cause != CAUSE_FILES_FETCHED && !load->is_growing)
         start_fetch (self);
     }
   load_free (load);
@@ -228,6 +266,7 @@ on_file_settled (gpointer data)
   KilnLoader *self = data;
 
   self->settle_source = 0;
+  self->state.growing = false;
   if (self->follows)
     start_load (self, CAUSE_FILE_CHANGED);
   else
@@ -241,8 +280,45 @@ on_file_event (KilnLoader *self, GFile *file, GFile *other, GFileMonitorEvent ev
   if (event == G_FILE_MONITOR_EVENT_ATTRIBUTE_CHANGED)
     return;
   g_clear_handle_id (&self->settle_source, g_source_remove);
-  if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
+  if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT && !self->has_recorder)
     self->settle_source = g_timeout_add_once (SETTLE_MS, on_file_settled, self);
+  if (event != G_FILE_MONITOR_EVENT_CHANGED)
+    return;
+  self->has_grown = true;
+  self->state.growing |= self->follows && !self->is_whole && !self->state.loading;
+  follow_growth (self);
+}
+
+static void
+set_paths (KilnLoader *self, const char *const *paths)
+{
+  KilnLoaderState *state = &self->state;
+  g_autofree char *name = g_str_equal (paths[0], "-") ? g_strdup (_ ("Standard Input"))
+                                                      : g_filename_display_basename (paths[0]);
+
+  g_strfreev (self->paths);
+  self->paths = g_strdupv ((char **) paths);
+  for (char **path = self->paths; *path; path++)
+    {
+      g_autofree char *given = *path;
+      *path = g_str_equal (given, "-") ? g_strdup (given) : g_canonicalize_filename (given, NULL);
+    }
+  g_free (state->name);
+  /* Translators: a file's name, and the number of other files that are read with it. */
+  state->name = paths[1]
+                    ? g_strdup_printf (_ ("%s and %u more"), name, g_strv_length (self->paths) - 1)
+                    : g_steal_pointer (&name);
+  g_clear_object (&state->file);
+  g_clear_object (&self->monitor);
+  if (g_strv_contains (paths, "-"))
+    return;
+  state->file = g_vfs_get_file_for_path (g_vfs_get_local (), self->paths[0]);
+  self->monitor = g_file_monitor (state->file, G_FILE_MONITOR_NONE, NULL, NULL);
+  if (!self->monitor)
+    return;
+  g_file_monitor_set_rate_limit (self->monitor, GROWTH_MS / 2);
+  g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_event), self,
+                           G_CONNECT_SWAPPED);
 }
 
 KilnLoader *
@@ -251,32 +327,27 @@ kiln_loader_new (const char *const *paths,
                  const char *const *ownership)
 {
   KilnLoader *self = g_object_new (KILN_TYPE_LOADER, NULL);
-  KilnLoaderState *state = &self->state;
-  g_autofree char *name = g_str_equal (paths[0], "-") ? g_strdup (_ ("Standard Input"))
-                                                      : g_filename_display_basename (paths[0]);
 
-  self->paths = g_strdupv ((char **) paths);
-  for (char **path = self->paths; *path; path++)
-    {
-      g_autofree char *given = *path;
-      *path = g_str_equal (given, "-") ? g_strdup (given) : g_canonicalize_filename (given, NULL);
-    }
-  if (!g_strv_contains (paths, "-"))
-    state->file = g_vfs_get_file_for_path (g_vfs_get_local (), self->paths[0]);
-  /* Translators: a file's name, and the number of other files that are read with it. */
-  state->name = paths[1]
-                    ? g_strdup_printf (_ ("%s and %u more"), name, g_strv_length (self->paths) - 1)
-                    : g_steal_pointer (&name);
+  set_paths (self, paths);
   self->ownership = g_strdupv ((char **) ownership);
   copy_options (options, &self->options);
   kiln_loader_reload (self);
-
-  if (state->file)
-    self->monitor = g_file_monitor (state->file, G_FILE_MONITOR_NONE, NULL, NULL);
-  if (self->monitor)
-    g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_event), self,
-                             G_CONNECT_SWAPPED);
   return self;
+}
+
+void
+kiln_loader_begin_growth (KilnLoader *self)
+{
+  self->has_recorder = self->state.growing = true;
+  kiln_loader_reload (self);
+}
+
+void
+kiln_loader_end_growth (KilnLoader *self, const char *path)
+{
+  self->has_recorder = self->state.growing = false;
+  set_paths (self, (const char *[]){ path, NULL });
+  kiln_loader_reload (self);
 }
 
 const KilnLoaderState *
@@ -334,6 +405,7 @@ kiln_loader_finalize (GObject *object)
   kiln_job_free (self->load_job);
   kiln_job_free (self->fetch_job);
   g_clear_handle_id (&self->settle_source, g_source_remove);
+  g_clear_handle_id (&self->pause_source, g_source_remove);
   g_clear_object (&self->monitor);
   g_clear_object (&self->state.file);
   g_free (self->state.name);

@@ -19,6 +19,7 @@ typedef struct
   KilnCodebase *codebase;
   GError *error; /* (nullable): of the last load */
   bool loading, fetching;
+  bool growing;  /* its file is being written, and is loaded again and again without `loading` */
   bool outdated; /* the file has changed since; it may still be being written */
 } KilnLoaderState;
 
@@ -35,7 +36,12 @@ KilnLoadOptions *kiln_loader_get_options (KilnLoader *self);
 void kiln_loader_reload (KilnLoader *self);
 /* Stops a load, or if there is none a download. */
 void kiln_loader_cancel (KilnLoader *self);
-/* If it @follows its file, it loads that again whenever it has been written anew and whole. */
+/* Says that a recorder has begun to write the file. */
+void kiln_loader_begin_growth (KilnLoader *self);
+/* Says that it has ended, and has left the file at @path. */
+void kiln_loader_end_growth (KilnLoader *self, const char *path);
+/* If it @follows its file, it loads that again whenever it has been written anew and whole, and an
+ * unfinished one as it grows. */
 void kiln_loader_set_follows (KilnLoader *self, bool follows);
 void kiln_loader_set_ownership (KilnLoader *self, const char *const *ownership);
 

@@ -2,6 +2,8 @@
 
 #include "analysis/kiln-ownership.h"
 
+#define GROWTH_POLL_MS 50
+
 struct _KilnSession
 {
   GObject parent_instance;
@@ -13,6 +15,12 @@ struct _KilnSession
   KilnDocument *document;
   KilnQuery *first_query;
   GError *query_error;
+
+  KilnRecorder *recorder;
+  KilnRecordPlan *plan; /* of the file that the loader was started for */
+  KilnLoader *recorded; /* that loader; only to compare, since it may be swapped */
+  char *base_path;
+  guint growth_source; /* until the recorder's file has something to show */
 };
 
 G_DEFINE_FINAL_TYPE (KilnSession, kiln_session, G_TYPE_OBJECT)
@@ -109,8 +117,23 @@ replace_loader (KilnSession *self,
 }
 
 static void
+drop_recorder (KilnSession *self)
+{
+  if (self->recorder)
+    {
+      g_signal_handlers_disconnect_by_data (self->recorder, self);
+      kiln_recorder_stop (self->recorder);
+    }
+  g_clear_object (&self->recorder);
+  g_clear_handle_id (&self->growth_source, g_source_remove);
+  g_clear_pointer (&self->base_path, g_free);
+}
+
+static void
 close_all (KilnSession *self)
 {
+  g_clear_pointer (&self->plan, kiln_record_plan_free);
+  self->recorded = NULL;
   replace_loader (self, &self->loader, NULL, NULL);
   replace_loader (self, &self->base, NULL, NULL);
   g_clear_object (&self->document);
@@ -137,8 +160,8 @@ kiln_session_new_like (KilnSession *self)
   return kiln_session_new (self->options, self->ownership, self->settings);
 }
 
-void
-kiln_session_open (KilnSession *self, const char *const *paths, const KilnQuery *query)
+static void
+open_paths (KilnSession *self, const char *const *paths, const KilnQuery *query)
 {
   KilnLoadOptions options = *self->options;
   g_auto (GStrv) debug_dirs = join_with_setting (
@@ -152,8 +175,101 @@ kiln_session_open (KilnSession *self, const char *const *paths, const KilnQuery 
 }
 
 void
+kiln_session_open (KilnSession *self, const char *const *paths, const KilnQuery *query)
+{
+  drop_recorder (self);
+  open_paths (self, paths, query);
+}
+
+static void
+open_recorded (KilnSession *self, const char *path)
+{
+  g_clear_handle_id (&self->growth_source, g_source_remove);
+  open_paths (self, (const char *[]){ path, NULL }, NULL);
+  self->plan = kiln_record_plan_copy (kiln_recorder_get_plan (self->recorder));
+  self->recorded = self->loader;
+}
+
+static gboolean
+await_growth (gpointer data)
+{
+  KilnSession *self = data;
+  const char *path = kiln_recorder_get_growing_path (self->recorder);
+
+  if (path)
+    {
+      open_recorded (self, path);
+      kiln_loader_begin_growth (self->loader);
+    }
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+on_recorded (KilnSession *self, const GError *error)
+{
+  const KilnRecordPlan *plan = kiln_recorder_get_plan (self->recorder);
+  g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
+
+  if (!self->growth_source && self->recorded)
+    kiln_loader_end_growth (self->recorded, path);
+  else if (!error && !kiln_recorder_was_signalled (self->recorder))
+    open_recorded (self, path);
+  g_clear_handle_id (&self->growth_source, g_source_remove);
+  if (!error && self->base_path && self->loader == self->recorded && self->loader)
+    kiln_session_compare (self, self->base_path);
+  update (self);
+}
+
+/* The application outlives its windows until perf has ended and the probes are gone. */
+static void
+release_application (KilnRecorder *recorder, const GError *error, GApplication *application)
+{
+  if (kiln_recorder_was_signalled (recorder))
+    g_action_group_activate_action (G_ACTION_GROUP (application), "quit", NULL);
+  g_application_release (application);
+}
+
+void
+kiln_session_record (KilnSession *self, KilnRecordPlan *plan, const char *base_path)
+{
+  GApplication *application = g_application_get_default ();
+
+  drop_recorder (self);
+  self->recorder = kiln_recorder_new (plan, true);
+  self->base_path = g_strdup (base_path);
+  self->growth_source = g_timeout_add (GROWTH_POLL_MS, await_growth, self);
+  g_signal_connect_swapped (self->recorder, "finished", G_CALLBACK (on_recorded), self);
+  if (application)
+    {
+      g_application_hold (application);
+      g_signal_connect (self->recorder, "finished", G_CALLBACK (release_application), application);
+    }
+  update (self);
+}
+
+bool
+kiln_session_is_recording (KilnSession *self)
+{
+  return self->recorder && kiln_recorder_is_running (self->recorder);
+}
+
+KilnRecorder *
+kiln_session_get_recorder (KilnSession *self)
+{
+  return self->recorder;
+}
+
+const KilnRecordPlan *
+kiln_session_get_plan (KilnSession *self)
+{
+  return self->plan;
+}
+
+void
 kiln_session_compare (KilnSession *self, const char *path)
 {
+  if (self->base == self->recorded)
+    self->recorded = NULL;
   replace_loader (self, &self->base, path ? (const char *[]){ path, NULL } : NULL,
                   kiln_loader_get_options (self->loader));
   update (self);
@@ -283,6 +399,7 @@ kiln_session_is_busy (KilnSession *self)
 static void
 kiln_session_finalize (GObject *object)
 {
+  drop_recorder (KILN_SESSION (object));
   close_all (KILN_SESSION (object));
   g_object_unref (KILN_SESSION (object)->settings);
   G_OBJECT_CLASS (kiln_session_parent_class)->finalize (object);

@@ -1,12 +1,14 @@
 /* All that one window has open: a recording, perhaps an earlier one to compare it with, and the
  * document that shows them. The document lasts until another recording is opened.
  *
- * Signal: changed ()     the loaders or the document are others, or a loader's state has changed
+ * Signal: changed ()     the loaders or the document are others, or a loader's state has changed;
+ *                        or a recorder has started or finished
  */
 #pragma once
 
 #include "model/kiln-document.h"
 #include "model/kiln-loader.h"
+#include "record/kiln-recorder.h"
 
 /* Where perf keeps the recording before the last. */
 #define KILN_OLD_RECORDING "perf.data.old"
@@ -25,6 +27,15 @@ KilnSession *kiln_session_new_like (KilnSession *self);
 /* Opens @paths: (nullable): as one recording, in place of all that is open. @query: (nullable): the
  * document's first. */
 void kiln_session_open (KilnSession *self, const char *const *paths, const KilnQuery *query);
+/* Starts recording @plan: (transfer full), and shows the file as it grows. In the end it is
+ * compared with the one at @base_path: (nullable). Opening anything stops the recorder. */
+void kiln_session_record (KilnSession *self, KilnRecordPlan *plan, const char *base_path);
+bool kiln_session_is_recording (KilnSession *self);
+/* Returns: (nullable): the last recorder that was started here, until something else is opened. */
+KilnRecorder *kiln_session_get_recorder (KilnSession *self);
+/* Returns: (nullable): the plan with which the user has made the open recording here. */
+const KilnRecordPlan *kiln_session_get_plan (KilnSession *self);
+
 /* Compares the recording with the earlier one at @path from now on; NULL stops that. */
 void kiln_session_compare (KilnSession *self, const char *path);
 /* Exchanges the two, without reading either. */

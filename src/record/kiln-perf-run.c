@@ -52,7 +52,7 @@ typedef struct
   bool awaits_answer, has_seen_blocked;
   bool waits_are_paused;
   int64_t wait_credit;
-  uint64_t wait_bytes;
+  uint64_t wait_bytes, n_flushed;
 } State;
 
 static void
@@ -119,7 +119,8 @@ tend_stream (State *self, int64_t now, KilnRecordProgress *progress)
   KilnSampleCounts counts = kiln_transcriber_get_counts (self->transcriber);
   g_autofree char *remark = kiln_transcriber_take_remark (self->transcriber);
 
-  progress->samples = counts.samples;
+  /* Whoever hears of samples may open the file, so only those in it count. */
+  progress->samples = self->n_flushed;
   progress->calls = counts.calls;
   if (remark)
     {
@@ -134,6 +135,7 @@ tend_stream (State *self, int64_t now, KilnRecordProgress *progress)
   if (now - self->flush_time < FLUSH_INTERVAL)
     return true;
   self->flush_time = now;
+  self->n_flushed = counts.samples;
   return kiln_transcriber_flush (self->transcriber);
 }
 

@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <sys/resource.h>
 
+#include "analysis/kiln-format.h"
 #include "explain/kiln-command-line.h"
 #include "record/kiln-perf-run.h"
 #include "record/kiln-record-probes.h"
@@ -25,7 +26,8 @@ struct _KilnRecorder
 
   KilnRecordPlan *plan;
   bool captures;
-  bool signalled;
+  bool signalled, has_finished;
+  GError *error;
   int stopping; /* atomic */
   KilnPerfOutcome outcome;
   char *path; /* that is written; it takes the plan's name when it is finished */
@@ -97,13 +99,18 @@ kiln_recorder_describe_progress (KilnRecorder *self)
 {
   KilnRecordProgress progress = get_progress (self);
   g_autofree char *size = g_format_size (progress.bytes);
-  g_autofree char *count = g_strdup_printf (
-      "%'" G_GUINT64_FORMAT, self->plan->counted ? progress.calls : progress.samples);
+  uint64_t n = self->plan->counted ? progress.calls : progress.samples;
+  g_autofree char *count = kiln_format_count (n);
 
+  if (g_atomic_int_get (&self->stopping))
+    return g_strdup (_ ("Finishing the recording…"));
   if (self->plan->raw)
-    return g_strdup_printf (_ ("Recording: %d s, %s"), (int) progress.seconds, size);
-  return g_strdup_printf (self->plan->counted ? _ ("Recording: %d s, calls: %s, %s")
-                                              : _ ("Recording: %d s, samples: %s, %s"),
+    return g_strdup_printf (_ ("Recording: %d s · %s"), (int) progress.seconds, size);
+  return g_strdup_printf (self->plan->counted
+                              ? g_dngettext (GETTEXT_PACKAGE, "Recording: %d s · %s call · %s",
+                                             "Recording: %d s · %s calls · %s", n)
+                              : g_dngettext (GETTEXT_PACKAGE, "Recording: %d s · %s sample · %s",
+                                             "Recording: %d s · %s samples · %s", n),
                           (int) progress.seconds, count, size);
 }
 
@@ -272,12 +279,13 @@ work (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
 static void
 on_done (GObject *object, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GError) error = NULL;
+  KilnRecorder *self = KILN_RECORDER (object);
 
   for (size_t i = 0; i < G_N_ELEMENTS (ending_signals); i++)
-    g_source_remove (KILN_RECORDER (object)->signal_sources[i]);
-  g_task_propagate_boolean (G_TASK (result), &error);
-  g_signal_emit_by_name (object, "finished", error);
+    g_source_remove (self->signal_sources[i]);
+  g_task_propagate_boolean (G_TASK (result), &self->error);
+  self->has_finished = true;
+  g_signal_emit_by_name (object, "finished", self->error);
 }
 
 static gboolean
@@ -315,6 +323,18 @@ kiln_recorder_get_plan (KilnRecorder *self)
 }
 
 bool
+kiln_recorder_is_running (KilnRecorder *self)
+{
+  return !self->has_finished;
+}
+
+const GError *
+kiln_recorder_get_error (KilnRecorder *self)
+{
+  return self->error;
+}
+
+bool
 kiln_recorder_was_signalled (KilnRecorder *self)
 {
   return self->signalled;
@@ -333,6 +353,7 @@ finalize (GObject *object)
 
   kiln_record_plan_free (self->plan);
   g_free (self->path);
+  g_clear_error (&self->error);
   g_string_free (self->output, TRUE);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (kiln_recorder_parent_class)->finalize (object);

@@ -20,12 +20,15 @@ KilnRecorder *kiln_recorder_new (KilnRecordPlan *plan, bool captures);
 void kiln_recorder_stop (KilnRecorder *self);
 
 const KilnRecordPlan *kiln_recorder_get_plan (KilnRecorder *self);
-/* Returns: (transfer full): the time, the samples, the calls and the size so far, as a line. */
+/* Returns: (transfer full): the time, the samples or calls and the size so far, as a line. */
 char *kiln_recorder_describe_progress (KilnRecorder *self);
 /* Returns: (transfer none) (nullable): the file that is growing, once it has samples to show. */
 const char *kiln_recorder_get_growing_path (KilnRecorder *self);
 /* Returns: (transfer full): the latest of what was captured since the last call, as UTF-8. */
 char *kiln_recorder_take_output (KilnRecorder *self);
+bool kiln_recorder_is_running (KilnRecorder *self);
+/* Returns: (nullable): what it finished with. */
+const GError *kiln_recorder_get_error (KilnRecorder *self);
 /* Returns: whether a signal asked this process to end. */
 bool kiln_recorder_was_signalled (KilnRecorder *self);
 /* Returns: once finished, the exit status of the program; 0 if it was stopped. */

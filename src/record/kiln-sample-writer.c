@@ -194,8 +194,7 @@ write_sample (KilnSampleWriter *self, const KilnBatch *batch, const KilnBatchEnt
   pd_writer_write_sample (self->writer, entry->event, entry->record.misc, &sample);
   if (self->explains_waits[entry->event])
     self->counts.wait_bytes += entry->record.size;
-  else
-    self->counts.samples++;
+  self->counts.samples++;
 }
 
 void

@@ -3,151 +3,37 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-names.h"
-#include "explain/kiln-command-line.h"
-#include "record/kiln-recorder.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/record/kiln-record-form.h"
 
-#define WIDTH 560
-#define OUTPUT_HEIGHT 80
-#define POLL_MS 100
-#define MAX_OUTPUT_CHARS 65536
-
-typedef enum
-{
-  STATE_EDITING,
-  STATE_RECORDING,
-  STATE_STOPPING,
-  STATE_ENDED
-} State;
+#define WIDTH 600
 
 typedef struct
 {
   KilnSession *session;
+  char *base_path; /* to compare with, or NULL */
   KilnRecordForm *form;
-  GtkWidget *dialog, *close, *go, *progress, *spinner, *status, *output;
-  State state;
-  KilnRecorder *recorder;
-  int64_t start_time;
-  guint timer;
+  GtkWidget *dialog, *record;
 } Dialog;
 
 static void
-update_buttons (Dialog *self)
+update_button (Dialog *self)
 {
-  const char *labels[] = { _ ("_Record"), _ ("_Stop"), _ ("_Stop"), _ ("_Open") };
   g_autoptr (KilnRecordPlan) plan = kiln_record_form_get_plan (self->form);
 
-  gtk_button_set_label (GTK_BUTTON (self->go), labels[self->state]);
-  gtk_widget_set_sensitive (self->go, self->state == STATE_EDITING ? plan != NULL
-                                                                   : self->state != STATE_STOPPING);
-  gtk_widget_set_visible (self->close, self->state == STATE_EDITING || self->state == STATE_ENDED);
-}
-
-/* @status: (nullable): the new one. */
-static void
-set_state (Dialog *self, State state, const char *status)
-{
-  bool busy = state == STATE_RECORDING || state == STATE_STOPPING;
-
-  self->state = state;
-  if (status)
-    gtk_label_set_text (GTK_LABEL (self->status), status);
-  g_object_set (self->spinner, "visible", busy, "active", busy, NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->form), state == STATE_EDITING);
-  gtk_widget_set_visible (gtk_widget_get_parent (self->output),
-                          busy
-                              || gtk_text_buffer_get_char_count (
-                                     gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->output)))
-                                     > 0);
-  (busy ? gtk_style_context_remove_class : gtk_style_context_add_class) (
-      gtk_widget_get_style_context (self->status), "kiln-warning");
-  gtk_widget_show (self->progress);
-  update_buttons (self);
-  gtk_widget_grab_focus (state == STATE_EDITING ? GTK_WIDGET (self->form) : self->go);
-}
-
-static gboolean
-follow (gpointer data)
-{
-  Dialog *self = data;
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->output));
-  g_autofree char *text = kiln_recorder_take_output (self->recorder);
-  g_autofree char *status =
-      g_strdup_printf (_ ("Recording: %d s"),
-                       (int) ((g_get_monotonic_time () - self->start_time) / G_TIME_SPAN_SECOND));
-  GtkTextIter start, end;
-
-  if (self->state == STATE_RECORDING)
-    gtk_label_set_text (GTK_LABEL (self->status), status);
-  if (!*text)
-    return G_SOURCE_CONTINUE;
-  gtk_text_buffer_get_end_iter (buffer, &end);
-  gtk_text_buffer_insert (buffer, &end, text, -1);
-  gtk_text_buffer_place_cursor (buffer, &end);
-  gtk_text_buffer_get_start_iter (buffer, &start);
-  gtk_text_iter_backward_chars (&end, MAX_OUTPUT_CHARS);
-  gtk_text_buffer_delete (buffer, &start, &end);
-  gtk_text_view_scroll_mark_onscreen (GTK_TEXT_VIEW (self->output),
-                                      gtk_text_buffer_get_insert (buffer));
-  return G_SOURCE_CONTINUE;
-}
-
-static void
-open_recording (Dialog *self)
-{
-  const KilnRecordPlan *plan = kiln_recorder_get_plan (self->recorder);
-  g_autofree char *path = kiln_record_plan_resolve (plan, plan->output);
-  kiln_session_open (self->session, (const char *[]){ path, NULL }, NULL);
-  gtk_widget_destroy (self->dialog);
-}
-
-static void
-on_finished (Dialog *self, const GError *error)
-{
-  int exit_status = kiln_recorder_get_exit_status (self->recorder);
-  g_autofree char *failure = g_strdup_printf (
-      _ ("The program ended with exit status %d. What it did until then is recorded."),
-      exit_status);
-
-  follow (self);
-  g_clear_handle_id (&self->timer, g_source_remove);
-  if (error)
-    set_state (self, STATE_EDITING, error->message);
-  else if (exit_status != 0)
-    set_state (self, STATE_ENDED, failure);
-  else if (!kiln_recorder_was_signalled (self->recorder))
-    open_recording (self);
-}
-
-/* The application outlives its windows until perf has ended and the probes are gone. */
-static void
-release_application (KilnRecorder *recorder, const GError *error, GApplication *application)
-{
-  if (kiln_recorder_was_signalled (recorder))
-    g_action_group_activate_action (G_ACTION_GROUP (application), "quit", NULL);
-  g_application_release (application);
+  gtk_widget_set_sensitive (self->record, plan != NULL);
 }
 
 static void
 start (Dialog *self, bool overwrite)
 {
   KilnRecordPlan *plan = kiln_record_form_get_plan (self->form);
-  GApplication *application = g_application_get_default ();
 
   if (!plan)
     return;
   plan->overwrite = overwrite;
-  g_clear_object (&self->recorder);
-  self->recorder = kiln_recorder_new (plan, true);
-  self->start_time = g_get_monotonic_time ();
-  self->timer = g_timeout_add (POLL_MS, follow, self);
-  g_application_hold (application);
-  g_signal_connect_swapped (self->recorder, "finished", G_CALLBACK (on_finished), self);
-  g_signal_connect (self->recorder, "finished", G_CALLBACK (release_application), application);
-  gtk_text_buffer_set_text (gtk_text_view_get_buffer (GTK_TEXT_VIEW (self->output)), "", 0);
-  set_state (self, STATE_RECORDING, NULL);
-  follow (self);
+  kiln_session_record (self->session, plan, overwrite ? NULL : self->base_path);
+  gtk_widget_destroy (self->dialog);
 }
 
 static void
@@ -181,115 +67,132 @@ start_or_ask (Dialog *self)
 }
 
 static void
-on_go (Dialog *self)
-{
-  if (self->state == STATE_EDITING)
-    start_or_ask (self);
-  else if (self->state == STATE_ENDED)
-    open_recording (self);
-  else
-    {
-      kiln_recorder_stop (self->recorder);
-      set_state (self, STATE_STOPPING, _ ("Finishing the recording…"));
-    }
-}
-
-static void
 on_destroy (Dialog *self)
 {
-  if (self->recorder)
-    {
-      g_signal_handlers_disconnect_by_data (self->recorder, self);
-      kiln_recorder_stop (self->recorder);
-    }
   g_signal_handlers_disconnect_by_data (self->dialog, self);
   g_signal_handlers_disconnect_by_data (self->form, self);
-  g_clear_handle_id (&self->timer, g_source_remove);
-  g_clear_object (&self->recorder);
+  g_free (self->base_path);
   g_free (self);
-}
-
-static GtkWidget *
-build_progress (Dialog *self)
-{
-  GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
-  GtkWidget *head = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL), false);
-
-  self->spinner = kiln_pack (head, gtk_spinner_new (), false);
-  self->status = kiln_pack (head, kiln_paragraph_new (NULL, NULL), true);
-  self->output =
-      kiln_styled (g_object_new (GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE,
-                                 "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin",
-                                 8, "right-margin", 8, "top-margin", 6, "bottom-margin", 6, NULL),
-                   "kiln-small");
-  kiln_set_accessible_name (self->output, _ ("Output of the program"));
-  g_object_set (kiln_pack (box, kiln_scrolled_new (self->output, GTK_POLICY_AUTOMATIC), true),
-                "shadow-type", GTK_SHADOW_IN, "min-content-height", OUTPUT_HEIGHT, NULL);
-  gtk_widget_hide (box);
-  return box;
 }
 
 static void
 build_buttons (Dialog *self)
 {
   GtkHeaderBar *header = GTK_HEADER_BAR (gtk_dialog_get_header_bar (GTK_DIALOG (self->dialog)));
+  GtkWidget *cancel = kiln_button_new (_ ("_Cancel"), NULL, NULL);
 
-  self->close = kiln_button_new (_ ("_Cancel"), NULL, NULL);
-  self->go = kiln_button_new (_ ("_Record"), NULL, "suggested-action");
+  self->record = kiln_button_new (_ ("_Record"), NULL, "suggested-action");
   gtk_header_bar_set_show_close_button (header, FALSE);
-  gtk_header_bar_pack_start (header, self->close);
-  gtk_header_bar_pack_end (header, self->go);
-  gtk_widget_set_can_default (self->go, TRUE);
-  gtk_widget_grab_default (self->go);
-  g_signal_connect_swapped (self->close, "clicked", G_CALLBACK (gtk_widget_destroy), self->dialog);
-  g_signal_connect_swapped (self->go, "clicked", G_CALLBACK (on_go), self);
+  gtk_header_bar_pack_start (header, cancel);
+  gtk_header_bar_pack_end (header, self->record);
+  gtk_widget_set_can_default (self->record, TRUE);
+  gtk_widget_grab_default (self->record);
+  g_signal_connect_swapped (cancel, "clicked", G_CALLBACK (gtk_widget_destroy), self->dialog);
+  g_signal_connect_swapped (self->record, "clicked", G_CALLBACK (start_or_ask), self);
 }
 
-/* Starts from the recording in the window. Returns: (transfer none). */
-static KilnRecordForm *
-add_form (GtkWidget *content, KilnSession *session, bool counts)
+/* @plan: (transfer full). */
+static void
+show (GtkWindow *parent,
+      KilnSession *session,
+      KilnRecordPlan *plan,
+      bool is_from_file,
+      const char *base_path)
+{
+  Dialog *self = g_new0 (Dialog, 1);
+  GtkWidget *content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 16, "kiln-dialog");
+
+  if (is_from_file && (plan->command || plan->pids->len > 0))
+    kiln_pack (content,
+               kiln_paragraph_new (
+                   _ ("The command comes from the open recording. Check it before you run it."),
+                   "kiln-warning"),
+               false);
+  self->session = session;
+  self->base_path = g_strdup (base_path);
+  self->form =
+      KILN_RECORD_FORM (kiln_pack (content, GTK_WIDGET (kiln_record_form_new (plan)), false));
+  self->dialog = kiln_dialog_new (parent, _ ("New Recording"), content);
+  build_buttons (self);
+  update_button (self);
+  g_signal_connect_swapped (self->form, "changed", G_CALLBACK (update_button), self);
+  g_signal_connect_swapped (self->dialog, "destroy", G_CALLBACK (on_destroy), self);
+  gtk_widget_set_size_request (content, WIDTH, -1);
+  gtk_widget_grab_focus (GTK_WIDGET (self->form));
+  gtk_widget_show (self->dialog);
+}
+
+/* Returns: (nullable): the path of the open recording, if it could have been made here. */
+static const char *
+get_local_path (KilnSession *session)
 {
   KilnDocument *document = kiln_session_get_document (session);
-  const KilnProfile *profile = document ? kiln_document_get_profile (document) : NULL;
-  bool is_local = profile && !profile->recording.unpacked_dir;
-  const char *const *program = is_local ? kiln_command_line_find_program (profile) : NULL;
-  uint32_t function = profile && counts ? kiln_document_get_selection (document) : KILN_NONE;
-  GFile *file = is_local ? kiln_loader_get_state (kiln_session_get_loader (session))->file : NULL;
-  g_autofree char *folder = file ? g_path_get_dirname (g_file_peek_path (file)) : NULL;
-  g_autofree char *command = program ? kiln_command_line_quote (program) : NULL;
-  g_autofree char *counted =
-      function != KILN_NONE ? kiln_name_shorten (profile->functions[function].name) : NULL;
+  GFile *file = document && !kiln_document_get_profile (document)->recording.unpacked_dir
+                    ? kiln_loader_get_state (kiln_session_get_loader (session))->file
+                    : NULL;
 
-  GtkWidget *form =
-      kiln_pack (content, GTK_WIDGET (kiln_record_form_new (command, folder, counted)), false);
+  return file ? g_file_peek_path (file) : NULL;
+}
 
-  if (command)
-    gtk_box_reorder_child (
-        GTK_BOX (form),
-        kiln_pack (form,
-                   kiln_paragraph_new (
-                       _ ("The command comes from the open recording. Check it before you run it."),
-                       "kiln-warning"),
-                   false),
-        0);
-  return KILN_RECORD_FORM (form);
+/* Returns: (transfer full): the settings of the open recording, as far as they are known. */
+static KilnRecordPlan *
+recall_plan (KilnSession *session)
+{
+  const char *path = get_local_path (session);
+  KilnRecordPlan *plan = kiln_session_get_plan (session)
+                             ? kiln_record_plan_copy (kiln_session_get_plan (session))
+                         : path ? kiln_record_plan_new_from_profile (
+                               kiln_document_get_profile (kiln_session_get_document (session)))
+                                : kiln_record_plan_new ();
+
+  if (!plan->folder || !g_file_test (plan->folder, G_FILE_TEST_IS_DIR))
+    {
+      g_free (plan->folder);
+      plan->folder = path ? g_path_get_dirname (path) : g_get_current_dir ();
+    }
+  g_free (plan->output);
+  plan->output = kiln_record_plan_suggest_output (plan);
+  plan->overwrite = FALSE;
+  return plan;
 }
 
 void
 kiln_record_dialog_show (GtkWindow *parent, KilnSession *session, bool counts)
 {
-  Dialog *self = g_new0 (Dialog, 1);
-  GtkWidget *content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 16, "kiln-dialog");
+  KilnRecorder *last = kiln_session_get_recorder (session);
+  bool has_failed = last && kiln_recorder_get_error (last);
+  KilnDocument *document = kiln_session_get_document (session);
+  uint32_t function = document && counts ? kiln_document_get_selection (document) : KILN_NONE;
 
-  self->session = session;
-  self->form = add_form (content, session, counts);
-  self->progress = kiln_pack (content, build_progress (self), true);
-  self->dialog = kiln_dialog_new (parent, _ ("New Recording"), content);
-  build_buttons (self);
-  update_buttons (self);
-  g_signal_connect_swapped (self->form, "changed", G_CALLBACK (update_buttons), self);
-  g_signal_connect_swapped (self->dialog, "destroy", G_CALLBACK (on_destroy), self);
-  gtk_widget_set_size_request (content, WIDTH, -1);
-  gtk_widget_grab_focus (GTK_WIDGET (self->form));
-  gtk_widget_show (self->dialog);
+  KilnRecordPlan *plan =
+      has_failed ? kiln_record_plan_copy (kiln_recorder_get_plan (last)) : recall_plan (session);
+  if (function != KILN_NONE)
+    {
+      g_autofree char *name =
+          kiln_name_shorten (kiln_document_get_profile (document)->functions[function].name);
+
+      g_strfreev (plan->counted);
+      plan->counted = g_strdupv ((char *[]){ name, NULL });
+    }
+  show (parent, session, plan, !has_failed && !kiln_session_get_plan (session), NULL);
+}
+
+void
+kiln_record_again (GtkWindow *parent, KilnSession *session, const char *remedy)
+{
+
+  KilnRecordPlan *plan = recall_plan (session);
+  bool is_remedy = remedy && kiln_record_plan_apply_remedy (plan, remedy);
+  g_autofree char *base_path = is_remedy ? NULL : g_strdup (get_local_path (session));
+
+  if (kiln_session_get_plan (session) && kiln_record_plan_check (plan, NULL))
+    kiln_session_record (session, plan, base_path);
+  else
+    show (parent, session, plan, !kiln_session_get_plan (session), base_path);
+}
+
+bool
+kiln_record_is_remedy (const char *fix)
+{
+  return fix && g_str_has_prefix (fix, "kiln-cli record ") && strstr (fix, " -- ");
 }

@@ -11,8 +11,9 @@
 #define KILN_TYPE_RECORD_FORM (kiln_record_form_get_type ())
 G_DECLARE_FINAL_TYPE (KilnRecordForm, kiln_record_form, KILN, RECORD_FORM, GtkBox)
 
-/* Each argument is what a field starts with, and (nullable). Returns: (transfer floating). */
-KilnRecordForm *kiln_record_form_new (const char *command, const char *folder, const char *counted);
+/* The fields start as in @plan: (transfer full), which has a folder and an output. Its other
+ * settings are kept. Returns: (transfer floating). */
+KilnRecordForm *kiln_record_form_new (KilnRecordPlan *plan);
 
 /* Returns: (transfer full) (nullable): NULL while the settings are incomplete or wrong. */
 KilnRecordPlan *kiln_record_form_get_plan (KilnRecordForm *self);
