@@ -13,7 +13,10 @@ static int
 find_format (const char *name)
 {
   static const char *const names[] = {
-    [KILN_PICTURE_SVG] = "svg", [KILN_PICTURE_PNG] = "png", [KILN_PICTURE_PDF] = "pdf"
+    [KILN_PICTURE_SVG] = "svg",
+    [KILN_PICTURE_PNG] = "png",
+    [KILN_PICTURE_PDF] = "pdf",
+    [KILN_PICTURE_HTML] = "html",
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (names); i++)

@@ -83,7 +83,12 @@ print_diff (
   if (kiln_cli_is_picture (cli->format_name))
     {
       g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, absolute, NULL);
-      return kiln_cli_draw (cli, tree, (KilnPicture){ 0 }, error);
+      g_autoptr (KilnReport) report =
+          g_str_equal (cli->format_name, "html")
+              ? kiln_report_new ((KilnReportOptions){ diff->after, diff, absolute })
+              : NULL;
+
+      return kiln_cli_draw (cli, tree, (KilnPicture){ .report = report }, error);
     }
   if (!kiln_cli_begin (cli, error))
     return false;
@@ -198,7 +203,7 @@ resolve_query (KilnQuery *query,
 bool
 kiln_command_diff (KilnCli *cli, GError **error)
 {
-  static const char *const formats[] = { "text", "json", "csv", "markdown",
+  static const char *const formats[] = { "text", "json", "csv", "markdown", "html",
                                          "svg",  "png",  "pdf", NULL };
   g_autofree char *function = NULL, *against = NULL;
   double fail_above = INFINITY;
@@ -207,7 +212,7 @@ kiln_command_diff (KilnCli *cli, GError **error)
     { "against", 0, 0, G_OPTION_ARG_FILENAME, &against,
       N_ ("The files before it are earlier runs, and those after it later ones"), N_ ("NEW…") },
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_ ("text, json, csv or markdown; svg, png or pdf for a flame graph"), N_ ("FORMAT") },
+      N_ ("text, json, csv, markdown or html; svg, png or pdf for a flame graph"), N_ ("FORMAT") },
     { "shares", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &absolute,
       N_ ("Compare shares instead of costs, for runs that did different amounts of work") },
     { "absolute", 0, 0, G_OPTION_ARG_NONE, &absolute,

@@ -11,14 +11,14 @@ static const struct
 } formats[] = {
   { "folded", ".folded", false }, { "svg", ".svg", false },    { "png", ".png", true },
   { "pdf", ".pdf", true },        { "pprof", ".pb.gz", true }, { "speedscope", ".json", false },
-  { "csv", ".csv", false },
+  { "csv", ".csv", false },       { "html", ".html", false },
 };
 
 /* Without --format, the name of the output decides. */
 static bool
 choose_format (KilnCli *cli, GError **error)
 {
-  const char *names = "folded, svg, png, pdf, pprof, speedscope, csv";
+  const char *names = "html, folded, svg, png, pdf, pprof, speedscope, csv";
 
   for (size_t i = 0; i < G_N_ELEMENTS (formats); i++)
     {
@@ -44,11 +44,11 @@ bool
 kiln_command_export (KilnCli *cli, GError **error)
 {
   g_autofree char *weight = NULL, *colors = NULL;
-  gboolean inverted = FALSE, icicle = FALSE;
+  gboolean inverted = FALSE, icicle = FALSE, with_source = FALSE, with_arguments = FALSE;
   int width = 0;
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_STRING, &cli->format_name,
-      N_ ("folded, svg, png, pdf, pprof, speedscope or csv"), N_ ("FORMAT") },
+      N_ ("html, folded, svg, png, pdf, pprof, speedscope or csv"), N_ ("FORMAT") },
     { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
       N_ ("Weigh folded and speedscope stacks by period (default) or samples"), N_ ("WHAT") },
     { "inverted", 0, 0, G_OPTION_ARG_NONE, &inverted,
@@ -58,6 +58,10 @@ kiln_command_export (KilnCli *cli, GError **error)
       N_ ("Colour boxes by kind of code (default) or by binary"), N_ ("WHAT") },
     { "width", 0, 0, G_OPTION_ARG_INT, &width, N_ ("Draw this many pixels wide (default: 1200)"),
       "N" },
+    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
+      N_ ("Put the hottest lines of source in the page") },
+    { "with-arguments", 0, 0, G_OPTION_ARG_NONE, &with_arguments,
+      N_ ("Put the program’s arguments in the page") },
     { NULL },
   };
 
@@ -71,13 +75,16 @@ kiln_command_export (KilnCli *cli, GError **error)
   if (colors && !g_str_equal (colors, "kind") && !g_str_equal (colors, "binary"))
     return kiln_cli_misused (error, _ ("--color-by is either kind or binary."));
 
+  bool is_page = g_str_equal (cli->format_name, "html");
   bool draws = kiln_cli_is_picture (cli->format_name),
        folds = g_str_equal (cli->format_name, "folded");
   kiln_cli_warn_ignored (weight && !folds && !g_str_equal (cli->format_name, "speedscope"),
                          "--weight");
-  kiln_cli_warn_ignored (inverted && !draws, "--inverted");
-  kiln_cli_warn_ignored (icicle && !draws, "--icicle");
-  kiln_cli_warn_ignored (width && !draws, "--width");
+  kiln_cli_warn_ignored (inverted && (!draws || is_page), "--inverted");
+  kiln_cli_warn_ignored (with_source && !is_page, "--with-source");
+  kiln_cli_warn_ignored (with_arguments && !is_page, "--with-arguments");
+  kiln_cli_warn_ignored (icicle && (!draws || is_page), "--icicle");
+  kiln_cli_warn_ignored (width && (!draws || is_page), "--width");
   kiln_cli_warn_ignored (colors && !draws, "--color-by");
   kiln_cli_warn_ignored (cli->query->grouping && !draws && !folds, "--group-by");
   kiln_cli_warn_ignored (cli->query->percent_limit > 0 && !draws && cli->format != KILN_FORMAT_CSV,
@@ -87,11 +94,21 @@ kiln_command_export (KilnCli *cli, GError **error)
   if (draws)
     {
       g_autoptr (KilnTree) tree =
-          (inverted ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (cli->analysis, NULL);
-      return kiln_cli_draw (
-          cli, tree,
-          (KilnPicture){ .width = MAX (width, 0), icicle, g_strcmp0 (colors, "binary") == 0 },
-          error);
+          (inverted && !is_page ? kiln_tree_new_bottom_up : kiln_tree_new_top_down) (cli->analysis,
+                                                                                     NULL);
+      g_autoptr (KilnCodebase) codebase =
+          with_source ? kiln_codebase_new (cli->profile, &cli->load_options.paths) : NULL;
+      g_autoptr (KilnReport) report =
+          is_page ? kiln_report_new (
+              (KilnReportOptions){ cli->analysis, .with_arguments = with_arguments, codebase })
+                  : NULL;
+
+      return kiln_cli_draw (cli, tree,
+                            (KilnPicture){ .width = MAX (width, 0),
+                                           icicle,
+                                           g_strcmp0 (colors, "binary") == 0,
+                                           .report = report },
+                            error);
     }
 
   if (!kiln_cli_open_output (cli, error))

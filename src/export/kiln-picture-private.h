@@ -10,3 +10,4 @@
 #define KILN_PAGE_BAND 32
 
 void kiln_picture_write_svg (const KilnFlameScene *scene, const char *title, FILE *stream);
+void kiln_picture_write_html (const KilnPicture *picture, const char *title, FILE *stream);

@@ -63,6 +63,13 @@ bool
 kiln_export_picture (const KilnPicture *picture, FILE *stream, GError **error)
 {
   g_autofree char *title = make_title (picture);
+
+  if (picture->format == KILN_PICTURE_HTML)
+    {
+      kiln_picture_write_html (picture, title, stream);
+      return true;
+    }
+
   int width = (int) CLAMP (picture->width ? picture->width : DEFAULT_WIDTH, 10 * KILN_PAGE_MARGIN,
                            MAX_IMAGE_SIDE);
   g_autoptr (KilnFlameLayout) layout =

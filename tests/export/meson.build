@@ -4,3 +4,14 @@ test('export',
   suite: 'export',
   timeout: 120,
 )
+
+test('page',
+  executable('test-page', 'test-page.c',
+    c_args: '-DKILN_CLI="@0@"'.format(kiln_cli.full_path()),
+    dependencies: test_support_dep,
+  ),
+  depends: [kiln_cli, kiln_pictures],
+  env: test_env,
+  suite: 'export',
+  timeout: 120,
+)

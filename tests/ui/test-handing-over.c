@@ -183,6 +183,7 @@ test_export (TestFixture *fixture, gconstpointer unused)
       fixture, "Folded",
       "^main;run;emit 50000000\nmain;run;hash&co 150000000\nmain;run;parse 200000000\n$");
   assert_export (fixture, "SVG", "<title>hash&amp;co\n");
+  assert_export (fixture, "Web Page", "<html.*hash&co");
   assert_export (fixture, "PNG", "^.PNG");
   assert_export (fixture, "PDF", "^%PDF");
   assert_export (fixture, "speedscope", "worker-1");
@@ -205,6 +206,7 @@ test_export (TestFixture *fixture, gconstpointer unused)
   assert_export (fixture, "Functions", "^(?!.*parse).*emit");
   activate (window, "win.compare-old");
   assert_export (fixture, "SVG", "perf.data.old → perf.data");
+  assert_export (fixture, "Web Page", "perf.data.old → perf.data.*processor time");
 
   /* Neither recording can be written over. */
   activate (window, "win.export");

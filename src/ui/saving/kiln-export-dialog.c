@@ -12,6 +12,8 @@ static const struct
   const char *remark;
   const char *heading;
 } choices[] = {
+  [KILN_EXPORT_HTML] = { N_ ("Web Page"), N_ ("One file to zoom and search, without Kiln"),
+                         N_ ("For a Colleague") },
   [KILN_EXPORT_SVG] = { "SVG", N_ ("With real text and tooltips"), N_ ("Flame Graph") },
   [KILN_EXPORT_PNG] = { "PNG", N_ ("For chats and bug reports") },
   [KILN_EXPORT_PDF] = { "PDF", N_ ("For print") },
@@ -32,6 +34,27 @@ on_toggled (GtkToggleButton *button, KilnExportTask *task)
   if (gtk_toggle_button_get_active (button))
     kiln_export_task_set_format (
         task, GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (button), "kiln-format")));
+}
+
+static void
+on_disclosing_toggled (GtkToggleButton *button, KilnExportTask *task)
+{
+  kiln_export_task_set_disclosing (task, gtk_toggle_button_get_active (button));
+}
+
+static void
+add_page_option (GtkWidget *box, GtkWidget *choice, KilnExportTask *task)
+{
+  GtkWidget *option =
+      kiln_pack (box,
+                 kiln_styled (gtk_check_button_new_with_label (
+                                  _ ("Include the program’s arguments and hottest source lines")),
+                              NULL),
+                 false);
+
+  gtk_widget_set_margin_start (option, 24);
+  g_object_bind_property (choice, "active", option, "sensitive", G_BINDING_SYNC_CREATE);
+  g_signal_connect (option, "toggled", G_CALLBACK (on_disclosing_toggled), task);
 }
 
 static GtkWidget *
@@ -97,6 +120,8 @@ kiln_export_dialog_show (GtkWindow *parent, KilnDocument *document, const KilnFl
       button = kiln_pack (box, new_choice (format, button), false);
       g_signal_connect (button, "toggled", G_CALLBACK (on_toggled), task);
       g_signal_connect (button, "key-press-event", G_CALLBACK (on_key_pressed), NULL);
+      if (format == KILN_EXPORT_HTML && !diff)
+        add_page_option (box, button, task);
       if (format == KILN_EXPORT_CALLERS || format == KILN_EXPORT_CALLEES)
         gtk_widget_set_sensitive (button, has_function);
       if (format == suggest_format (document))

@@ -9,6 +9,7 @@
 struct _KilnExportTask
 {
   KilnExportFormat format;
+  bool disclosing;
   KilnSnapshot snapshot;
   KilnPicture picture; /* it owns the flame */
 };
@@ -37,6 +38,12 @@ kiln_export_task_set_format (KilnExportTask *task, KilnExportFormat format)
   task->format = format;
 }
 
+void
+kiln_export_task_set_disclosing (KilnExportTask *task, bool disclosing)
+{
+  task->disclosing = disclosing;
+}
+
 static void
 clear (gpointer data)
 {
@@ -51,6 +58,7 @@ static const char *
 get_suffix (gpointer task)
 {
   static const char *const suffixes[] = {
+    [KILN_EXPORT_HTML] = ".html",
     [KILN_EXPORT_SVG] = ".svg",
     [KILN_EXPORT_PNG] = ".png",
     [KILN_EXPORT_PDF] = ".pdf",
@@ -69,13 +77,22 @@ get_suffix (gpointer task)
 static bool
 write_picture (const KilnExportTask *task, FILE *stream, GError **error)
 {
-  static const KilnPictureFormat formats[] = { [KILN_EXPORT_SVG] = KILN_PICTURE_SVG,
+  static const KilnPictureFormat formats[] = { [KILN_EXPORT_HTML] = KILN_PICTURE_HTML,
+                                               [KILN_EXPORT_SVG] = KILN_PICTURE_SVG,
                                                [KILN_EXPORT_PNG] = KILN_PICTURE_PNG,
                                                [KILN_EXPORT_PDF] = KILN_PICTURE_PDF };
   const KilnAnalysis *analysis = task->snapshot.analysis;
+  const KilnSnapshot *snapshot = &task->snapshot;
+  bool is_page = task->format == KILN_EXPORT_HTML;
   KilnPicture picture = task->picture;
-  g_autoptr (KilnTree) tree =
-      picture.flame ? NULL : kiln_snapshot_get_tree (&task->snapshot, false, true, NULL);
+  g_autoptr (KilnReport) report =
+      is_page ? kiln_report_new (
+          (KilnReportOptions){ analysis, snapshot->diff, snapshot->absolute, task->disclosing,
+                               task->disclosing ? snapshot->codebase : NULL })
+              : NULL;
+  g_autoptr (KilnTree) tree = picture.flame && !is_page
+                                  ? NULL
+                                  : kiln_snapshot_get_tree (&task->snapshot, false, true, NULL);
   g_autoptr (KilnFlame) whole =
       tree ? kiln_flame_new (tree, KILN_HEAVIEST_FIRST, analysis->query->percent_limit) : NULL;
   g_autoptr (KilnSearch) search = kiln_snapshot_get_search (&task->snapshot, NULL);
@@ -84,6 +101,7 @@ write_picture (const KilnExportTask *task, FILE *stream, GError **error)
   picture.flame = whole ? whole : picture.flame;
   picture.event = analysis->measure->name;
   picture.search = search;
+  picture.report = report;
   return kiln_export_picture (&picture, stream, error);
 }
 

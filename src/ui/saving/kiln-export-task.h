@@ -7,6 +7,7 @@
 
 typedef enum
 {
+  KILN_EXPORT_HTML,
   KILN_EXPORT_SVG,
   KILN_EXPORT_PNG,
   KILN_EXPORT_PDF,
@@ -26,4 +27,6 @@ extern const KilnSaveFuncs kiln_export_funcs;
 /* @document must have its analysis. Without a flame in @scene, pictures are of the whole top-down
  * graph. Returns: (transfer full): a task for kiln_export_funcs. */
 KilnExportTask *kiln_export_task_new (KilnDocument *document, const KilnFlameScene *scene);
+/* Has the page hold the program's arguments and its hottest lines of source. */
+void kiln_export_task_set_disclosing (KilnExportTask *task, bool disclosing);
 void kiln_export_task_set_format (KilnExportTask *task, KilnExportFormat format);
