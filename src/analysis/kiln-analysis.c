@@ -1,3 +1,4 @@
+#include "analysis/kiln-fields.h"
 #include "analysis/kiln-tree-private.h"
 
 static const KilnEvent no_event = { .name = "" };
@@ -74,6 +75,20 @@ kiln_tree_sum_functions (const KilnTree *tree, const uint32_t *rows, uint32_t n_
   return costs;
 }
 
+static KilnCost
+sum_field (const KilnProfile *profile, const KilnMeasure *measure, char *field)
+{
+  g_auto (KilnFilter) filter;
+  KilnCost total = { 0 };
+  uint64_t period;
+
+  kiln_filter_init (&filter, profile, &(KilnQuery){ .cost_field = field }, measure);
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    if (kiln_filter_weigh (&filter, &profile->samples[i], &period))
+      kiln_cost_add (&total, (KilnCost){ kiln_profile_get_count (profile, i), period });
+  return total;
+}
+
 /* @like has the profile, measures and shapes, and perhaps the costs. */
 static KilnAnalysis *
 analyse (const KilnAnalysis *like,
@@ -88,7 +103,9 @@ analyse (const KilnAnalysis *like,
   analysis->measures = g_ptr_array_ref ((GPtrArray *) like->measures);
   analysis->shapes = kiln_shape_cache_ref (like->shapes);
   analysis->measure = measure;
-  analysis->unit = measure->event->unit;
+  analysis->unit = query->cost_field ? KILN_UNIT_EVENTS : measure->event->unit;
+  analysis->unfiltered =
+      query->cost_field ? sum_field (like->profile, measure, query->cost_field) : measure->total;
   kiln_filter_init (&analysis->filter, like->profile, query, measure);
   if (measure == like->measure && kiln_query_counts_alike (query, like->query))
     {
@@ -120,7 +137,9 @@ kiln_analysis_derive (const KilnAnalysis *analysis,
                       const KilnQuery *query,
                       const KilnCancel *cancel)
 {
-  const KilnMeasure *measure = kiln_measures_find (analysis->measures, query->event);
+  const KilnMeasure *measure =
+      query->event ? kiln_measures_find (analysis->measures, query->event)
+                   : kiln_fields_choose_measure (query, analysis->profile, analysis->measures);
 
   if (!measure)
     measure = kiln_measures_find (analysis->measures, NULL);

@@ -22,7 +22,8 @@ typedef struct
   const GPtrArray *measures;  /* KilnMeasure: all of the profile */
   const KilnMeasure *measure; /* the default one if the query's is unknown; never NULL */
   KilnUnit unit;
-  KilnCost total; /* of the selected samples; shares are of this, not of measure->total */
+  KilnCost total;      /* of the selected samples; shares are of this */
+  KilnCost unfiltered; /* measure->total, or the like if a field is the cost */
   KilnFilter filter;
 
   const KilnTree *tree;              /* top-down and transformed, without groups */

@@ -1,5 +1,7 @@
 #include "analysis/kiln-filter.h"
 
+#include "analysis/kiln-field-condition.h"
+#include "analysis/kiln-fields.h"
 #include "analysis/kiln-names.h"
 
 static bool
@@ -68,6 +70,39 @@ find_time (const KilnProfile *profile, uint64_t time)
   return low;
 }
 
+bool
+kiln_filter_weigh_fields (const KilnFilter *filter, uint32_t sample, uint64_t *period)
+{
+  const KilnProfile *profile = filter->profile;
+
+  if (!filter->cost_places || (filter->samples && !filter->samples[sample]))
+    return filter->samples[sample];
+
+  uint16_t event = profile->samples[sample].event;
+  uint32_t place = filter->cost_places[event];
+  const uint64_t *values = kiln_profile_get_field_values (profile, sample);
+  if (place == KILN_NONE || !values
+      || !kiln_field_can_weigh (&profile->fields[profile->events[event].fields.first + place]))
+    return false;
+  /* A negative value, such as an error, is no amount. And no sum may wrap around. */
+  *period = values[place] > INT64_MAX ? 0 : MIN (values[place], UINT64_MAX / profile->n_samples);
+  return true;
+}
+
+static void
+init_fields (KilnFilter *filter, const KilnQuery *query)
+{
+  g_autoptr (KilnCondition) condition =
+      query->where ? kiln_condition_new (query->where, NULL) : NULL;
+
+  if (condition)
+    filter->samples = kiln_condition_select (condition, filter->profile, filter->events);
+  else if (query->where)
+    filter->first_sample = filter->end_sample = 0;
+  if (query->cost_field)
+    filter->cost_places = kiln_fields_find (filter->profile, query->cost_field);
+}
+
 void
 kiln_filter_init (KilnFilter *filter,
                   const KilnProfile *profile,
@@ -82,7 +117,7 @@ kiln_filter_init (KilnFilter *filter,
   if (kiln_query_get_time_range (query, profile, &filter->start, &filter->end))
     {
       /* A wait that began before the range may reach into it. */
-      filter->clips = measure->event->kind == KILN_EVENT_WAIT;
+      filter->clips = kiln_event_has_length (measure->event) && !query->cost_field;
       filter->first_sample = filter->clips ? 0 : find_time (profile, filter->start);
       filter->end_sample = find_time (profile, filter->end + 1);
     }
@@ -108,6 +143,7 @@ kiln_filter_init (KilnFilter *filter,
     }
   if (has_names (query->dsos) || has_names (query->symbols))
     filter->addresses = select_addresses (profile, query);
+  init_fields (filter, query);
 }
 
 void
@@ -118,5 +154,7 @@ kiln_filter_clear (KilnFilter *filter)
   g_free (filter->comms);
   g_free (filter->cpus);
   g_free (filter->addresses);
+  g_free (filter->samples);
+  g_free (filter->cost_places);
   *filter = (KilnFilter){ 0 };
 }

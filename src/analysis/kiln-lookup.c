@@ -1,6 +1,7 @@
 /* Finds the events, functions and binaries that names stand for. */
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-fields.h"
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-measure.h"
 #include "analysis/kiln-names.h"
@@ -359,11 +360,14 @@ resolve_event (KilnQuery *query, const KilnProfile *profile, GError **error)
   for (uint32_t i = 0; i < measures->len; i++)
     g_ptr_array_add (choices, ((KilnMeasure *) measures->pdata[i])->name);
   fail (error, KILN_QUERY_ERROR_NO_MATCH,
-        g_strdup_printf (g_str_equal (query->event, "off-cpu")
-                             ? _ ("“%s” needs a recording made with --switch-events and -e "
-                                  "sched:sched_switch, or with --off-cpu. This one has:")
-                             : _ ("The recording has no samples of “%s”. It has:"),
-                         query->event),
+        g_strdup_printf (
+            g_str_equal (query->event, "off-cpu") || g_str_equal (query->event, "elapsed")
+                ? profile->recording.has_switches
+                      ? _ ("No thread waited, so there is no “%s”. The recording has:")
+                      : _ ("“%s” needs a recording with context switches, as from “kiln-cli "
+                           "record” or “perf record --switch-events”. This one has:")
+                : _ ("The recording has no samples of “%s”. It has:"),
+            query->event),
         choices);
   return false;
 }
@@ -371,7 +375,8 @@ resolve_event (KilnQuery *query, const KilnProfile *profile, GError **error)
 bool
 kiln_query_resolve (KilnQuery *query, const KilnProfile *profile, GError **error)
 {
-  if (query->event && !resolve_event (query, profile, error))
+  if ((query->event && !resolve_event (query, profile, error))
+      || !kiln_fields_check_query (query, profile, error))
     return false;
   for (uint32_t i = 0; i < query->transforms->len; i++)
     {

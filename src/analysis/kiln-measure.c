@@ -2,7 +2,12 @@
 
 #include <linux/perf_event.h>
 
+#include <math.h>
+
 #define MODIFIER_LETTERS "ukhGHIpPSDeWbRX"
+#define GREAT_DIFFERENCE 0.15
+/* A gap of up to this many sampling intervals is jitter, not a pause. */
+#define JITTER_INTERVALS 3
 
 void
 kiln_event_name_parse (const char *name, KilnEventName *parts)
@@ -148,13 +153,24 @@ kiln_measures_list (const KilnProfile *profile)
   g_autoptr (GPtrArray) sums = g_ptr_array_new ();
 
   for (uint32_t i = 0; i < profile->n_events; i++)
-    if (profile->events[i].n_samples > 0)
-      {
-        KilnMeasure *measure = measure_new (profile->events[i].name, &profile->events[i]);
-        measure_add (measure, profile, i);
+    {
+      const KilnEvent *event = &profile->events[i];
+      /* Each system call may have an event of its own. */
+      KilnMeasure *spans =
+          event->kind == KILN_EVENT_SPAN ? g_hash_table_lookup (sums_by_name, event->name) : NULL;
+
+      if (event->n_samples == 0)
+        continue;
+
+      KilnMeasure *measure = spans ? spans : measure_new (event->name, event);
+      measure_add (measure, profile, i);
+      if (!spans)
         append_unique (measures, uses, measure);
+      if (event->kind == KILN_EVENT_SPAN)
+        g_hash_table_insert (sums_by_name, (gpointer) event->name, measure);
+      else
         add_to_hybrid_sum (sums, sums_by_name, profile, i);
-      }
+    }
   for (uint32_t i = 0; i < sums->len; i++)
     if (((KilnMeasure *) sums->pdata[i])->events->len > 1)
       append_unique (measures, uses, sums->pdata[i]);
@@ -187,4 +203,48 @@ kiln_measures_find (const GPtrArray *measures, const char *name)
         found = measure;
     }
   return found;
+}
+
+const KilnMeasure *
+kiln_measures_find_opening (const GPtrArray *measures, const KilnProfile *profile)
+{
+  const KilnMeasure *usual = kiln_measures_find (measures, NULL);
+  const KilnMeasure *elapsed = kiln_measures_find (measures, "elapsed");
+
+  if (!elapsed || profile->recording.is_system_wide)
+    return usual;
+
+  /* Who recorded cache misses or a tracepoint first wants to see those. */
+  const KilnEvent *event = usual->event;
+  return event->derived || kiln_event_samples_switches (event)
+                 || (kiln_event_samples_running (event)
+                     && profile->recording.elapsed_difference >= GREAT_DIFFERENCE)
+             ? elapsed
+             : usual;
+}
+
+double
+kiln_profile_get_coverage (const KilnProfile *profile)
+{
+  uint64_t length = profile->recording.last_time - profile->recording.first_time;
+  uint64_t covered = 0, reached = profile->recording.first_time;
+  bool is_known = false;
+
+  for (uint32_t i = 0; i < profile->n_samples && profile->samples[i].time != KILN_NO_TIME; i++)
+    {
+      const KilnSample *sample = &profile->samples[i];
+      const KilnEvent *event = &profile->events[sample->event];
+      uint64_t interval = event->unit == KILN_UNIT_NANOSECONDS ? sample->period
+                          : event->frequency ? UINT64_C (1000000000) / event->frequency
+                                             : 0;
+      uint64_t gap = sample->time - reached;
+
+      if (!kiln_event_samples_running (event) || interval == 0
+          || profile->threads[sample->thread].tid == 0)
+        continue;
+      covered += gap / JITTER_INTERVALS <= interval ? gap : interval;
+      reached = sample->time;
+      is_known = true;
+    }
+  return is_known && length > 0 ? (double) covered / (double) length : NAN;
 }

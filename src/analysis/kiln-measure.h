@@ -20,6 +20,15 @@ GPtrArray *kiln_measures_list (const KilnProfile *profile);
  * Returns: (transfer none) (nullable): the one of @measures that it stands for. */
 const KilnMeasure *kiln_measures_find (const GPtrArray *measures, const char *name);
 
+/* Returns: (transfer none) (nullable): the one to show first: elapsed time if that differs much
+ * from processor time, else the default. */
+const KilnMeasure *kiln_measures_find_opening (const GPtrArray *measures,
+                                               const KilnProfile *profile);
+
+/* Returns: the share of the recording's length, from 0 to 1, in which some thread was sampled
+ * running; NAN without samples of a clock or of cycles. It needs no switches. */
+double kiln_profile_get_coverage (const KilnProfile *profile);
+
 /* The parts of a name such as "cycles:Pu" or "cpu_core/cycles/Pu". None is NULL. */
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* The query as command-line options, spelled as perf spells them. */
 #include <glib/gi18n-lib.h>
 
-#include "analysis/kiln-query.h"
+#include "analysis/kiln-field-condition.h"
 
 static gboolean
 refuse (GError **error, const char *option, const char *value, const char *example)
@@ -130,21 +130,50 @@ add_transform (const char *option, const char *value, gpointer data, GError **er
   return TRUE;
 }
 
+/* Returns: whether @value is "field:NAME". *@name is then NAME, else NULL. */
+static bool
+take_field (const char *value, char **name)
+{
+  bool is_field = g_str_has_prefix (value, "field:") && value[strlen ("field:")];
+
+  g_free (*name);
+  *name = is_field ? g_strdup (value + strlen ("field:")) : NULL;
+  return is_field;
+}
+
+static gboolean
+set_cost (const char *option, const char *value, gpointer data, GError **error)
+{
+  return take_field (value, &((KilnQuery *) data)->cost_field) || g_str_equal (value, "period")
+         || refuse (error, option, value, "field:count");
+}
+
+static gboolean
+add_condition (const char *option, const char *value, gpointer data, GError **error)
+{
+  KilnQuery *query = data;
+  g_autoptr (KilnCondition) condition = kiln_condition_new (value, error);
+  g_autofree char *before = query->where;
+
+  query->where = before ? g_strdup_printf ("(%s) && (%s)", before, value) : g_strdup (value);
+  return condition != NULL;
+}
+
 static gboolean
 set_grouping (const char *option, const char *value, gpointer data, GError **error)
 {
   static const char *const names[] = {
     [KILN_GROUP_NONE] = "none",     [KILN_GROUP_BINARY] = "binary",   [KILN_GROUP_FILE] = "file",
-    [KILN_GROUP_THREAD] = "thread", [KILN_GROUP_PROCESS] = "process",
+    [KILN_GROUP_THREAD] = "thread", [KILN_GROUP_PROCESS] = "process", [KILN_GROUP_WAIT] = "wait",
   };
+  KilnQuery *query = data;
+  bool is_field = take_field (value, &query->group_field);
 
-  for (size_t grouping = 0; grouping < G_N_ELEMENTS (names); grouping++)
-    if (g_str_equal (value, names[grouping]))
-      {
-        ((KilnQuery *) data)->grouping = grouping;
-        return TRUE;
-      }
-  return refuse (error, option, value, "binary, file, thread, process");
+  query->grouping = 0;
+  while (query->grouping < KILN_GROUP_FIELD && !g_str_equal (value, names[query->grouping]))
+    query->grouping++;
+  return is_field || query->grouping < KILN_GROUP_FIELD
+         || refuse (error, option, value, "binary, file, thread, process, wait, field:count");
 }
 
 static gboolean
@@ -182,7 +211,10 @@ kiln_query_get_option_group (KilnQuery *query)
   }
   const GOptionEntry entries[] = {
     { "event", 'e', 0, G_OPTION_ARG_STRING, &query->event,
-      N_ ("Count this event; “off-cpu” is time spent waiting"), N_ ("NAME") },
+      N_ ("Count this event; “elapsed” is all of the time, and “off-cpu” the waits"), N_ ("NAME") },
+    VALUE ("cost", set_cost, N_ ("Weigh each sample by one of its fields"), N_ ("field:NAME")),
+    VALUE ("where", add_condition, N_ ("Only samples whose fields meet this, as in “count > 100”"),
+           N_ ("EXPRESSION")),
     SWITCH ("no-inline", 0, set_switch, N_ ("Charge inlined code to the function that holds it")),
     SWITCH ("inline", G_OPTION_FLAG_HIDDEN, set_switch, NULL),
     SWITCH ("no-children", 0, set_switch, N_ ("Show self cost only")),
@@ -208,8 +240,8 @@ kiln_query_get_option_group (KilnQuery *query)
            N_ ("BINARY")),
     SWITCH ("own-code", 0, add_transform,
             N_ ("Charge library and kernel code to your code that called it")),
-    VALUE ("group-by", set_grouping, N_ ("Split trees by binary, file, thread or process"),
-           N_ ("WHAT")),
+    VALUE ("group-by", set_grouping,
+           N_ ("Split trees by binary, file, thread, process, wait or field:NAME"), N_ ("WHAT")),
     { NULL },
   };
 #undef VALUE

@@ -42,6 +42,9 @@ kiln_query_copy (const KilnQuery *query)
 
   *copy = *query;
   copy->event = g_strdup (query->event);
+  copy->group_field = g_strdup (query->group_field);
+  copy->cost_field = g_strdup (query->cost_field);
+  copy->where = g_strdup (query->where);
   copy->pids = query->pids ? g_array_copy (query->pids) : NULL;
   copy->tids = query->tids ? g_array_copy (query->tids) : NULL;
   copy->cpus = query->cpus ? g_array_copy (query->cpus) : NULL;
@@ -61,6 +64,9 @@ void
 kiln_query_free (KilnQuery *query)
 {
   g_free (query->event);
+  g_free (query->group_field);
+  g_free (query->cost_field);
+  g_free (query->where);
   g_clear_pointer (&query->pids, g_array_unref);
   g_clear_pointer (&query->tids, g_array_unref);
   g_clear_pointer (&query->cpus, g_array_unref);
@@ -117,7 +123,8 @@ kiln_query_counts_alike (const KilnQuery *a, const KilnQuery *b)
              || (a->time.start == b->time.start && a->time.end == b->time.end))
          && numbers_equal (a->pids, b->pids) && numbers_equal (a->tids, b->tids)
          && numbers_equal (a->cpus, b->cpus) && names_equal (a->comms, b->comms)
-         && names_equal (a->dsos, b->dsos) && names_equal (a->symbols, b->symbols);
+         && names_equal (a->dsos, b->dsos) && names_equal (a->symbols, b->symbols)
+         && g_strcmp0 (a->cost_field, b->cost_field) == 0 && g_strcmp0 (a->where, b->where) == 0;
 }
 
 bool
@@ -125,7 +132,7 @@ kiln_query_equal (const KilnQuery *a, const KilnQuery *b)
 {
   return g_strcmp0 (a->event, b->event) == 0 && kiln_query_counts_alike (a, b)
          && a->no_children == b->no_children && a->percent_limit == b->percent_limit
-         && a->grouping == b->grouping;
+         && a->grouping == b->grouping && g_strcmp0 (a->group_field, b->group_field) == 0;
 }
 
 /* @ids: (nullable): those of processes if @pids, else of threads. */

@@ -59,6 +59,8 @@ typedef enum
   KILN_GROUP_FILE,
   KILN_GROUP_THREAD,
   KILN_GROUP_PROCESS,
+  KILN_GROUP_WAIT,  /* its kind, or running */
+  KILN_GROUP_FIELD, /* the value of KilnQuery.group_field */
 } KilnGrouping;
 
 typedef struct
@@ -76,6 +78,9 @@ typedef struct
   bool no_children; /* inclusive cost is not shown */
   double percent_limit;
   KilnGrouping grouping;
+  char *group_field; /* these three are nullable */
+  char *cost_field;  /* weighs a sample in place of its period */
+  char *where;       /* see kiln-field-condition.h */
 } KilnQuery;
 
 KilnQuery *kiln_query_new (void);

@@ -66,7 +66,9 @@ ensure (KilnShapeCache *cache, const KilnQuery *query, const KilnCancel *cancel)
       const Entry *entry = &g_array_index (cache->reshaped, Entry, i);
 
       if (kiln_query_reshapes_alike (entry->query, query)
-          && entry->query->grouping == query->grouping)
+          && entry->query->grouping == query->grouping
+          && (query->grouping != KILN_GROUP_FIELD
+              || g_strcmp0 (entry->query->group_field, query->group_field) == 0))
         return entry->shape;
     }
 
@@ -78,7 +80,7 @@ ensure (KilnShapeCache *cache, const KilnQuery *query, const KilnCancel *cancel)
   const KilnShape *from = ensure (cache, before, cancel);
   KilnShape *shape = NULL;
   if (from && query->grouping != KILN_GROUP_NONE)
-    shape = kiln_shape_new_grouped (from, query->grouping, cancel);
+    shape = kiln_shape_new_grouped (from, query, cancel);
   else if (from)
     shape = kiln_shape_new_transformed (
         from, &g_array_index (transforms, KilnTransform, transforms->len - 1), cancel);

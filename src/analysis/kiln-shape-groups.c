@@ -1,6 +1,7 @@
-/* Puts a level of binaries, source files, threads or processes under the functions of a shape. */
+/* Puts a level of groups, such as binaries or threads, under the functions of a shape. */
 #include <glib/gi18n-lib.h>
 
+#include "analysis/kiln-fields.h"
 #include "analysis/kiln-format.h"
 #include "analysis/kiln-shape-private.h"
 
@@ -45,6 +46,49 @@ group_functions (const KilnProfile *profile, bool by_binary, GHashTable *names)
   return keys;
 }
 
+/* Returns: (transfer full): per sample, the key of the group for its kind of wait. */
+static uint32_t *
+group_waits (const KilnProfile *profile, GHashTable *names)
+{
+  uint32_t *keys = kiln_rows_new (uint32_t, profile->n_samples);
+
+  for (KilnWaitKind kind = 0; kind <= KILN_WAIT_NONE; kind++)
+    g_hash_table_insert (names, GUINT_TO_POINTER (kiln_key (KILN_KEY_GROUP, kind)),
+                         g_strdup (kiln_wait_kind_get_name (kind)));
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    keys[i] =
+        kiln_key (KILN_KEY_GROUP, kiln_profile_get_wait_kind (profile, profile->samples[i].stack));
+  return keys;
+}
+
+/* Returns: (transfer full): per sample, the key of the group for its value of the field @name. */
+static uint32_t *
+group_values (const KilnProfile *profile, const char *name, GHashTable *names)
+{
+  g_autofree uint32_t *places = kiln_fields_find (profile, name);
+  uint32_t *keys = kiln_rows_new (uint32_t, profile->n_samples);
+  g_auto (KilnIdMap) groups = { 0 };
+
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    {
+      const uint64_t *values = kiln_profile_get_field_values (profile, i);
+      uint32_t event = profile->samples[i].event, next = kiln_key (KILN_KEY_GROUP, groups.used);
+      const KilnField *field =
+          values && places[event] != KILN_NONE
+              ? &profile->fields[profile->events[event].fields.first + places[event]]
+              : NULL;
+      uint64_t value = field ? values[places[event]] : 0;
+
+      keys[i] = kiln_id_map_intern (&groups, value, field ? field->type : KILN_NONE, next);
+      if (keys[i] != next)
+        continue;
+
+      g_autofree char *text = field ? kiln_field_format (profile, field, value) : g_strdup ("?");
+      g_hash_table_insert (names, GUINT_TO_POINTER (next), g_strdup_printf ("%s=%s", name, text));
+    }
+  return keys;
+}
+
 /* Returns: the node of @draft that stands for @node of @from in @group. @copies remembers those
  * that were made, and @path is room for a stack. */
 static uint32_t
@@ -72,14 +116,18 @@ copy_stack (const KilnShape *from,
 }
 
 KilnShape *
-kiln_shape_new_grouped (const KilnShape *from, KilnGrouping grouping, const KilnCancel *cancel)
+kiln_shape_new_grouped (const KilnShape *from, const KilnQuery *query, const KilnCancel *cancel)
 {
+  KilnGrouping grouping = query->grouping;
   const KilnProfile *profile = from->profile;
   bool by_thread = grouping == KILN_GROUP_THREAD || grouping == KILN_GROUP_PROCESS;
   g_autoptr (GHashTable) names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autofree uint32_t *groups =
-      by_thread ? group_threads (profile, grouping == KILN_GROUP_PROCESS, names)
-                : group_functions (profile, grouping == KILN_GROUP_BINARY, names);
+      grouping == KILN_GROUP_FIELD
+          ? group_values (profile, query->group_field ? query->group_field : "", names)
+      : grouping == KILN_GROUP_WAIT ? group_waits (profile, names)
+      : by_thread                   ? group_threads (profile, grouping == KILN_GROUP_PROCESS, names)
+                  : group_functions (profile, grouping == KILN_GROUP_BINARY, names);
   g_autofree uint32_t *path = kiln_rows_new (uint32_t, from->n_nodes);
   g_autofree uint32_t *ends = kiln_ids_new (profile->n_samples);
   g_auto (KilnIdMap) copies = { 0 };
@@ -94,8 +142,9 @@ kiln_shape_new_grouped (const KilnShape *from, KilnGrouping grouping, const Kiln
         continue;
 
       uint32_t node = from->slot_nodes[from->sample_slots[i]];
-      uint32_t member =
-          by_thread ? profile->samples[i].thread : kiln_key_index (from->nodes[node].key);
+      uint32_t member = grouping >= KILN_GROUP_WAIT ? i
+                        : by_thread                 ? profile->samples[i].thread
+                                                    : kiln_key_index (from->nodes[node].key);
       ends[i] = copy_stack (from, node, groups[member], &draft, &copies, path);
     }
 

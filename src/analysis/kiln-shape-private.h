@@ -92,7 +92,7 @@ KilnShape *kiln_shape_new_transformed (const KilnShape *from,
                                        const KilnTransform *transform,
                                        const KilnCancel *cancel);
 KilnShape *
-kiln_shape_new_grouped (const KilnShape *from, KilnGrouping grouping, const KilnCancel *cancel);
+kiln_shape_new_grouped (const KilnShape *from, const KilnQuery *query, const KilnCancel *cancel);
 
 /* The shapes that were last made of one profile. Safe from any thread. */
 typedef struct _KilnShapeCache KilnShapeCache;

@@ -91,30 +91,33 @@ kiln_cli_print_totals (KilnCli *cli)
 {
   const KilnAnalysis *analysis = cli->analysis;
   const KilnMeasure *measure = analysis->measure;
+  const char *field = analysis->query->cost_field;
+  g_autofree char *name =
+      field ? g_strdup_printf ("%s, %s", measure->name, field) : g_strdup (measure->name);
   g_autofree char *cost = kiln_format_cost (analysis->total, analysis->unit);
   g_autofree char *samples = kiln_format_count (analysis->total.samples);
-  g_autofree char *share = kiln_format_share (analysis->total, measure->total);
+  g_autofree char *share = kiln_format_share (analysis->total, analysis->unfiltered);
 
   if (cli->format == KILN_FORMAT_JSON)
     {
       kiln_json_text (&cli->json, "event", measure->name);
       kiln_json_count (&cli->json, "total_samples", analysis->total.samples);
       kiln_json_count (&cli->json, "total_period", analysis->total.period);
-      kiln_json_count (&cli->json, "unfiltered_samples", measure->total.samples);
-      kiln_json_count (&cli->json, "unfiltered_period", measure->total.period);
+      kiln_json_count (&cli->json, "unfiltered_samples", analysis->unfiltered.samples);
+      kiln_json_count (&cli->json, "unfiltered_period", analysis->unfiltered.period);
     }
-  if (measure->total.samples == 0)
+  if (analysis->unfiltered.samples == 0)
     kiln_cli_print (cli, _ ("The recording has no samples."));
-  else if (kiln_cost_compare (analysis->total, measure->total) == 0)
+  else if (kiln_cost_compare (analysis->total, analysis->unfiltered) == 0)
     kiln_cli_print (
         cli, ngettext ("%s: %s in %s sample", "%s: %s in %s samples", analysis->total.samples),
-        measure->name, cost, samples);
+        name, cost, samples);
   else
     kiln_cli_print (cli,
                     ngettext ("%s: %s in %s selected sample, %s of the recording",
                               "%s: %s in %s selected samples, %s of the recording",
                               analysis->total.samples),
-                    measure->name, cost, samples, share);
+                    name, cost, samples, share);
   kiln_cli_print_gap (cli);
 }
 

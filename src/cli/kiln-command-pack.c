@@ -15,6 +15,11 @@ list_contents (const KilnPack *pack, KilnPackFlags flags)
   g_auto (GStrv) words = kiln_pack_get_command_line (pack->profile, flags);
   g_autofree char *command = words ? kiln_command_line_quote ((const char *const *) words) : NULL;
 
+  if (pack->profile->n_fields > 0)
+    fprintf (stderr, "%s\n",
+             flags & KILN_PACK_WITH_FIELDS
+                 ? _ ("The fields of the samples are included.")
+                 : _ ("The fields of the samples are left out; --with-fields includes them."));
   if (command)
     fprintf (stderr, "%s: %s\n", _ ("Command line"), command);
   fprintf (stderr,
@@ -37,12 +42,14 @@ list_contents (const KilnPack *pack, KilnPackFlags flags)
 bool
 kiln_command_pack (KilnCli *cli, GError **error)
 {
-  gboolean with_source = FALSE, with_arguments = FALSE;
+  gboolean with_source = FALSE, with_arguments = FALSE, with_fields = FALSE;
   const GOptionEntry entries[] = {
     { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
       N_ ("Include the source files of the sampled functions") },
     { "with-arguments", 0, 0, G_OPTION_ARG_NONE, &with_arguments,
       N_ ("Include the arguments of the recorded program") },
+    { "with-fields", 0, 0, G_OPTION_ARG_NONE, &with_fields,
+      N_ ("Include the fields of samples, which can hold file names and data") },
     { NULL },
   };
 
@@ -66,8 +73,9 @@ kiln_command_pack (KilnCli *cli, GError **error)
 
   g_autoptr (KilnPack) pack =
       kiln_pack_new (cli->profile, cli->query, &cli->load_options.paths, error);
-  KilnPackFlags flags =
-      (with_source ? KILN_PACK_WITH_SOURCE : 0) | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0);
+  KilnPackFlags flags = (with_source ? KILN_PACK_WITH_SOURCE : 0)
+                        | (with_arguments ? KILN_PACK_WITH_ARGUMENTS : 0)
+                        | (with_fields ? KILN_PACK_WITH_FIELDS : 0);
   if (!pack)
     return false;
   cli->output = kiln_output_open_as (cli->output_path, KILN_OUTPUT_PACK,

@@ -27,9 +27,6 @@ typedef enum
 {
   KILN_ENTRY_SAMPLE,
   KILN_ENTRY_DEFERRED_CHAIN,
-  KILN_ENTRY_SWITCH_OUT,
-  KILN_ENTRY_SWITCH_IN,
-  KILN_ENTRY_EXIT,
 } KilnEntryKind;
 
 typedef struct
@@ -40,6 +37,7 @@ typedef struct
   uint64_t jit_time; /* as for kiln_jit_dump_find() */
   uint32_t thread;
   uint32_t comm;
+  uint32_t fields; /* where its values start in the profile's field_values, or KILN_NONE */
   uint16_t event;
   uint8_t kind; /* KilnEntryKind */
   uint8_t role; /* KilnEventRole */

@@ -1,7 +1,7 @@
 #include "ingest/kiln-events.h"
 
-#define WAIT_EVENT_NAME "off-cpu"
-#define PACK_MAX_STACK 7000
+#include <pd-writer.h>
+
 #define NANOSECONDS_PER_SECOND 1000000000
 #define FIRST_MADE_UP_TIME UINT64_C (0xffffffff00000000)
 
@@ -15,7 +15,6 @@ enum
 enum
 {
   SOFTWARE_TASK_CLOCK = 1,
-  SOFTWARE_SWITCHES = 3,
   SOFTWARE_DUMMY = 9,
   SOFTWARE_BPF_OUTPUT = 10
 };
@@ -31,7 +30,8 @@ kiln_event_get_role (const PdEvent *event)
 {
   const char *name = event->name ? event->name : "";
 
-  if (g_str_has_prefix (name, "sched:sched_switch") || is_software (event, SOFTWARE_SWITCHES))
+  if (kiln_event_samples_switches (
+          &(KilnEvent){ name, .type = event->type, .config = event->config }))
     return KILN_ROLE_SWITCH;
   if (is_software (event, SOFTWARE_BPF_OUTPUT) && g_str_has_prefix (name, "offcpu-time"))
     return KILN_ROLE_WAIT;
@@ -41,7 +41,7 @@ kiln_event_get_role (const PdEvent *event)
 bool
 kiln_event_is_packed (const PdEvent *event)
 {
-  return event->sample_max_stack == PACK_MAX_STACK;
+  return event->sample_max_stack == PD_FINISHED_MAX_STACK;
 }
 
 static bool
@@ -195,19 +195,15 @@ get_call_stacks (const PdEvent *event)
 }
 
 void
-kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader, bool has_waits)
+kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader)
 {
-  KilnEvent waits = {
-    .name = WAIT_EVENT_NAME, .kind = KILN_EVENT_WAIT, .unit = KILN_UNIT_NANOSECONDS, .derived = true
-  };
-
   for (uint32_t i = 0; i < pd_reader_count_events (reader); i++)
     {
       const PdEvent *event = pd_reader_get_event (reader, i);
       KilnEventRole role = kiln_event_get_role (event);
       KilnEvent row = {
         .name = kiln_profile_builder_add_text (
-            builder, role == KILN_ROLE_WAIT && !has_waits ? WAIT_EVENT_NAME : event->name),
+            builder, role == KILN_ROLE_WAIT ? KILN_WAIT_EVENT_NAME : event->name),
         .kind = get_kind (event),
         .unit = get_unit (event),
         .call_stacks = get_call_stacks (event),
@@ -223,12 +219,5 @@ kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader, bool 
       };
 
       g_array_append_val (builder->events, row);
-      if (role == KILN_ROLE_SWITCH)
-        {
-          waits.call_stacks = row.call_stacks;
-          waits.stack_size = row.stack_size;
-        }
     }
-  if (has_waits)
-    g_array_append_val (builder->events, waits);
 }

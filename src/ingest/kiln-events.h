@@ -5,6 +5,8 @@
 
 #include "profile/kiln-profile-builder.h"
 
+#define KILN_WAIT_EVENT_NAME "off-cpu"
+
 typedef enum
 {
   KILN_ROLE_PLAIN,
@@ -25,5 +27,5 @@ bool kiln_events_agree (const PdReader *first, const PdReader *second);
 /* Decodes a sample, and brings one from --off-cpu or --no-period into the usual form. */
 bool kiln_event_parse_sample (const PdRecord *record, KilnEventRole role, PdSample *sample);
 
-/* Adds a row for each of the recording's events, and one for derived waits if there are any. */
-void kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader, bool has_waits);
+/* Adds a row for each of the recording's events. */
+void kiln_events_add_rows (KilnProfileBuilder *builder, const PdReader *reader);

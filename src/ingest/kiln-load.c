@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <sys/utsname.h>
 
+#include "ingest/kiln-derive.h"
 #include "ingest/kiln-namer.h"
 #include "ingest/kiln-recordings.h"
 #include "ingest/kiln-replay.h"
@@ -22,6 +23,7 @@ typedef struct
   KilnDsos *dsos;
   KilnMerger *merger;
   KilnReplay *replay;
+  KilnSwitchLog *switches;
   const PdReader *first_reader, *last_reader;
   uint64_t n_strays;
 } Load;
@@ -38,6 +40,7 @@ load_clear (Load *load)
 {
   g_clear_pointer (&load->replay, kiln_replay_free);
   g_clear_pointer (&load->merger, kiln_merger_free);
+  g_clear_pointer (&load->switches, kiln_switch_log_free);
   g_clear_pointer (&load->dsos, kiln_dsos_free);
   g_ptr_array_unref (load->sites);
   g_clear_pointer (&load->recordings, kiln_recordings_free);
@@ -82,6 +85,8 @@ begin_recording (Load *load, const KilnOpenRecording *recording)
       load->dsos = kiln_dsos_new (recording->reader, locator);
       load->merger = kiln_merger_new (load->builder, load->dsos, !load->options->no_repair);
       load->replay = kiln_replay_new (load->dsos, load->builder);
+      load->switches = kiln_switch_log_new ();
+      kiln_replay_keep_details (load->replay, load->switches);
     }
   else
     kiln_dsos_set_recording (load->dsos, recording->reader, locator);
@@ -244,10 +249,10 @@ fill_tables (Load *load, const char *path, GError **error)
 {
   if (!read_recordings (load, error))
     return false;
-  kiln_replay_finish (load->replay);
-  g_clear_pointer (&load->replay, kiln_replay_free);
   describe_recording (load, path,
                       load->n_strays + kiln_merger_finish (load->merger, load->first_reader));
+  kiln_replay_finish (load->replay);
+  g_clear_pointer (&load->replay, kiln_replay_free);
   kiln_dsos_finish (load->dsos);
 
   GThread *stacks = load->n_threads > 1 ? g_thread_new ("kiln-stacks", set_stacks, load->merger)
@@ -263,7 +268,10 @@ fill_tables (Load *load, const char *path, GError **error)
   /* Giving back the debug data takes a while, for which nobody need wait. */
   kiln_profile_builder_keep (load->builder, g_thread_new ("kiln-close", close_binaries, binaries),
                              join_thread);
-  return !g_cancellable_set_error_if_cancelled (load->cancellable, error);
+  if (g_cancellable_set_error_if_cancelled (load->cancellable, error))
+    return false;
+  kiln_derive (load->builder, load->switches, !load->options->no_repair);
+  return true;
 }
 
 /* Returns: (transfer none) (nullable) (element-type KilnInput): an input for each of @paths. */

@@ -7,6 +7,7 @@
 /* Well under what row numbers of 32 bits and a GArray can count. */
 #define MAX_ROWS (UINT32_C (1) << 28)
 #define MAX_BRANCH_ENTRIES (UINT32_C (1) << 30)
+#define MAX_FIELD_VALUES (UINT32_C (1) << 30)
 
 /* A sample whose user stack is still to come. Meanwhile it has a cut one. */
 typedef struct
@@ -17,19 +18,9 @@ typedef struct
   uint64_t addresses[];
 } Deferred;
 
-/* A wait gets its event and stack at the end, when a deferred stack has arrived too. */
-typedef struct
-{
-  uint32_t sample;
-  uint32_t leaving_sample; /* as in ThreadState */
-} Wait;
-
-/* Sample numbers are stored plus one, so that zero means none. */
 typedef struct
 {
   GPtrArray *deferred;
-  uint32_t leaving_sample; /* taken as the thread was about to leave its CPU */
-  uint32_t open_wait;
 } ThreadState;
 
 struct _KilnMerger
@@ -41,10 +32,8 @@ struct _KilnMerger
   bool repair;
   GArray *threads;       /* ThreadState */
   GArray *branch_counts; /* uint64_t for each event */
-  GArray *waits;
-  GArray *deep_samples; /* KilnDeepSample, of the current run */
+  GArray *deep_samples;  /* KilnDeepSample, of the current run */
   uint64_t damaged;
-  uint64_t last_time;
   gint full; /* atomic */
   KilnCallChain chain;
 };
@@ -68,7 +57,6 @@ kiln_merger_new (KilnProfileBuilder *builder, KilnDsos *dsos, bool repair)
   merger->threads = g_array_new (FALSE, TRUE, sizeof (ThreadState));
   g_array_set_clear_func (merger->threads, clear_thread);
   merger->branch_counts = g_array_new (FALSE, TRUE, sizeof (uint64_t));
-  merger->waits = g_array_new (FALSE, FALSE, sizeof (Wait));
   merger->deep_samples = g_array_new (FALSE, FALSE, sizeof (KilnDeepSample));
   return merger;
 }
@@ -81,7 +69,6 @@ kiln_merger_free (KilnMerger *merger)
   kiln_stack_interner_free (merger->interner);
   g_array_unref (merger->threads);
   g_array_unref (merger->branch_counts);
-  g_array_unref (merger->waits);
   g_array_unref (merger->deep_samples);
   g_free (merger);
 }
@@ -109,16 +96,20 @@ get_sample (const KilnMerger *merger, uint32_t index)
 static void
 append_sample (KilnMerger *merger,
                const KilnBatchEntry *entry,
-               const PdOrigin *origin,
-               uint16_t event,
-               uint64_t period,
+               const PdSample *sample,
                uint32_t stack)
 {
-  KilnSample row = { origin->time,  period,      stack,
-                     entry->thread, entry->comm, MIN (origin->cpu, KILN_NO_CPU),
-                     event };
+  KilnSample row = {
+    sample->origin.time, entry->period ? entry->period : sample->period, stack,       entry->thread,
+    entry->comm,         MIN (sample->origin.cpu, KILN_NO_CPU),          entry->event
+  };
 
   g_array_append_val (merger->builder->samples, row);
+  if (entry->fields == KILN_NONE)
+    return;
+  kiln_profile_builder_link_fields (merger->builder, entry->fields);
+  if (entry->fields > MAX_FIELD_VALUES)
+    g_atomic_int_set (&merger->full, 1);
 }
 
 static void
@@ -187,13 +178,9 @@ add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnBatchEntry *en
               && kiln_completion_put_off (merger->completion, batch, entry, &merger->chain, row)
           ? KILN_NONE
           : add_chain (merger, entry, row);
-  append_sample (merger, entry, &sample.origin, entry->event,
-                 entry->period ? entry->period : sample.period, stack);
+  append_sample (merger, entry, &sample, stack);
   if (sample.branches.count > 0)
     add_branches (merger, entry, &sample);
-  if (entry->role == KILN_ROLE_SWITCH)
-    ((ThreadState *) reach (merger->threads, entry->thread))->leaving_sample =
-        merger->builder->samples->len;
 }
 
 static void
@@ -220,31 +207,6 @@ add_deferred_chain (KilnMerger *merger,
   clear_thread (thread);
 }
 
-static void
-end_wait (KilnMerger *merger, ThreadState *thread, uint64_t time)
-{
-  KilnSample *wait = thread->open_wait ? get_sample (merger, thread->open_wait - 1) : NULL;
-
-  if (wait && time > wait->time)
-    wait->period = time - wait->time;
-  thread->open_wait = 0;
-}
-
-static void
-begin_wait (KilnMerger *merger,
-            const KilnBatchEntry *entry,
-            ThreadState *thread,
-            const PdOrigin *origin)
-{
-  Wait wait = { merger->builder->samples->len, thread->leaving_sample };
-
-  /* A wait that is still open lost the record of its end, and so has no known length. */
-  thread->open_wait = wait.sample + 1;
-  thread->leaving_sample = 0;
-  g_array_append_val (merger->waits, wait);
-  append_sample (merger, entry, origin, 0, 0, KILN_NONE);
-}
-
 void
 kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
 {
@@ -262,22 +224,11 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
       PdSideband record;
 
       kiln_batch_prefetch (batch, i);
-      if (entry->role != KILN_ROLE_WAIT && entry->record.time != UINT64_MAX)
-        merger->last_time = MAX (merger->last_time, entry->record.time);
       if (G_LIKELY (entry->kind == KILN_ENTRY_SAMPLE))
-        {
-          add_sample (merger, batch, entry);
-          continue;
-        }
-
-      ThreadState *thread = reach (merger->threads, entry->thread);
-      pd_record_parse_sideband (&entry->record, &record);
-      if (entry->kind == KILN_ENTRY_DEFERRED_CHAIN)
-        add_deferred_chain (merger, batch, entry, thread, &record.deferred);
-      else if (entry->kind == KILN_ENTRY_SWITCH_OUT)
-        begin_wait (merger, entry, thread, &record.origin);
-      else
-        end_wait (merger, thread, record.origin.time);
+        add_sample (merger, batch, entry);
+      else if (pd_record_parse_sideband (&entry->record, &record))
+        add_deferred_chain (merger, batch, entry, reach (merger->threads, entry->thread),
+                            &record.deferred);
     }
 }
 
@@ -298,9 +249,6 @@ kiln_merger_is_full (const KilnMerger *merger)
 void
 kiln_merger_end_run (KilnMerger *merger)
 {
-  for (uint32_t i = 0; i < merger->threads->len; i++)
-    end_wait (merger, &g_array_index (merger->threads, ThreadState, i), merger->last_time);
-  merger->last_time = 0;
   kiln_depth_limit_apply (merger->builder, merger->interner, merger->deep_samples);
   g_array_set_size (merger->deep_samples, 0);
 }
@@ -310,20 +258,11 @@ kiln_merger_finish (KilnMerger *merger, const PdReader *reader)
 {
   KilnProfileBuilder *builder = merger->builder;
 
-  kiln_events_add_rows (builder, reader, merger->waits->len > 0);
+  kiln_events_add_rows (builder, reader);
   for (uint32_t i = 0; i < merger->branch_counts->len; i++)
     g_array_index (builder->events, KilnEvent, i).n_branch_entries =
         g_array_index (merger->branch_counts, uint64_t, i);
   kiln_merger_end_run (merger);
-  for (uint32_t i = 0; i < merger->waits->len; i++)
-    {
-      const Wait *wait = &g_array_index (merger->waits, Wait, i);
-      KilnSample *sample = get_sample (merger, wait->sample);
-
-      sample->event = builder->events->len - 1;
-      if (!wait->leaving_sample)
-        sample->stack = kiln_stack_interner_add_unknown (merger->interner);
-    }
   kiln_completion_find_callers (merger->completion);
   return merger->damaged;
 }
@@ -332,12 +271,4 @@ void
 kiln_merger_set_stacks (KilnMerger *merger)
 {
   kiln_completion_set_stacks (merger->completion);
-  for (uint32_t i = 0; i < merger->waits->len; i++)
-    {
-      const Wait *wait = &g_array_index (merger->waits, Wait, i);
-
-      if (wait->leaving_sample)
-        get_sample (merger, wait->sample)->stack =
-            get_sample (merger, wait->leaving_sample - 1)->stack;
-    }
 }

@@ -1,4 +1,4 @@
-/* Adds unwound batches to the profile: samples, their stacks and branches, and waits.
+/* Adds unwound batches to the profile: samples, their stacks and branches.
  * One thread at a time may use it, and batches must come in order. */
 #pragma once
 
@@ -17,7 +17,7 @@ void kiln_merger_learn (KilnMerger *merger, const KilnBatch *batch);
 /* Returns: whether a table reached its limit, so that batches were dropped. For any thread. */
 bool kiln_merger_is_full (const KilnMerger *merger);
 
-/* Ends what is still open. Call it between the recordings of two runs of perf. */
+/* Call it between the recordings of two runs of perf. */
 void kiln_merger_end_run (KilnMerger *merger);
 
 /* Ends the last run, and adds a row for each event of @reader.

@@ -86,8 +86,9 @@ clear_choice (gpointer data)
 static bool
 is_superseded (const KilnInput *input, const char *path)
 {
+  size_t length = strlen (path);
   g_autofree char *newer =
-      g_str_has_suffix (path, ".old") ? g_strndup (path, strlen (path) - strlen (".old")) : NULL;
+      g_str_has_suffix (path, ".old") ? g_strndup (path, length - strlen (".old")) : NULL;
 
   return newer && g_ptr_array_find_with_equal_func (input->files, newer, g_str_equal, NULL);
 }
@@ -276,11 +277,21 @@ kiln_recordings_get_fraction (const KilnRecordings *recordings)
   return (recordings->file + of_file) / recordings->files->len;
 }
 
+/* Some builds of perf record only their own path. */
+static bool
+has_arguments (const PdInfo *info)
+{
+  return info->command_line && g_strv_length (info->command_line) > 1;
+}
+
 bool
 kiln_recording_is_part_of_run (const PdReader *reader)
 {
-  for (char **word = pd_reader_get_info (reader)->command_line;
-       word && *word && !g_str_equal (*word, "--"); word++)
+  const PdInfo *info = pd_reader_get_info (reader);
+
+  if (!has_arguments (info))
+    return info->has_timestamp_name;
+  for (char **word = info->command_line; *word && !g_str_equal (*word, "--"); word++)
     if (g_str_has_prefix (*word, "--switch-o"))
       return true;
   return false;
@@ -292,7 +303,9 @@ kiln_recording_continues (const PdReader *reader, const PdReader *earlier)
   const PdInfo *info = pd_reader_get_info (reader), *earlier_info = pd_reader_get_info (earlier);
 
   return kiln_recording_is_part_of_run (reader) && kiln_recording_is_part_of_run (earlier)
-         && g_strv_equal ((const char *const *) info->command_line,
-                          (const char *const *) earlier_info->command_line)
+         && has_arguments (info) == has_arguments (earlier_info)
+         && (!has_arguments (info)
+             || g_strv_equal ((const char *const *) info->command_line,
+                              (const char *const *) earlier_info->command_line))
          && g_strcmp0 (info->hostname, earlier_info->hostname) == 0;
 }

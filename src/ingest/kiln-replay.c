@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "ingest/kiln-field-reader.h"
 #include "ingest/kiln-recordings.h"
 #include "ingest/kiln-tasks.h"
 
@@ -10,6 +11,8 @@ typedef struct
 {
   KilnEventRole role;
   uint32_t row; /* in the profile, or KILN_NONE if the first recording has no such event */
+  bool may_have_fields;
+  KilnFieldReader *fields; /* from its first sample on */
 } EventMeaning;
 
 struct _KilnReplay
@@ -23,6 +26,9 @@ struct _KilnReplay
   KilnIdMap counter_slots;
   GArray *counters; /* uint64_t: the last value of each counter of a sampled group */
   const PdReader *first_reader;
+  KilnSwitchLog *log; /* (nullable) */
+  bool run_has_switches;
+  GPtrArray *event_fields; /* KilnSpan, for rows of the profile's events */
 
   /* The current recording. */
   PdReader *reader;
@@ -30,8 +36,15 @@ struct _KilnReplay
   KilnPipeline *pipeline;
   GArray *events;        /* EventMeaning */
   bool has_late_samples; /* they come at the end, for processes that may be long gone */
+  bool records_switches, has_data_addresses;
   uint64_t lost_records, lost_samples;
 };
+
+static void
+clear_meaning (gpointer meaning)
+{
+  g_clear_pointer (&((EventMeaning *) meaning)->fields, kiln_field_reader_free);
+}
 
 KilnReplay *
 kiln_replay_new (KilnDsos *dsos, KilnProfileBuilder *builder)
@@ -44,8 +57,16 @@ kiln_replay_new (KilnDsos *dsos, KilnProfileBuilder *builder)
     .tasks = kiln_tasks_new (builder),
     .events = g_array_new (FALSE, FALSE, sizeof (EventMeaning)),
     .counters = g_array_new (FALSE, TRUE, sizeof (uint64_t)),
+    .event_fields = g_ptr_array_new_with_free_func (g_free),
   };
+  g_array_set_clear_func (replay->events, clear_meaning);
   return replay;
+}
+
+void
+kiln_replay_keep_details (KilnReplay *replay, KilnSwitchLog *log)
+{
+  replay->log = log;
 }
 
 void
@@ -56,22 +77,43 @@ kiln_replay_free (KilnReplay *replay)
   g_array_unref (replay->events);
   kiln_id_map_clear (&replay->counter_slots);
   g_array_unref (replay->counters);
+  g_ptr_array_unref (replay->event_fields);
   g_free (replay);
 }
 
-static const EventMeaning *
+static EventMeaning *
 get_meaning (KilnReplay *replay, uint32_t index)
 {
   while (G_UNLIKELY (replay->events->len <= index))
     {
       const PdEvent *event = pd_reader_get_event (replay->reader, replay->events->len);
       EventMeaning meaning = { kiln_event_get_role (event),
-                               kiln_events_find (replay->first_reader, event) };
+                               kiln_events_find (replay->first_reader, event),
+                               replay->log && kiln_event_may_have_fields (event) };
+
+      replay->records_switches |= (event->flags & PD_ATTR_CONTEXT_SWITCH) != 0;
+      replay->has_data_addresses |= meaning.may_have_fields && kiln_event_has_data_address (event);
 
       replay->has_late_samples |= meaning.role == KILN_ROLE_WAIT;
       g_array_append_val (replay->events, meaning);
     }
   return &g_array_index (replay->events, EventMeaning, index);
+}
+
+/* Makes what the replay knows about the recording's events complete. */
+static void
+meet_events (KilnReplay *replay)
+{
+  get_meaning (replay, pd_reader_count_events (replay->reader) - 1);
+}
+
+static void
+end_run (KilnReplay *replay)
+{
+  if (replay->log)
+    kiln_switch_log_end_run (replay->log, kiln_tasks_count_rows (replay->tasks),
+                             replay->run_has_switches);
+  replay->run_has_switches = false;
 }
 
 void
@@ -90,6 +132,7 @@ kiln_replay_begin (KilnReplay *replay,
   g_array_set_size (replay->events, 0);
   if (continues)
     return;
+  end_run (replay);
   kiln_tasks_start_over (replay->tasks);
   g_clear_pointer (&replay->kernel_space, kiln_address_space_unref);
   replay->kernel_image = kiln_dsos_get_special (replay->dsos, KILN_BINARY_KERNEL);
@@ -130,6 +173,7 @@ make_entry (KilnReplay *replay,
 
   *entry = (KilnBatchEntry){ .record = *record,
                              .kind = kind,
+                             .fields = KILN_NONE,
                              .thread = kiln_tasks_get_row (replay->tasks, task) };
   entry->comm = task->comm;
   if (is_guest (record->misc))
@@ -176,15 +220,33 @@ submit_group (KilnReplay *replay, KilnBatchEntry *entry, const PdSample *sample)
       uint64_t *previous = &g_array_index (replay->counters, uint64_t, slot);
       entry->period = counter.value > *previous ? counter.value - *previous : 0;
       *previous = counter.value;
+      if (member && member != leader)
+        entry->fields = KILN_NONE;
       if (entry->period > 0 && (member || i == 0))
         submit_sample (replay, entry, member ? member : leader);
     }
 }
 
+static uint32_t
+read_fields (KilnReplay *replay,
+             EventMeaning *meaning,
+             const PdRecord *record,
+             const KilnTask *task)
+{
+  while (replay->event_fields->len <= meaning->row)
+    g_ptr_array_add (replay->event_fields, g_new0 (KilnSpan, 1));
+  if (!meaning->fields)
+    meaning->fields =
+        kiln_field_reader_new (replay->builder, pd_reader_get_info (replay->reader), record->event,
+                               replay->event_fields->pdata[meaning->row]);
+  return kiln_field_reader_read (meaning->fields, record, task->process->data_space);
+}
+
 static void
 add_sample (KilnReplay *replay, const PdRecord *record)
 {
-  KilnEventRole role = get_meaning (replay, record->event->index)->role;
+  EventMeaning *meaning = get_meaning (replay, record->event->index);
+  KilnEventRole role = meaning->role;
   bool has_counters =
       record->event->sample_type & PD_SAMPLE_READ && record->event->read_format & PD_READ_ID;
   PdSample sample;
@@ -198,11 +260,14 @@ add_sample (KilnReplay *replay, const PdRecord *record)
   bool exchanged = role == KILN_ROLE_WAIT
                    && !kiln_tasks_find (replay->tasks, origin.pid, origin.tid)
                    && kiln_tasks_find (replay->tasks, origin.tid, origin.pid);
-  make_entry (replay, record,
-              kiln_tasks_get (replay->tasks, exchanged ? origin.tid : origin.pid,
-                              exchanged ? origin.pid : origin.tid),
-              KILN_ENTRY_SAMPLE, &entry);
+  KilnTask *task = kiln_tasks_get (replay->tasks, exchanged ? origin.tid : origin.pid,
+                                   exchanged ? origin.pid : origin.tid);
+  make_entry (replay, record, task, KILN_ENTRY_SAMPLE, &entry);
   entry.role = role;
+  if (replay->log && role != KILN_ROLE_WAIT)
+    kiln_switch_log_note_time (replay->log, record->time);
+  if (meaning->may_have_fields && meaning->row != KILN_NONE)
+    entry.fields = read_fields (replay, meaning, record, task);
   if (parsed && has_counters)
     submit_group (replay, &entry, &sample);
   else
@@ -298,6 +363,12 @@ add_user_mapping (KilnReplay *replay, const PdMmap *record)
   map (replay, &process->space, mapping);
   if (has_moved_code)
     map (replay, &process->space, moved);
+  meet_events (replay);
+  if (replay->has_data_addresses)
+    {
+      mapping.owner = (gpointer) kiln_profile_builder_add_path (replay->builder, record->path);
+      map (replay, &process->data_space, mapping);
+    }
 }
 
 static void
@@ -325,16 +396,86 @@ add_loss (KilnReplay *replay, const PdSideband *record)
     g_array_append_val (replay->builder->losses, loss);
 }
 
-static void
-add_exit (KilnReplay *replay, const PdRecord *raw, const PdTask *record)
+/* Returns: whether a fork, exec or exit in @record changes a thread's state. A pack has those only
+ * to say which process has a pid. */
+static bool
+follows_threads (KilnReplay *replay, const PdRecord *record)
 {
-  KilnTask *task = kiln_tasks_find (replay->tasks, record->pid, record->tid);
+  meet_events (replay);
+  return replay->log
+         && (replay->records_switches
+             || (replay->run_has_switches && !kiln_event_is_packed (record->event)));
+}
+
+static void
+log_switch (KilnReplay *replay, KilnTask *task, const PdOrigin *origin, KilnSwitchKind kind)
+{
+  uint32_t thread = kiln_tasks_get_row (replay->tasks, task);
+
+  kiln_switch_log_add (replay->log, (KilnSwitch){ origin->time, thread, task->comm,
+                                                  MIN (origin->cpu, KILN_NO_CPU), kind });
+}
+
+static void
+add_switch (KilnReplay *replay, const PdSideband *record)
+{
+  const PdOrigin *origin = &record->origin;
+  bool is_out = record->misc & PD_MISC_SWITCH_OUT;
+  KilnSwitchKind kind = record->misc & PD_MISC_SWITCH_WITHOUT_WAIT
+                            ? (is_out ? KILN_SWITCH_GONE : KILN_SWITCH_RUNS)
+                        : !is_out                                 ? KILN_SWITCH_IN
+                        : record->misc & PD_MISC_SWITCH_PREEMPTED ? KILN_SWITCH_PREEMPTED
+                                                                  : KILN_SWITCH_BLOCKED;
+
+  replay->builder->recording.has_switches = replay->run_has_switches = true;
+  replay->builder->recording.is_system_wide |= record->type == PD_RECORD_SWITCH_CPU_WIDE;
+  if (!replay->log || origin->tid == PD_ABSENT)
+    return;
+  kiln_switch_log_note_time (replay->log, origin->time);
+
+  KilnTask *task = origin->tid ? kiln_tasks_get (replay->tasks, origin->pid, origin->tid) : NULL;
+  if (task && !task->exited)
+    log_switch (replay, task, origin, kind);
+}
+
+static void
+add_fork (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
+{
+  bool is_made_up = record->misc & PD_MISC_FORK_SYNTHESIZED
+                    || (record->origin.time == 0 && raw->event->flags & PD_ATTR_SAMPLE_ID_ALL);
+
+  kiln_tasks_fork (replay->tasks, &record->task, is_made_up);
+  if (!is_made_up && follows_threads (replay, raw))
+    log_switch (replay, kiln_tasks_get (replay->tasks, record->task.pid, record->task.tid),
+                &record->origin, KILN_SWITCH_PREEMPTED);
+}
+
+static void
+add_comm (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
+{
+  bool is_exec = record->misc & PD_MISC_COMM_EXEC, logs = is_exec && follows_threads (replay, raw);
+
+  /* A thread that calls exec may go on under the main thread's tid. Its own has no exit. */
+  for (KilnTask *other =
+           logs ? kiln_tasks_get_process (replay->tasks, record->comm.pid)->newest_task : NULL;
+       other; other = other->older)
+    if (!other->exited && other->row != KILN_NONE && other->tid != record->comm.tid)
+      log_switch (replay, other, &record->origin, KILN_SWITCH_GONE);
+  kiln_tasks_rename (replay->tasks, &record->comm, is_exec);
+  if (logs)
+    log_switch (replay, kiln_tasks_get (replay->tasks, record->comm.pid, record->comm.tid),
+                &record->origin, KILN_SWITCH_RUNS);
+}
+
+static void
+add_exit (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
+{
+  KilnTask *task = kiln_tasks_find (replay->tasks, record->task.pid, record->task.tid);
 
   if (!task)
     return;
-  if (task->row != KILN_NONE)
-    submit_for_task (replay, raw, task, KILN_ENTRY_EXIT);
-  get_meaning (replay, pd_reader_count_events (replay->reader) - 1);
+  if (follows_threads (replay, raw) && task->row != KILN_NONE)
+    log_switch (replay, task, &record->origin, KILN_SWITCH_GONE);
   /* A record without a time may have overtaken samples. */
   kiln_tasks_exit (replay->tasks, task, replay->has_late_samples || raw->time == 0);
 }
@@ -353,24 +494,17 @@ add_sideband (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
         add_user_mapping (replay, &record->mmap);
       break;
     case PD_RECORD_COMM:
-      kiln_tasks_rename (replay->tasks, &record->comm, record->misc & PD_MISC_COMM_EXEC);
+      add_comm (replay, raw, record);
       break;
     case PD_RECORD_FORK:
-      kiln_tasks_fork (replay->tasks, &record->task,
-                       record->misc & PD_MISC_FORK_SYNTHESIZED
-                           || (origin->time == 0 && raw->event->flags & PD_ATTR_SAMPLE_ID_ALL));
+      add_fork (replay, raw, record);
       break;
     case PD_RECORD_EXIT:
-      add_exit (replay, raw, &record->task);
+      add_exit (replay, raw, record);
       break;
     case PD_RECORD_SWITCH:
     case PD_RECORD_SWITCH_CPU_WIDE:
-      replay->builder->recording.has_switches = true;
-      if (origin->tid != 0 && origin->tid != PD_ABSENT && origin->time != 0
-          && !kiln_tasks_get (replay->tasks, origin->pid, origin->tid)->exited)
-        submit_for_task (replay, raw, kiln_tasks_get (replay->tasks, origin->pid, origin->tid),
-                         record->misc & PD_MISC_SWITCH_OUT ? KILN_ENTRY_SWITCH_OUT
-                                                           : KILN_ENTRY_SWITCH_IN);
+      add_switch (replay, record);
       break;
     case PD_RECORD_CALLCHAIN_DEFERRED:
       submit_for_task (replay, raw, kiln_tasks_get (replay->tasks, origin->pid, origin->tid),
@@ -406,6 +540,9 @@ kiln_replay_add (KilnReplay *replay, const PdRecord *record)
 void
 kiln_replay_end (KilnReplay *replay)
 {
+  /* A recorder may say that it went on after the last record. */
+  if (replay->log && !replay->has_late_samples)
+    kiln_switch_log_note_time (replay->log, pd_reader_get_info (replay->reader)->last_sample_time);
   /* perf reports the same drops twice: as they happen, and per event at the end. */
   replay->builder->recording.lost_samples += MAX (replay->lost_records, replay->lost_samples);
 }
@@ -413,5 +550,10 @@ kiln_replay_end (KilnReplay *replay)
 void
 kiln_replay_finish (KilnReplay *replay)
 {
+  GArray *events = replay->builder->events;
+
+  end_run (replay);
   kiln_tasks_finish (replay->tasks);
+  for (uint32_t i = 0; i < MIN (events->len, replay->event_fields->len); i++)
+    g_array_index (events, KilnEvent, i).fields = *(KilnSpan *) replay->event_fields->pdata[i];
 }

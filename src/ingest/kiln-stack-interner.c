@@ -86,12 +86,6 @@ kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut)
   return cut == KILN_CUT_NONE ? KILN_NONE : add_root (interner, interner->truncated, cut);
 }
 
-uint32_t
-kiln_stack_interner_add_unknown (KilnStackInterner *interner)
-{
-  return add_root (interner, interner->unknown, 0);
-}
-
 /* A mapping of no length, or at no address, is that of a kernel whose place was hidden. */
 static bool
 kernel_image_holds (const KilnDso *image, uint64_t address)

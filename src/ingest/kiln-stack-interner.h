@@ -32,8 +32,6 @@ uint32_t kiln_stack_interner_add_chain (KilnStackInterner *interner,
                                         uint64_t jit_time);
 /* Returns: the stack of one frame that is the root of those which stop early for @cut. */
 uint32_t kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut);
-/* Returns: the stack that consists of one unknown frame. */
-uint32_t kiln_stack_interner_add_unknown (KilnStackInterner *interner);
 
 /* Returns: (transfer none) (element-type KilnDso): the dso behind each binary. */
 GPtrArray *kiln_stack_interner_get_dsos (KilnStackInterner *interner);

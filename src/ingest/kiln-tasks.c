@@ -23,6 +23,7 @@ static void
 drop_mappings (KilnProcess *process)
 {
   g_clear_pointer (&process->space, kiln_address_space_unref);
+  g_clear_pointer (&process->data_space, kiln_address_space_unref);
   kiln_movable_code_clear (&process->movable);
 }
 
@@ -145,6 +146,12 @@ kiln_tasks_get_row (KilnTasks *tasks, KilnTask *task)
   return task->row;
 }
 
+uint32_t
+kiln_tasks_count_rows (const KilnTasks *tasks)
+{
+  return tasks->rows->len;
+}
+
 void
 kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized)
 {
@@ -160,6 +167,7 @@ kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized)
   if (is_process && !synthesized)
     {
       process->space = kiln_address_space_ref (parent->process->space);
+      process->data_space = kiln_address_space_ref (parent->process->data_space);
       process->movable = kiln_movable_code_copy (&parent->process->movable);
       process->jit_dump = parent->process->jit_dump;
     }

@@ -15,6 +15,7 @@ typedef struct
   bool replaced;       /* a later process has its pid */
   KilnTask *newest_task;
   KilnAddressSpace *space;
+  KilnAddressSpace *data_space; /* all its memory, owned by names; only for data addresses */
   KilnMovableCode movable;
   KilnDso *jit_dump;
 } KilnProcess;
@@ -45,6 +46,8 @@ void kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized);
 /* A process that has ended gives up its mappings after a while, unless @keep_mappings. */
 void kiln_tasks_exit (KilnTasks *tasks, KilnTask *task, bool keep_mappings);
 void kiln_tasks_rename (KilnTasks *tasks, const PdComm *record, bool exec);
+
+uint32_t kiln_tasks_count_rows (const KilnTasks *tasks);
 
 /* From now on, every pid is that of a new process. */
 void kiln_tasks_start_over (KilnTasks *tasks);

@@ -2,6 +2,7 @@
  * all processes: where it first was, if nothing else needs that place. */
 #include <pd-writer.h>
 
+#include "pack/kiln-pack-fields.h"
 #include "pack/kiln-pack-private.h"
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-range-index.h"
@@ -15,9 +16,9 @@
 #define SOFTWARE_BPF_OUTPUT 10
 
 /* A record holds 64 KiB. */
-#define MAX_FRAMES 7000
 #define MAX_CHAIN_WORDS 7300
 #define MAX_BRANCHES 256
+#define MAX_VARYING_BYTES 65000
 
 typedef struct
 {
@@ -29,15 +30,21 @@ typedef struct
 /* What has been written about a thread. */
 typedef struct
 {
-  uint32_t comm; /* its latest name, plus one; 0 before its first sample */
-  uint32_t next; /* another thread of its process, or KILN_NONE */
+  uint32_t comm;                 /* its latest name, plus one; 0 before its first sample */
+  uint32_t next;                 /* another thread of its process, or KILN_NONE */
+  const KilnStateChange *change; /* the latest, or NULL */
 } ThreadState;
 
 typedef struct
 {
   const KilnProfile *profile;
+  const KilnPack *pack;
   PdWriter *writer;
-  Place *places; /* per binary */
+  bool all_fields;
+  GByteArray *raw;
+  uint32_t next_change;
+  bool has_started; /* the selected time */
+  Place *places;    /* per binary */
   ThreadState *threads;
   uint32_t *users;    /* per address: the process that last used it, plus one */
   uint32_t process;   /* of the sample being written: a KilnThread.process */
@@ -147,12 +154,7 @@ static PdBuildId
 get_build_id (const KilnBinary *binary)
 {
   g_autofree char *text = kiln_pack_get_build_id (binary);
-  PdBuildId id = { 0 };
-
-  for (const char *digit = text; digit && digit[0] && digit[1] && id.size < sizeof id.bytes;
-       digit += 2)
-    id.bytes[id.size++] = g_ascii_xdigit_value (digit[0]) << 4 | g_ascii_xdigit_value (digit[1]);
-  return id;
+  return pd_build_id_parse (text);
 }
 
 static void
@@ -257,9 +259,7 @@ get_binary (const KilnProfile *profile, uint32_t stack)
   return &profile->binaries[profile->addresses[profile->stacks[stack].address].binary];
 }
 
-/* An address is exact after a mark, and otherwise a return address. Two marks of user space in a
- * row, which the kernel never writes and perf passes over, say that the next frame is inferred.
- * Returns: the length of the chain. */
+/* Returns: the length of the chain. */
 static uint32_t
 make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
 {
@@ -279,7 +279,7 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
       bool is_inferred = depth > 0 && depth >= *n_kernel
                          && profile->addresses[profile->stacks[at].address].inferred;
 
-      if (depth == MAX_FRAMES)
+      if (depth == PD_FINISHED_MAX_STACK)
         break;
       /* Where the record cannot hold the rest, the stack says that it was cut. */
       if (length + 3 > MAX_CHAIN_WORDS)
@@ -287,12 +287,9 @@ make_chain (Writing *writing, uint32_t leaf, uint32_t *n_kernel)
           writing->chain[length++] = use_depth_cut (writing) + 1;
           break;
         }
-      if (starts_part || is_inferred)
-        writing->chain[length++] = depth < *n_kernel ? PD_CONTEXT_KERNEL : PD_CONTEXT_USER;
-      if (is_inferred)
-        writing->chain[length++] = PD_CONTEXT_USER;
-      writing->chain[length++] =
-          use_address (writing, profile->stacks[at].address) + !(starts_part || is_inferred);
+      length +=
+          pd_frame_to_words (use_address (writing, profile->stacks[at].address), depth < *n_kernel,
+                             starts_part, is_inferred, writing->chain + length);
     }
   return length;
 }
@@ -372,30 +369,124 @@ enter_process (Writing *writing, const KilnThread *thread)
   write_task (writing, PD_RECORD_FORK, thread->pid, thread->pid);
 }
 
+/* Makes the next record one of @thread, under the name @comm unless that is KILN_NONE. */
+static void
+enter_thread (Writing *writing, uint32_t thread, uint32_t comm, uint64_t time, uint16_t cpu)
+{
+  const KilnThread *row = &writing->profile->threads[thread];
+  ThreadState *state = &writing->threads[thread];
+
+  writing->origin = (PdOrigin){ time, row->pid, row->tid, cpu == KILN_NO_CPU ? PD_ABSENT : cpu };
+  enter_process (writing, row);
+  if (comm == KILN_NONE ? state->comm != 0 : state->comm == comm + 1)
+    return;
+  write_comm (writing, row->pid, row->tid,
+              comm == KILN_NONE ? row->name : writing->profile->comms[comm]);
+  state->comm = comm == KILN_NONE ? KILN_NONE : comm + 1;
+}
+
+/* Writes the switch that takes a thread from @before (nullable) to @change, at @time. */
+static void
+write_switch (Writing *writing,
+              const KilnStateChange *before,
+              const KilnStateChange *change,
+              uint64_t time)
+{
+  const KilnProfile *profile = writing->profile;
+  bool was_waiting = before && before->state >= KILN_THREAD_READY;
+  bool is_waiting = change->state >= KILN_THREAD_READY;
+  const KilnWait *wait = is_waiting ? &profile->waits[change->wait] : NULL;
+  const KilnSample *sample = wait ? &profile->samples[wait->sample] : NULL;
+  uint16_t misc = change->state == KILN_THREAD_RUNNING ? 0 : PD_MISC_SWITCH_OUT;
+
+  /* Its waking is a sample. */
+  if (!writing->pack->threads[change->thread]
+      || (was_waiting && is_waiting && before->wait == change->wait)
+      || (!before && change->state == KILN_THREAD_ABSENT))
+    return;
+  if (change->state == KILN_THREAD_READY && wait->ready_time == KILN_NO_TIME)
+    misc |= PD_MISC_SWITCH_PREEMPTED;
+  if (change->state == KILN_THREAD_ABSENT || (change->state == KILN_THREAD_RUNNING && !was_waiting))
+    misc |= PD_MISC_SWITCH_WITHOUT_WAIT;
+  enter_thread (writing, change->thread, sample ? sample->comm : KILN_NONE, time,
+                sample ? sample->cpu : 0);
+  pd_writer_write_sideband (
+      writing->writer,
+      &(PdSideband){ .type = PD_RECORD_SWITCH, .misc = misc, .origin = writing->origin });
+}
+
+/* Writes the switches in the selected time that come before @time. */
+static void
+write_switches (Writing *writing, uint64_t time)
+{
+  const KilnProfile *profile = writing->profile;
+  const KilnPack *pack = writing->pack;
+
+  for (; writing->next_change < profile->n_state_changes; writing->next_change++)
+    {
+      const KilnStateChange *change = &profile->state_changes[writing->next_change];
+      ThreadState *thread = &writing->threads[change->thread];
+
+      if (time <= pack->start || MIN (change->time, pack->end) >= time)
+        return;
+      for (uint32_t i = 0;
+           !writing->has_started && change->time >= pack->start && i < profile->n_threads; i++)
+        if (writing->threads[i].change)
+          write_switch (writing, NULL, writing->threads[i].change, pack->start);
+      writing->has_started = change->time >= pack->start;
+      if (change->time > pack->end)
+        return;
+      if (writing->has_started)
+        write_switch (writing, thread->change, change, change->time);
+      thread->change = change;
+    }
+}
+
+static void
+write_last_switches (Writing *writing)
+{
+  write_switches (writing, KILN_NO_TIME);
+  for (uint32_t i = 0; writing->has_started && i < writing->profile->n_threads; i++)
+    if (writing->threads[i].change && writing->threads[i].change->state != KILN_THREAD_ABSENT)
+      write_switch (writing, writing->threads[i].change, &(KilnStateChange){ .thread = i },
+                    writing->pack->end);
+}
+
 static void
 write_sample (Writing *writing, uint32_t index)
 {
   const KilnProfile *profile = writing->profile;
   const KilnSample *row = &profile->samples[index];
-  const KilnThread *thread = &profile->threads[row->thread];
-  uint32_t n_kernel;
+  const KilnEvent *event = &profile->events[row->event];
+  uint64_t time =
+      event->kind == KILN_EVENT_WAIT ? row->time : MAX (row->time, writing->pack->start);
+  uint32_t n_kernel, stack = row->stack;
 
-  writing->origin = (PdOrigin){ row->time == KILN_NO_TIME ? MADE_UP_TIME : row->time, thread->pid,
-                                thread->tid, row->cpu == KILN_NO_CPU ? PD_ABSENT : row->cpu };
-  enter_process (writing, thread);
-  if (writing->threads[row->thread].comm != row->comm + 1)
-    write_comm (writing, thread->pid, thread->tid, profile->comms[row->comm]);
-  writing->threads[row->thread].comm = row->comm + 1;
+  /* The frame for its kind is added when it is read. */
+  if (event->kind == KILN_EVENT_WAIT
+      && kiln_profile_get_wait_kind (profile, stack) != KILN_WAIT_NONE
+      && profile->stacks[stack].parent != KILN_NONE)
+    stack = profile->stacks[stack].parent;
+  write_switches (writing, time);
+  enter_thread (writing, row->thread, row->comm, time == KILN_NO_TIME ? MADE_UP_TIME : time,
+                row->cpu);
 
   PdSample sample = { .origin = writing->origin, .period = row->period };
-  sample.callchain =
-      pd_words_from_array (writing->chain, make_chain (writing, row->stack, &n_kernel));
+  sample.callchain = pd_words_from_array (writing->chain, make_chain (writing, stack, &n_kernel));
   sample.ip = writing->chain[1];
   if (profile->sample_branches)
     sample.branches = pd_words_from_array (
         writing->branches, make_branches (writing, profile->sample_branches[index]));
+  if (kiln_pack_keeps_fields (profile, event, writing->all_fields))
+    {
+      kiln_pack_encode_fields (
+          profile, index, writing->all_fields,
+          MAX_VARYING_BYTES - (sample.callchain.count + sample.branches.count) * sizeof (uint64_t),
+          writing->raw);
+      sample.raw = (PdBytes){ writing->raw->data, writing->raw->len };
+    }
   /* perf writes a wait as it ends. */
-  if (profile->events[row->event].kind == KILN_EVENT_WAIT && row->time != KILN_NO_TIME)
+  if (event->kind == KILN_EVENT_WAIT && row->time != KILN_NO_TIME)
     sample.origin.time += row->period;
   pd_writer_write_sample (writing->writer, row->event, n_kernel ? PD_MISC_KERNEL : PD_MISC_USER,
                           &sample);
@@ -413,17 +504,19 @@ add_event (Writing *writing, const KilnEvent *row, bool has_cpus)
                                               : row->type,
     .config = is_wait ? SOFTWARE_BPF_OUTPUT : row->config,
     .sample_period = row->frequency ? row->frequency : 1,
-    .sample_type = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME
-                   | PD_SAMPLE_PERIOD | (has_cpus ? PD_SAMPLE_CPU : 0)
-                   | (row->call_stacks != KILN_CALL_STACKS_NONE ? PD_SAMPLE_CALLCHAIN : 0)
-                   | (has_branches ? PD_SAMPLE_BRANCH_STACK : 0),
+    .sample_type =
+        PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME | PD_SAMPLE_PERIOD
+        | (has_cpus ? PD_SAMPLE_CPU : 0)
+        | (row->call_stacks != KILN_CALL_STACKS_NONE ? PD_SAMPLE_CALLCHAIN : 0)
+        | (has_branches ? PD_SAMPLE_BRANCH_STACK : 0)
+        | (kiln_pack_keeps_fields (writing->profile, row, writing->all_fields) ? PD_SAMPLE_RAW : 0),
     .flags = PD_ATTR_SAMPLE_ID_ALL | (row->frequency ? PD_ATTR_FREQ : 0)
              | (row->excludes_kernel ? PD_ATTR_EXCLUDE_KERNEL : 0)
              | (row->excludes_user ? PD_ATTR_EXCLUDE_USER : 0),
     .precise_ip = row->precise_ip,
     .branch_sample_type = row->records_all_branches ? PD_BRANCH_SAMPLE_ANY : 0,
     .sample_stack_user = row->stack_size,
-    .sample_max_stack = MAX_FRAMES,
+    .sample_max_stack = PD_FINISHED_MAX_STACK,
   };
 
   pd_writer_add_event (writing->writer, &event);
@@ -437,7 +530,7 @@ write_header (Writing *writing)
 
   for (uint32_t i = 0; i < profile->n_samples && !has_cpus; i++)
     has_cpus = profile->samples[i].cpu != KILN_NO_CPU;
-  for (uint32_t i = 0; i < profile->n_events; i++)
+  for (uint32_t i = 0; i < profile->n_events && !profile->events[i].derived; i++)
     add_event (writing, &profile->events[i], has_cpus);
   for (uint32_t i = 0; i < profile->n_binaries; i++)
     {
@@ -514,7 +607,10 @@ kiln_pack_write_recording (
   const KilnProfile *profile = pack->profile;
   const KilnRecording *recording = &profile->recording;
   g_auto (GStrv) command_line = kiln_pack_get_command_line (profile, flags);
+  g_autoptr (GBytes) formats = kiln_pack_describe_fields (profile, flags & KILN_PACK_WITH_FIELDS);
+  g_autoptr (GByteArray) raw = g_byte_array_new ();
   const PdInfo info = {
+    .tracing_data = formats,
     .hostname = (char *) recording->hostname,
     .os_release = (char *) recording->os_release,
     .perf_version = (char *) recording->perf_version,
@@ -532,6 +628,9 @@ kiln_pack_write_recording (
   g_autofree Writing *writing = g_new0 (Writing, 1);
 
   writing->profile = profile;
+  writing->pack = pack;
+  writing->all_fields = flags & KILN_PACK_WITH_FIELDS;
+  writing->raw = raw;
   writing->writer = writer;
   writing->places = places;
   writing->threads = threads;
@@ -547,6 +646,7 @@ kiln_pack_write_recording (
       if (i % SAMPLES_PER_ROUND == SAMPLES_PER_ROUND - 1)
         pd_writer_finish_round (writer);
     }
+  write_last_switches (writing);
   write_closing (writing);
   kiln_id_map_clear (&writing->mapped);
   return !g_cancellable_set_error_if_cancelled (cancellable, error)

@@ -5,6 +5,7 @@
 #include "analysis/kiln-filter.h"
 #include "explain/kiln-command-line.h"
 #include "pack/kiln-pack-private.h"
+#include "profile/kiln-rows.h"
 #include "symbols/kiln-regular-file.h"
 #include "symbols/kiln-symbolizer.h"
 
@@ -36,6 +37,7 @@ kiln_pack_free (KilnPack *pack)
   g_array_unref (pack->items);
   g_free ((bool *) pack->used_addresses);
   g_free (pack->samples);
+  g_free (pack->threads);
   g_hash_table_unref (pack->names);
   g_ptr_array_unref (pack->links);
   g_free (pack);
@@ -283,6 +285,39 @@ add_binary (Adding *adding, const KilnSearchPaths *paths, GError **error)
   return true;
 }
 
+/* Returns: whether the samples of @event are needed to derive @derived again. */
+static bool
+is_source (const KilnEvent *event, const KilnEvent *derived)
+{
+  if (derived->kind == KILN_EVENT_SPAN)
+    return event->kind == KILN_EVENT_TRACEPOINT || event->kind == KILN_EVENT_PROBE;
+  return kiln_event_samples_switches (event) || g_str_has_prefix (event->name, "sched:sched_wak")
+         || (derived->kind == KILN_EVENT_ELAPSED && kiln_event_samples_running (event));
+}
+
+/* A wait that reaches into the selected time needs the sample that has its stack. */
+static void
+select_earlier_stacks (KilnPack *pack)
+{
+  const KilnProfile *profile = pack->profile;
+  g_autofree uint32_t *latest = kiln_ids_new (profile->n_threads);
+
+  for (uint32_t i = 0; i < profile->n_samples && profile->samples[i].time < pack->start; i++)
+    {
+      const KilnSample *sample = &profile->samples[i];
+      const KilnEvent *event = &profile->events[sample->event];
+
+      if (kiln_event_samples_switches (event))
+        latest[sample->thread] = i;
+      else if (event->derived && event->kind == KILN_EVENT_WAIT
+               && latest[sample->thread] != KILN_NONE)
+        {
+          pack->samples[latest[sample->thread]] = pack->samples[i];
+          latest[sample->thread] = KILN_NONE;
+        }
+    }
+}
+
 static void
 select_samples (KilnPack *pack, const KilnQuery *query)
 {
@@ -292,14 +327,32 @@ select_samples (KilnPack *pack, const KilnQuery *query)
 
   for (uint32_t i = 0; i < measures->len; i++)
     {
+      const KilnMeasure *measure = measures->pdata[i];
       g_auto (KilnFilter) filter = { 0 };
       uint64_t period;
 
-      if (only && measures->pdata[i] != only)
+      if (only && measure != only
+          && !(only->event->derived && is_source (measure->event, only->event)))
         continue;
-      kiln_filter_init (&filter, profile, query, measures->pdata[i]);
+      kiln_filter_init (&filter, profile, query, measure);
       for (uint32_t j = filter.first_sample; j < filter.end_sample; j++)
         pack->samples[j] |= kiln_filter_weigh (&filter, &profile->samples[j], &period);
+    }
+  kiln_query_get_time_range (query, profile, &pack->start, &pack->end);
+  select_earlier_stacks (pack);
+  /* Switches go in for whole threads, so a filter of single samples must have chosen a wait. */
+  bool splits_threads =
+      query->comms || query->dsos || query->symbols || query->cpus || query->where;
+  pack->threads = g_new0 (bool, profile->n_threads + 1);
+  for (uint32_t i = 0; i < profile->n_samples; i++)
+    {
+      const KilnEvent *event = &profile->events[profile->samples[i].event];
+
+      pack->threads[profile->samples[i].thread] |=
+          pack->samples[i] && event->derived
+          && (event->kind == KILN_EVENT_WAIT
+              || (event->kind == KILN_EVENT_ELAPSED && !splits_threads));
+      pack->samples[i] &= !event->derived;
     }
 }
 

@@ -22,6 +22,7 @@ typedef enum
 {
   KILN_PACK_WITH_SOURCE = 1 << 0,
   KILN_PACK_WITH_ARGUMENTS = 1 << 1, /* those of the recorded program */
+  KILN_PACK_WITH_FIELDS = 1 << 2,    /* they can hold file names and data */
 } KilnPackFlags;
 
 typedef struct
@@ -32,7 +33,7 @@ typedef struct
   uint64_t size;
 
   /*< private >*/
-  GBytes *contents; /* NULL for a file that is copied from origin */
+  GBytes *contents;     /* NULL for a file that is copied from origin */
   struct timespec time; /* when origin was last written */
 } KilnPackItem;
 
@@ -44,7 +45,9 @@ typedef struct
   const bool *used_addresses; /* per address of the profile */
 
   /*< private >*/
-  bool *samples;
+  bool *samples;       /* none is of a derived event: those are derived again */
+  bool *threads;       /* whose switches go in */
+  uint64_t start, end; /* of the selected time */
   GHashTable *names;
   GPtrArray *links; /* pairs: name, target */
 } KilnPack;

@@ -1,6 +1,7 @@
 pack_deps = [annotate_dep, explain_dep, export_dep]
 pack_lib = static_library('kiln-pack',
   'kiln-pack-archive.c',
+  'kiln-pack-fields.c',
   'kiln-pack-recording.c',
   'kiln-pack.c',
   'kiln-share.c',

@@ -68,6 +68,9 @@ kiln_profile_builder_new (void)
   builder->sample_counts = new_table (builder, sizeof (uint64_t));
   builder->sample_fields = new_table (builder, sizeof (uint32_t));
   builder->field_values = new_table (builder, sizeof (uint64_t));
+  builder->waits = new_table (builder, sizeof (KilnWait));
+  builder->state_changes = new_table (builder, sizeof (KilnStateChange));
+  builder->wait_binary = KILN_NONE;
   builder->recording.n_recordings = 1;
   builder->stack_index = kiln_stack_index_new (builder->stacks);
   builder->comms = new_string_table (builder);
@@ -114,8 +117,12 @@ kiln_profile_builder_add_text (KilnProfileBuilder *builder, const char *text)
 static uint32_t
 intern_string (KilnStringTable *table, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
   gpointer id;
+
+  if (g_hash_table_lookup_extended (table->ids, text, NULL, &id))
+    return GPOINTER_TO_UINT (id);
+
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
 
   if (g_hash_table_lookup_extended (table->ids, valid, NULL, &id))
     return GPOINTER_TO_UINT (id);
@@ -142,6 +149,12 @@ kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm)
   return builder->comms.strings->pdata[comm];
 }
 
+const char *
+kiln_profile_builder_get_field_text (const KilnProfileBuilder *builder, uint32_t text)
+{
+  return builder->field_texts.strings->pdata[text];
+}
+
 /* Gives every sample a row in @column, which is @absent for those that have none yet. */
 static void
 extend_column (const KilnProfileBuilder *builder, GArray *column, gconstpointer absent)
@@ -158,15 +171,20 @@ kiln_profile_builder_set_count (KilnProfileBuilder *builder, uint64_t count)
 }
 
 void
+kiln_profile_builder_link_fields (KilnProfileBuilder *builder, uint32_t first)
+{
+  extend_column (builder, builder->sample_fields, &NO_FIELDS);
+  g_array_index (builder->sample_fields, uint32_t, builder->samples->len - 1) = first;
+}
+
+void
 kiln_profile_builder_set_fields (KilnProfileBuilder *builder,
                                  const uint64_t *values,
                                  uint32_t n_values)
 {
   if (n_values == 0)
     return;
-  extend_column (builder, builder->sample_fields, &NO_FIELDS);
-  g_array_index (builder->sample_fields, uint32_t, builder->samples->len - 1) =
-      builder->field_values->len;
+  kiln_profile_builder_link_fields (builder, builder->field_values->len);
   g_array_append_vals (builder->field_values, values, n_values);
 }
 
@@ -242,6 +260,18 @@ reorder (GArray *table, const uint32_t *order)
     memcpy (table->data + i * size, old + order[i] * size, size);
 }
 
+/* Each column that is in use gets a row for every sample. */
+static void
+complete_columns (KilnProfileBuilder *builder)
+{
+  g_array_set_size (builder->sample_branches,
+                    builder->branch_entries->len > 0 ? builder->samples->len : 0);
+  if (builder->sample_counts->len > 0)
+    extend_column (builder, builder->sample_counts, &ONE_SAMPLE);
+  if (builder->sample_fields->len > 0)
+    extend_column (builder, builder->sample_fields, &NO_FIELDS);
+}
+
 static void
 sort_samples (KilnProfileBuilder *builder)
 {
@@ -255,6 +285,59 @@ sort_samples (KilnProfileBuilder *builder)
   reorder (builder->sample_branches, order);
   reorder (builder->sample_counts, order);
   reorder (builder->sample_fields, order);
+}
+
+void
+kiln_profile_builder_sort_samples (KilnProfileBuilder *builder)
+{
+  const KilnSample *samples = (const KilnSample *) builder->samples->data;
+  uint32_t i = 1;
+
+  complete_columns (builder);
+  while (i < builder->samples->len && samples[i - 1].time <= samples[i].time)
+    i++;
+  if (i < builder->samples->len)
+    sort_samples (builder);
+}
+
+void
+kiln_profile_builder_insert_samples (KilnProfileBuilder *builder,
+                                     const GArray *rows,
+                                     const uint32_t *fields,
+                                     uint32_t *places)
+{
+  uint32_t n_old = builder->samples->len, n_new = rows->len;
+  GArray *columns[] = { builder->samples, builder->sample_branches, builder->sample_counts,
+                        builder->sample_fields };
+
+  complete_columns (builder);
+  for (size_t i = 0; i < G_N_ELEMENTS (columns); i++)
+    if (i == 0 || columns[i]->len > 0)
+      g_array_set_size (columns[i], n_old + n_new);
+
+#define COLUMN(Type, name) (builder->name->len ? (Type *) builder->name->data : NULL)
+  KilnSample *samples = (KilnSample *) builder->samples->data;
+  KilnSpan *branches = COLUMN (KilnSpan, sample_branches);
+  uint64_t *counts = COLUMN (uint64_t, sample_counts);
+  uint32_t *starts = COLUMN (uint32_t, sample_fields);
+#undef COLUMN
+  while (n_new > 0)
+    {
+      const KilnSample *row = &g_array_index (rows, KilnSample, n_new - 1);
+      uint32_t to = n_old + n_new - 1;
+      bool is_old = n_old > 0 && samples[n_old - 1].time > row->time;
+      uint32_t from = is_old ? --n_old : --n_new;
+
+      samples[to] = is_old ? samples[from] : *row;
+      if (branches)
+        branches[to] = is_old ? branches[from] : (KilnSpan){ 0 };
+      if (counts)
+        counts[to] = is_old ? counts[from] : ONE_SAMPLE;
+      if (starts)
+        starts[to] = is_old ? starts[from] : fields ? fields[from] : NO_FIELDS;
+      if (places && !is_old)
+        places[from] = to;
+    }
 }
 
 /* Returns: whether the samples are in time order. */
@@ -280,9 +363,8 @@ total_samples (KilnProfileBuilder *builder)
       previous = sample->time;
       if (sample->time == KILN_NO_TIME)
         continue;
-      uint64_t length = event->kind == KILN_EVENT_WAIT
-                            ? MIN (sample->period, KILN_NO_TIME - 1 - sample->time)
-                            : 0;
+      uint64_t length =
+          kiln_event_has_length (event) ? MIN (sample->period, KILN_NO_TIME - 1 - sample->time) : 0;
       first = MIN (first, sample->time);
       last = MAX (last, sample->time + length);
     }
@@ -321,14 +403,10 @@ KilnProfile *
 kiln_profile_builder_finish (KilnProfileBuilder *builder)
 {
   bool has_branches = builder->branch_entries->len > 0;
-  bool has_counts = builder->sample_counts->len > 0, has_fields = builder->field_values->len > 0;
+  bool has_counts = builder->sample_counts->len > 0, has_fields = builder->sample_fields->len > 0;
 
   drop_indexes (builder);
-  g_array_set_size (builder->sample_branches, has_branches ? builder->samples->len : 0);
-  if (has_counts)
-    extend_column (builder, builder->sample_counts, &ONE_SAMPLE);
-  if (has_fields)
-    extend_column (builder, builder->sample_fields, &NO_FIELDS);
+  complete_columns (builder);
   if (!total_samples (builder))
     sort_samples (builder);
   mark_inlined_functions (builder);
@@ -348,6 +426,9 @@ kiln_profile_builder_finish (KilnProfileBuilder *builder)
     TABLE (branches),
     TABLE (losses),
     TABLE (fields),
+    TABLE (waits),
+    TABLE (state_changes),
+    .wait_binary = builder->wait_binary,
     .comms = (const char *const *) builder->comms.strings->pdata,
     .n_comms = builder->comms.strings->len,
     .field_texts = (const char *const *) builder->field_texts.strings->pdata,

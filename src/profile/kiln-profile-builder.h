@@ -29,10 +29,15 @@ typedef struct
   GArray *sample_branches; /* KilnSpan; may be shorter than samples */
   GArray *branch_entries;  /* uint32_t */
 
+  GArray *field_values;  /* uint64_t */
+  GArray *waits;         /* KilnWait */
+  GArray *state_changes; /* KilnStateChange */
+  uint32_t wait_binary;
+
   KilnStackIndex *stack_index; /* fills stacks */
 
   /*< private >*/
-  GArray *sample_counts, *sample_fields, *field_values;
+  GArray *sample_counts, *sample_fields;
   KilnStringTable comms, field_texts;
   GStringChunk *strings;
   GArray *kept;
@@ -73,6 +78,27 @@ void kiln_profile_builder_set_fields (KilnProfileBuilder *builder,
                                       const uint64_t *values,
                                       uint32_t n_values);
 
+/* The same, for values that are in field_values already, from @first on. */
+void kiln_profile_builder_link_fields (KilnProfileBuilder *builder, uint32_t first);
+/* Returns: where the values of @sample start in field_values, or KILN_NONE. */
+static inline uint32_t
+kiln_profile_builder_get_fields (const KilnProfileBuilder *builder, uint32_t sample)
+{
+  return sample < builder->sample_fields->len
+             ? g_array_index (builder->sample_fields, uint32_t, sample)
+             : KILN_NONE;
+}
+
+/* Puts the samples in time order now, as finishing would. */
+void kiln_profile_builder_sort_samples (KilnProfileBuilder *builder);
+/* Merges @rows (element-type KilnSample) into the samples; both must be in time order. @fields
+ * (nullable) has for each row its start in field_values. @places (optional) gets their indexes. */
+void kiln_profile_builder_insert_samples (KilnProfileBuilder *builder,
+                                          const GArray *rows,
+                                          const uint32_t *fields,
+                                          uint32_t *places);
+
+const char *kiln_profile_builder_get_field_text (const KilnProfileBuilder *builder, uint32_t text);
 /* Returns: (transfer none): the name that was interned as @comm. */
 const char *kiln_profile_builder_get_comm (const KilnProfileBuilder *builder, uint32_t comm);
 

@@ -36,6 +36,8 @@ typedef enum
   KILN_EVENT_PROBE,       /* a uprobe or kprobe that is not a return probe */
   KILN_EVENT_WAIT,        /* off-cpu: a sample's time starts a wait, and its period is the length */
   KILN_EVENT_BOOKKEEPING, /* perf's "dummy" */
+  KILN_EVENT_ELAPSED,     /* its samples follow one another without a gap or an overlap */
+  KILN_EVENT_SPAN,        /* a sample lasts from an entry, whose fields it has, to its exit */
 } KilnEventKind;
 
 typedef enum
@@ -68,7 +70,11 @@ typedef struct
 {
   const char *name;
   KilnFieldType type;
+  bool is_needed; /* to find wakers or spans. It holds none of the program's data */
 } KilnField;
+
+/* The field with the name of a system call. */
+#define KILN_SYSCALL_FIELD "syscall"
 
 typedef struct
 {
@@ -85,12 +91,31 @@ typedef struct
   bool excludes_user;
   bool uncounted;            /* the file gives weights, but not how many samples are behind them */
   bool records_all_branches; /* no branch filter, so code between two entries ran straight */
-  bool derived;              /* made by Kiln from context switches; not an event of the file */
+  bool derived;              /* made by Kiln from switches or other samples; not in the file */
   KilnSpan fields;           /* in fields */
   uint64_t n_samples;        /* the sum of kiln_profile_get_count() */
   uint64_t period;
   uint64_t n_branch_entries; /* LBR call stack entries count too, but are not in the branch table */
+  const char *span_name;     /* of all its spans; NULL where each has KILN_SYSCALL_FIELD */
 } KilnEvent;
+
+/* Returns: whether a sample of @event starts at its time, and lasts for its period. */
+static inline bool
+kiln_event_has_length (const KilnEvent *event)
+{
+  return event->kind == KILN_EVENT_WAIT || event->kind >= KILN_EVENT_ELAPSED;
+}
+
+/* Returns: whether @event is a clock or cycles, and so tells where processor time goes. */
+static inline bool
+kiln_event_samples_running (const KilnEvent *event)
+{
+  return event->kind == KILN_EVENT_SAMPLED
+         && (event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES);
+}
+
+/* Returns: whether @event is sampled as a thread leaves its CPU, with the stack that then waits. */
+bool kiln_event_samples_switches (const KilnEvent *event);
 
 typedef struct
 {
@@ -188,6 +213,48 @@ typedef struct
   uint16_t cpu;
 } KilnLoss;
 
+typedef enum
+{
+  KILN_WAIT_SLEEP,
+  KILN_WAIT_LOCK,
+  KILN_WAIT_CONDITION,
+  KILN_WAIT_DISK,
+  KILN_WAIT_NETWORK,
+  KILN_WAIT_PIPE,
+  KILN_WAIT_POLL,
+  KILN_WAIT_CHILD,     /* a process, or a thread that is joined */
+  KILN_WAIT_PREEMPTED, /* ready to run, but without a CPU */
+  KILN_WAIT_OTHER,
+  KILN_N_WAIT_KINDS,
+  KILN_WAIT_NONE = KILN_N_WAIT_KINDS,
+} KilnWaitKind;
+
+/* What the switches tell about a sample of off-cpu. */
+typedef struct
+{
+  uint64_t ready_time; /* when it was woken, or KILN_NO_TIME */
+  uint32_t sample;
+  uint32_t waker_thread; /* KILN_NONE if unknown, or an interrupt */
+  uint32_t waker_stack;  /* or KILN_NONE */
+} KilnWait;
+
+typedef enum
+{
+  KILN_THREAD_ABSENT, /* not yet started, ended, or lost from the recording */
+  KILN_THREAD_RUNNING,
+  KILN_THREAD_READY,
+  KILN_THREAD_BLOCKED,
+} KilnThreadState;
+
+/* The state lasts until the thread's next change. Its last one is KILN_THREAD_ABSENT. */
+typedef struct
+{
+  uint64_t time;
+  uint32_t thread;
+  uint32_t state : 2; /* KilnThreadState */
+  uint32_t wait : 30; /* in waits, if it is ready or blocked */
+} KilnStateChange;
+
 /* What the file says about itself. Strings are NULL where it is silent. */
 typedef struct
 {
@@ -209,7 +276,12 @@ typedef struct
   const char *damage; /* translated: why the file was read only in part, or is unfinished */
   uint64_t lost_samples;
   uint64_t throttles;
+  uint64_t idle_time;   /* in which no thread ran or was ready; these three need switches */
+  uint64_t serial_time; /* in which exactly one did */
+  /* The share of the elapsed time that processor time puts at other moments, from 0 to 1. */
+  double elapsed_difference;
   bool has_switches;
+  bool is_system_wide;      /* as far as its switches tell */
   bool has_hardware_trace;  /* AUX data such as Intel PT, which Kiln does not decode */
   bool lacks_thread_files;  /* it is the header of a --threads folder, without the data.N files */
   bool stacks_as_recorded;  /* it was loaded with --no-repair */
@@ -248,6 +320,14 @@ typedef struct
   const KilnField *fields;
   const char *const *field_texts;
   uint32_t n_fields, n_field_texts;
+
+  const KilnWait *waits;                /* in the order of their samples */
+  const KilnStateChange *state_changes; /* in time order */
+  uint32_t n_waits, n_state_changes;
+  /* It holds the frame that ends the stack of a wait, such as "[lock]", whose offset is a
+   * KilnWaitKind. That address is marked as inferred if the stack is another sample's. The binary's
+   * kind is KILN_BINARY_TRUNCATED. KILN_NONE without waits. */
+  uint32_t wait_binary;
 } KilnProfile;
 
 /* Returns: how many samples the row @sample stands for. */
@@ -265,6 +345,23 @@ kiln_profile_get_field_values (const KilnProfile *profile, uint32_t sample)
              ? profile->field_values + profile->sample_fields[sample]
              : NULL;
 }
+
+/* Returns: the place of the field @name among those of @event, or KILN_NONE. */
+uint32_t kiln_event_find_field (const KilnEvent *event, const KilnField *fields, const char *name);
+
+/* Returns: what @stack waits for; KILN_WAIT_NONE if it runs. */
+static inline KilnWaitKind
+kiln_profile_get_wait_kind (const KilnProfile *profile, uint32_t stack)
+{
+  const KilnAddress *address = &profile->addresses[profile->stacks[stack].address];
+
+  return address->binary == profile->wait_binary ? (KilnWaitKind) address->offset : KILN_WAIT_NONE;
+}
+
+/* Returns: a name for programs, such as "lock"; "running" for KILN_WAIT_NONE. */
+const char *kiln_wait_kind_get_name (KilnWaitKind kind);
+/* Returns: (transfer none) (nullable): the row of waits that belongs to @sample. */
+const KilnWait *kiln_profile_find_wait (const KilnProfile *profile, uint32_t sample);
 
 /* Returns: (transfer full): @profile. Safe from any thread. */
 KilnProfile *kiln_profile_ref (const KilnProfile *profile);

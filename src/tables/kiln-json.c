@@ -86,6 +86,13 @@ kiln_json_count (KilnJson *json, const char *key, uint64_t value)
 }
 
 void
+kiln_json_signed (KilnJson *json, const char *key, int64_t value)
+{
+  begin_value (json, key);
+  fprintf (json->stream, "%" PRId64, value);
+}
+
+void
 kiln_json_number (KilnJson *json, const char *key, double value)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];

@@ -20,6 +20,7 @@ void kiln_json_close (KilnJson *json, char bracket);
 /* @value: (nullable). Bytes that are not UTF-8 are replaced. */
 void kiln_json_text (KilnJson *json, const char *key, const char *value);
 void kiln_json_count (KilnJson *json, const char *key, uint64_t value);
+void kiln_json_signed (KilnJson *json, const char *key, int64_t value);
 /* NAN is written as null. */
 void kiln_json_number (KilnJson *json, const char *key, double value);
 void kiln_json_flag (KilnJson *json, const char *key, bool value);

@@ -95,6 +95,8 @@ typedef struct
   uint32_t (*get_key) (KilnTable *table, uint32_t row);
   /* Returns: whether the row lies on the path that is to be open at first. */
   bool (*is_hot) (KilnTable *table, uint32_t row);
+  /* Returns: the sample to go to for the row. Only for waits, spans and single events. */
+  uint32_t (*get_sample) (KilnTable *table, uint32_t row);
 } KilnTableFuncs;
 
 struct _KilnTable

@@ -7,6 +7,7 @@ tables_lib = static_library('kiln-tables',
   'kiln-table-data.c',
   'kiln-table-text.c',
   'kiln-table.c',
+  'kiln-time-tables.c',
   'kiln-tree-table.c',
   dependencies: tables_deps,
 )

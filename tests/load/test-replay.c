@@ -208,9 +208,11 @@ test_switches (void)
   wait_for (&file, 5000);
 
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
-  test_assert_stacks (profile, "a\na\n[unknown]");
+  const KilnSample *first = &profile->samples[profile->waits[0].sample];
+  g_autofree char *stack = test_describe_stack (profile, first->stack, true);
+  g_assert_cmpstr (stack, ==, "a;[other]");
   g_assert_cmpstr (profile->events[1].name, ==, "off-cpu");
-  g_assert_cmpuint (profile->samples[1].period, ==, 300);
+  g_assert_cmpuint (first->period, ==, 300);
   g_assert_cmpuint (profile->events[1].period, ==, 400);
 }
 
@@ -241,7 +243,7 @@ test_raw_waits (void)
                          (PdSample){ .raw = { (const uint8_t *) &raw, sizeof raw } });
 
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
-  test_assert_stacks (profile, "a;b\na;b");
+  test_assert_stacks (profile, "a;b;[other]\na;b;[other]");
   g_assert_cmpstr (profile->events[0].name, ==, "off-cpu");
   g_assert_cmpuint (profile->n_threads, ==, 1);
   g_assert_cmpuint (profile->samples[0].time, ==, 400);
@@ -267,18 +269,20 @@ test_losses (void)
 }
 
 static void
-test_losses_of_a_whole_run (void)
+test_losses_of_a_whole_run (gconstpointer name)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
   TestSynthetic file;
 
   test_synthetic_begin (&file, workspace, NULL, 0);
-  file.info.command_line = (char *[]){ "perf", "record", "--switch-output=1s", NULL };
+  file.info.command_line = (char *[]){ "perf", name ? NULL : "record", "--switch-output=1s", NULL };
   test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_LOST, .lost = 2 });
   file.origin.time = 0;
   test_synthetic_add (&file, (PdSideband){ .type = PD_RECORD_LOST_SAMPLES, .lost = 500 });
+  test_synthetic_end (&file);
+  test_workspace_run (workspace, "ln perf.data perf.data.2026010416041972");
 
-  g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
+  g_autoptr (KilnProfile) profile = test_load (workspace, name ? name : "perf.data", NULL);
   g_assert_cmpuint (profile->recording.lost_samples, ==, 2);
 }
 
@@ -374,7 +378,8 @@ test_mappings_end_with_their_process (gconstpointer has_waits)
   hit_as (&file, 2, 2, 0x1000);
 
   g_autoptr (KilnProfile) profile = test_synthetic_load (&file, NULL);
-  test_assert_stacks (profile, has_waits ? "[shell]\n[shell]" : "[shell]\n[unknown]");
+  test_assert_stacks (profile,
+                      has_waits ? "[shell];[other]\n[shell];[other]" : "[shell]\n[unknown]");
 }
 
 static void
@@ -461,8 +466,8 @@ test_depth_limits (void)
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (TestWorkspace) workspace = test_workspace_new ();
-      g_autofree char *whole = g_strdup_printf ("^a(;b){%u}$", cases[i].whole - 1);
-      g_autofree char *cut = g_strdup_printf ("^\\[truncated\\](;b){%u}$", cases[i].cut);
+      g_autofree char *whole = g_strdup_printf ("^a(;b){%u}(;.other.)?$", cases[i].whole - 1);
+      g_autofree char *cut = g_strdup_printf ("^\\[truncated\\](;b){%u}(;.other.)?$", cases[i].cut);
       TestSynthetic file;
 
       test_synthetic_begin (&file, workspace, cases[i].event, 0);
@@ -520,7 +525,9 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/switches", test_switches);
   g_test_add_func ("/replay/raw-waits", test_raw_waits);
   g_test_add_func ("/replay/losses", test_losses);
-  g_test_add_func ("/replay/losses-of-a-whole-run", test_losses_of_a_whole_run);
+  g_test_add_data_func ("/replay/losses-of-a-whole-run", NULL, test_losses_of_a_whole_run);
+  g_test_add_data_func ("/replay/losses-of-a-whole-run-by-name", "perf.data.2026010416041972",
+                        test_losses_of_a_whole_run);
   g_test_add_func ("/replay/no-period", test_no_period);
   g_test_add_func ("/replay/exec-from-second-thread", test_exec_from_second_thread);
   g_test_add_func ("/replay/reused-pid", test_reused_pid);

@@ -136,8 +136,9 @@ test_mixture (void)
       workspace, "gcc -O2 $TESTS/load/programs/inlines.c -o missing && touch -d yesterday missing");
 
   g_autoptr (KilnProfile) packed = test_load (away, "pack.tar.zst", NULL);
-  test_assert_stacks (packed, "[truncated];a;b;schedule;bpf_prog_1_one\n[truncated];a;b;schedule;"
-                              "bpf_prog_1_one\n[unknown];[missing]");
+  test_assert_stacks (packed, "[truncated];a;b;schedule;bpf_prog_1_one\n[not sampled]\n"
+                              "[not sampled]\n[truncated];a;b;[other]\n[truncated];a;b;[other]\n"
+                              "[unknown];[missing]");
   assert_same (packed, original);
   g_assert_cmpuint (packed->recording.lost_samples, ==, 3);
   g_assert_cmpuint (packed->recording.throttles, ==, 1);
@@ -216,7 +217,7 @@ test_perf_reads_tracepoint (void)
     assert_output (away,
                    "tar xf pack.tar.zst && perf --buildid-dir . script -F event,ip,sym | grep -oE "
                    "'sched:sched_switch| schedule'",
-                   "sched:sched_switch\n schedule\n schedule\nsched:sched_switch");
+                   "sched:sched_switch\n schedule\nsched:sched_switch");
 }
 
 /* Returns: (transfer full): the names of the source files in a pack of @profile. */

@@ -130,6 +130,15 @@ open_directory (PdReader *reader, const char *path, GError **error)
     }
 }
 
+static bool
+has_timestamp_name (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+  size_t length = strlen ("YYYYMMDDhhmmsscc");
+
+  return dot && strlen (dot + 1) == length && strspn (dot + 1, "0123456789") == length;
+}
+
 PdReader *
 pd_reader_open (const char *path, GError **error)
 {
@@ -170,6 +179,7 @@ pd_reader_open_at (const char *path, uint64_t offset, GError **error)
   g_autoptr (PdReader) reader = new_reader ();
 
   reader->base = offset;
+  reader->metadata.info.has_timestamp_name = has_timestamp_name (path);
   if (g_file_test (path, G_FILE_TEST_IS_DIR) ? !open_directory (reader, path, error)
                                              : !open_main_file (reader, path, error))
     return NULL;

@@ -4,6 +4,9 @@
 
 #include "pd-types.h"
 
+/* Kiln's packs give events of any type a format, whose id is this plus the event's index. */
+#define PD_FIRST_PACKED_FORMAT 0x4b490000
+
 /* @id is the config of the event. Returns: (transfer full) (nullable): its format. */
 char *pd_tracing_data_find_format (GBytes *data, uint64_t id);
 

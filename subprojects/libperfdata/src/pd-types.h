@@ -66,6 +66,8 @@ typedef enum
   PD_MISC_MMAP_BUILD_ID = 1 << 14,
   PD_MISC_SWITCH_PREEMPTED = 1 << 14,
   PD_MISC_BUILD_ID_SIZE = 1 << 15,
+  /* Kiln's own, for packs. A switch in with it ends no wait, and a switch out begins none. */
+  PD_MISC_SWITCH_WITHOUT_WAIT = 1 << 15,
   PD_MISC_LOST_BY_FILTER = 1 << 15,
 } PdMisc;
 
@@ -192,6 +194,7 @@ typedef struct
   bool is_stat;            /* from perf stat record: counts, no samples */
   bool has_aux_trace;      /* the output of a hardware tracer, which the reader passes over */
   bool lacks_thread_files; /* it is the header of a --threads directory, and was found alone */
+  bool has_timestamp_name; /* its file is called as by --switch-output or --timestamp-filename */
   uint64_t first_sample_time, last_sample_time; /* 0 if the header does not tell */
   /* Turns time stamp counter ticks into the recording's clock; time_mult is 0 if unknown. */
   uint64_t time_shift, time_mult, time_zero;
