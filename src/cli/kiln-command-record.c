@@ -115,7 +115,7 @@ print_next_steps (const KilnRecordPlan *plan, GPtrArray *paths)
   g_autofree char *files = kiln_command_line_quote ((const char *const *) paths->pdata);
 
   if (plan->waits && !plan->host.may_sample_kernel)
-    fprintf (stderr, _ ("The waits have lengths but no stacks. To allow those, run: %s\n"),
+    fprintf (stderr, _ ("Short waits have lengths but no stacks. To allow those, run: %s\n"),
              KILN_RECORD_GRANT_WAITS);
   if (paths->len > 1)
     fprintf (stderr, _ ("Recorded. Compare with “kiln-cli diff %s --against NEW...”.\n"), files);

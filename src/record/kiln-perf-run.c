@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -14,7 +15,7 @@
 #include "record/kiln-runtimes.h"
 #include "record/kiln-transcriber.h"
 
-#define TICK_MS 25
+#define TICK_MS 10
 #define TICK (TICK_MS * G_TIME_SPAN_MILLISECOND)
 #define FLUSH_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 /* For a program that has been asked to end. */
@@ -23,9 +24,12 @@
 #define PIPE_SIZE (1 << 20)
 /* Where a perf.data header has the size of its records, which perf fills in last. */
 #define DATA_SIZE_OFFSET 48
-/* The stacks of waits may take this much of perf's stream, and half a second's worth at once. */
+/* The stacks of waits may take this much of perf's stream, and a little more at once. */
 #define WAIT_BYTES_PER_MICROSECOND 64
-#define MAX_WAIT_CREDIT (WAIT_BYTES_PER_MICROSECOND * G_TIME_SPAN_SECOND / 2)
+#define MAX_WAIT_CREDIT (INT64_C (4) << 20)
+#define WINDOW_STEP (G_TIME_SPAN_MILLISECOND / 10)
+/* Among many busy threads, perf would get too little time to empty its buffers. */
+#define PERF_NICENESS (-10) /* where the user may */
 
 enum
 {
@@ -50,7 +54,9 @@ typedef struct
   bool is_ending;   /* perf has been told to */
   bool is_sampling; /* it has answered a command */
   bool awaits_answer, has_seen_blocked;
+  unsigned n_silent_rounds; /* answers since perf last wrote; it reads all buffers between two */
   bool waits_are_paused;
+  int64_t wait_window; /* the part of each tick in which waits get stacks */
   int64_t wait_credit;
   uint64_t wait_bytes, n_flushed;
 } State;
@@ -94,6 +100,18 @@ command_perf (State *self, const char *verb, const char *event)
   self->awaits_answer |= write (self->pipes[COMMANDS][1], line, strlen (line)) > 0;
 }
 
+static void
+pause_waits (State *self, bool paused)
+{
+  if (self->waits_are_paused == paused)
+    return;
+
+  g_auto (GStrv) events = kiln_transcriber_list_wait_events (self->transcriber);
+  self->waits_are_paused = paused;
+  for (char **event = events; *event; event++)
+    command_perf (self, paused ? "disable" : "enable", *event);
+}
+
 /* A frequency holds for each thread, so a server with many could still flood perf. Its waits then
  * get stacks for only part of the time. Their lengths are always recorded. */
 static void
@@ -103,13 +121,9 @@ ration_waits (State *self, uint64_t wait_bytes, int64_t elapsed)
       MIN (self->wait_credit + elapsed * WAIT_BYTES_PER_MICROSECOND, MAX_WAIT_CREDIT)
       - (int64_t) (wait_bytes - self->wait_bytes);
   self->wait_bytes = wait_bytes;
-  if (self->waits_are_paused == (self->wait_credit < 0))
-    return;
-
-  g_auto (GStrv) events = kiln_transcriber_list_wait_events (self->transcriber);
-  self->waits_are_paused = !self->waits_are_paused;
-  for (char **event = events; *event; event++)
-    command_perf (self, self->waits_are_paused ? "disable" : "enable", *event);
+  self->wait_window = self->wait_credit < 0 ? 0 : MIN (self->wait_window + WINDOW_STEP, TICK);
+  if (self->wait_window == 0 || !self->awaits_answer)
+    pause_waits (self, self->wait_window == 0);
 }
 
 /* Returns: whether the file could be written. */
@@ -127,11 +141,11 @@ tend_stream (State *self, int64_t now, KilnRecordProgress *progress)
       say (self, remark);
       say (self, "\n");
     }
+  ration_waits (self, counts.wait_bytes, now - self->tick_time);
   /* Left alone, perf empties its buffers only when one is half full. */
   if (!self->awaits_answer)
     command_perf (self, "ping", "");
-  ration_waits (self, counts.wait_bytes, now - self->tick_time);
-  kiln_transcriber_keep_up (self->transcriber);
+  kiln_transcriber_keep_up (self->transcriber, self->n_silent_rounds > 2);
   if (now - self->flush_time < FLUSH_INTERVAL)
     return true;
   self->flush_time = now;
@@ -183,6 +197,7 @@ static void
 take_answer (State *self)
 {
   self->awaits_answer = false;
+  self->n_silent_rounds++;
   if (self->is_sampling)
     return;
   self->is_sampling = true;
@@ -218,32 +233,48 @@ await_pipes (State *self, int ms)
   return fds[STREAM].revents;
 }
 
+/* Returns: the milliseconds until something is due. */
+static int
+keep_time (State *self)
+{
+  tick (self);
+
+  int64_t spent = g_get_monotonic_time () - self->tick_time;
+  if (self->wait_window < TICK && spent >= self->wait_window)
+    pause_waits (self, true);
+  return (int) (MAX ((self->waits_are_paused ? TICK : self->wait_window) - spent, 0) / 1000 + 1);
+}
+
 static gssize
 read_stream (void *buffer, size_t size, gpointer data)
 {
   State *self = data;
 
-  for (int64_t start = g_get_monotonic_time ();;)
+  while (true)
     {
-      bool was_sampling = self->is_sampling;
+      unsigned n_rounds = self->n_silent_rounds;
 
-      tick (self);
-      if (await_pipes (self, was_sampling && !self->has_seen_blocked ? 0 : TICK_MS))
-        return read (self->pipes[STREAM][0], buffer, size);
-      if (was_sampling && !self->has_seen_blocked)
+      if (await_pipes (self, keep_time (self)))
+        {
+          self->n_silent_rounds = 0;
+          return read (self->pipes[STREAM][0], buffer, size);
+        }
+      if (self->is_sampling && !self->has_seen_blocked && !await_pipes (self, 0))
         {
           self->has_seen_blocked = true;
           kiln_transcriber_add_blocked_threads (self->transcriber);
         }
-      if (g_get_monotonic_time () - start > 2 * TICK)
+      if (self->n_silent_rounds > MAX (n_rounds, 1))
         return -1;
     }
 }
 
 static void
-set_up_perf (gpointer unused)
+set_up_perf (gpointer streams)
 {
   prctl (PR_SET_PDEATHSIG, SIGTERM);
+  if (streams)
+    setpriority (PRIO_PROCESS, 0, PERF_NICENESS);
 }
 
 static void
@@ -337,7 +368,7 @@ start_streaming (State *self, GStrv variables, GError **error)
     say_command (self, variables, plan->command);
   return g_spawn_async_with_pipes_and_fds (
       plan->folder, (const char *const *) arguments, NULL,
-      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_perf, NULL, -1,
+      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_perf, self, -1,
       self->pipes[STREAM][1], self->pipes[COMPLAINTS][1],
       (int[]){ self->pipes[COMMANDS][0], self->pipes[ANSWERS][1] }, (int[]){ 3, 4 }, 2, &self->perf,
       NULL, NULL, NULL, error);
@@ -360,7 +391,12 @@ run_streaming (State *self, GStrv variables, KilnPerfOutcome *outcome, GError **
   close_other_ends (self);
   self->transcriber = transcriber;
   self->wait_credit = MAX_WAIT_CREDIT;
+  self->wait_window = TICK;
+  /* On Linux this is about one thread. */
+  int niceness = getpriority (PRIO_PROCESS, 0);
+  setpriority (PRIO_PROCESS, 0, PERF_NICENESS);
   kiln_transcriber_run (transcriber, read_stream, self);
+  setpriority (PRIO_PROCESS, 0, niceness);
   kiln_transcriber_flush (transcriber);
   close_end (&self->pipes[STREAM][0]);
   waitpid (self->perf, &status, 0);

@@ -4,8 +4,8 @@
 #include "record/kiln-runtimes.h"
 
 #define RAW_STACK_SIZE 16384
-#define WAIT_STACK_SIZE 32768
-#define SYSCALL_STACK_SIZE 8192
+#define SWITCH_STACK_SIZE 16384
+#define TRACEPOINT_STACK_SIZE 8192
 #define PERF_BUFFER_BYTES (UINT64_C (512) * 1024)
 /* perf's buffer is to be filled at most this often a second by a busy thread. */
 #define MAX_FILLS_PER_SECOND 32
@@ -87,14 +87,15 @@ has_event (const KilnRecordPlan *plan, const char *name)
 static void
 add_waits (GStrvBuilder *builder, const KilnRecordPlan *plan, int stack_size)
 {
-  g_autofree char *stack = limit_stack (stack_size, WAIT_STACK_SIZE);
+  g_autofree char *stack = limit_stack (stack_size, SWITCH_STACK_SIZE);
+  g_autofree char *waker_stack = limit_stack (stack_size, TRACEPOINT_STACK_SIZE);
 
   if (plan->host.may_sample_kernel && !has_event (plan, "context-switches"))
     add_option (builder, "-e", "context-switches/freq=%d,%s,%sname=context-switches/",
                 plan->frequency, stack, plan->branches ? "branch_type=no," : "");
   if (plan->host.may_trace && !wants_every_hit (plan) && !plan->period && !plan->branches
       && !has_event (plan, "sched_waking"))
-    add_option (builder, "-e", "sched:sched_waking/%s/", stack);
+    add_option (builder, "-e", "sched:sched_waking/%s/", waker_stack);
   g_strv_builder_add (builder, "--switch-events");
 }
 
@@ -103,7 +104,7 @@ start_arguments (const KilnRecordPlan *plan, bool streams)
 {
   GStrvBuilder *builder = g_strv_builder_new ();
   int stack_size = choose_stack_size (plan, streams);
-  g_autofree char *syscall_stack = limit_stack (stack_size, SYSCALL_STACK_SIZE);
+  g_autofree char *syscall_stack = limit_stack (stack_size, TRACEPOINT_STACK_SIZE);
 
   g_strv_builder_add_many (builder, "perf", "record", NULL);
   add_sampled_events (builder, plan);

@@ -5,6 +5,7 @@
 /* The calls that a thread makes in this many nanoseconds are one sample. */
 #define TALLY_SPAN 1000000
 #define N_TALLIES 64
+#define SOFTWARE_SWITCHES 3
 /* With keys, a frame takes two words of the record. */
 #define MAX_KEYED_FRAMES (PD_FINISHED_MAX_STACK / 2)
 
@@ -20,6 +21,8 @@ struct _KilnSampleWriter
   PdWriter *writer;
   const KilnBatch *held;
   bool *counts_calls, *explains_waits; /* for each event */
+  const PdEvent *adopted;
+  uint32_t switch_event; /* that its samples are written as, or KILN_NONE */
   KilnSampleCounts counts;
   GHashTable *dsos;
   Tally tallies[N_TALLIES];
@@ -77,6 +80,7 @@ kiln_sample_writer_new (const PdReader *reader, PdWriter *writer)
   uint32_t n_events = pd_reader_count_events (reader);
 
   self->writer = writer;
+  self->switch_event = KILN_NONE;
   self->dsos = g_hash_table_new (NULL, NULL);
   self->counts_calls = g_new (bool, n_events);
   self->explains_waits = g_new (bool, n_events);
@@ -92,8 +96,31 @@ kiln_sample_writer_new (const PdReader *reader, PdWriter *writer)
       self->counts_calls[i] = is_own_probe (&event);
       self->explains_waits[i] = kiln_event_explains_waits (&event);
       pd_writer_add_event (writer, &event);
+      if (event.type == PD_TYPE_SOFTWARE && event.config == SOFTWARE_SWITCHES
+          && event.sample_type & PD_SAMPLE_CALLCHAIN)
+        self->switch_event = i;
     }
   return self;
+}
+
+void
+kiln_sample_writer_adopt_switches (KilnSampleWriter *self, const PdEvent *event)
+{
+  PdEvent switches = convert_event ((PdEvent){
+      .name = "context-switches",
+      .type = PD_TYPE_SOFTWARE,
+      .config = SOFTWARE_SWITCHES,
+      .sample_period = 1,
+      .sample_type = event->sample_type | PD_SAMPLE_CALLCHAIN,
+      .flags =
+          event->flags & (PD_ATTR_SAMPLE_ID_ALL | PD_ATTR_USE_CLOCKID | PD_ATTR_EXCLUDE_KERNEL),
+      .sample_stack_user = event->sample_stack_user,
+      .clockid = event->clockid,
+  });
+
+  self->adopted = event;
+  if (self->switch_event == KILN_NONE)
+    self->switch_event = pd_writer_add_event (self->writer, &switches);
 }
 
 void
@@ -177,7 +204,8 @@ finish_stack (KilnSampleWriter *self,
 static void
 write_sample (KilnSampleWriter *self, const KilnBatch *batch, const KilnBatchEntry *entry)
 {
-  bool is_call = self->counts_calls[entry->event];
+  bool is_adopted = entry->record.event == self->adopted;
+  bool is_call = !is_adopted && self->counts_calls[entry->event];
   PdSample sample;
 
   if (!kiln_event_parse_sample (&entry->record, entry->role, &sample)
@@ -191,8 +219,9 @@ write_sample (KilnSampleWriter *self, const KilnBatch *batch, const KilnBatchEnt
     finish_stack (self, batch, entry, &sample);
   if (entry->period)
     sample.period = entry->period;
-  pd_writer_write_sample (self->writer, entry->event, entry->record.misc, &sample);
-  if (self->explains_waits[entry->event])
+  pd_writer_write_sample (self->writer, is_adopted ? self->switch_event : entry->event,
+                          entry->record.misc, &sample);
+  if (!is_adopted && self->explains_waits[entry->event])
     self->counts.wait_bytes += entry->record.size;
   self->counts.samples++;
 }

@@ -16,6 +16,9 @@ typedef struct
 
 /* Adds the events of @reader to @writer. Both must outlive the result: (transfer full). */
 KilnSampleWriter *kiln_sample_writer_new (const PdReader *reader, PdWriter *writer);
+/* Has samples whose records point to @event written as context switches, and adds that event if
+ * perf lacks it. Call it before the first record is written. */
+void kiln_sample_writer_adopt_switches (KilnSampleWriter *self, const PdEvent *event);
 void kiln_sample_writer_free (KilnSampleWriter *self);
 
 /* A KilnBatchFunc. A batch may get more keys from the next one, so it is written only then. */

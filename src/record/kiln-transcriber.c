@@ -1,7 +1,7 @@
 #include "record/kiln-transcriber.h"
 
 #include "ingest/kiln-replay.h"
-#include "record/kiln-blocked-thread.h"
+#include "record/kiln-blocked-threads.h"
 #include "record/kiln-build-id-cache.h"
 #include "record/kiln-jit-keeper.h"
 #include "record/kiln-processes.h"
@@ -33,11 +33,8 @@ struct _KilnTranscriber
   KilnDsos *dsos;
   KilnReplay *replay;
   KilnPipeline *pipeline;
+  KilnBlockedThreads *blocked; /* NULL without waits */
   uint64_t flushed_size;
-
-  /* For the samples of blocked threads. */
-  PdBlockPool pool;
-  PdEvent blocked_event;
 };
 
 KilnTranscriber *
@@ -62,6 +59,7 @@ kiln_transcriber_free (KilnTranscriber *self)
 {
   g_clear_pointer (&self->jit, kiln_jit_keeper_free);
   g_clear_pointer (&self->pipeline, kiln_pipeline_free);
+  g_clear_pointer (&self->blocked, kiln_blocked_threads_free);
   g_clear_pointer (&self->replay, kiln_replay_free);
   g_clear_pointer (&self->dsos, kiln_dsos_free);
   g_clear_pointer (&self->builder, kiln_profile_builder_free);
@@ -69,7 +67,6 @@ kiln_transcriber_free (KilnTranscriber *self)
   g_clear_pointer (&self->writer, pd_writer_free);
   g_clear_pointer (&self->reader, pd_reader_free);
   kiln_locator_clear (&self->locator);
-  pd_block_pool_clear (&self->pool);
   g_strfreev (self->command_line);
   g_free (self->folder);
   g_free (self->remark);
@@ -97,6 +94,10 @@ begin (KilnTranscriber *self)
   self->pipeline =
       kiln_pipeline_new_for_sink (kiln_sample_writer_add, self->samples, &self->options);
   kiln_replay_begin (self->replay, self->reader, &self->locator, self->pipeline, false);
+  if (!self->plan->waits)
+    return;
+  self->blocked = kiln_blocked_threads_new (self->reader, self->replay);
+  kiln_sample_writer_adopt_switches (self->samples, kiln_blocked_threads_get_event (self->blocked));
 }
 
 static void
@@ -174,60 +175,33 @@ kiln_transcriber_run (KilnTranscriber *self, PdReadFunc read, gpointer user_data
         continue;
       if (!self->awaited)
         note_time (self, record.time);
+      if (self->blocked)
+        kiln_blocked_threads_note (self->blocked, &record);
       if (record.type != PD_RECORD_SWITCH)
         kiln_replay_add (self->replay, &record);
     }
 }
 
-static void
-add_blocked_thread (KilnTranscriber *self, PdOrigin origin)
-{
-  if (!kiln_thread_is_blocked (origin.tid))
-    return;
-
-  PdBlock *block = pd_block_new (&self->pool);
-  PdRecord sample;
-
-  if (self->blocked_event.sample_type
-      && kiln_blocked_thread_sample (&origin, &self->blocked_event, block, &sample))
-    kiln_replay_add (self->replay, &sample);
-  pd_block_unref (block);
-  note_time (self, origin.time++);
-  pd_writer_write_sideband (
-      self->writer,
-      &(PdSideband){ .type = PD_RECORD_SWITCH, .misc = PD_MISC_SWITCH_OUT, .origin = origin });
-}
-
 void
 kiln_transcriber_add_blocked_threads (KilnTranscriber *self)
 {
-  if (!self->writer || !self->plan->waits || self->plan->pids->len == 0)
+  if (!self->blocked || self->plan->pids->len == 0)
     return;
 
   g_autoptr (GArray) pids = kiln_processes_add_descendants (self->plan->pids);
-  for (uint32_t i = 0; i < pd_reader_count_events (self->reader); i++)
-    {
-      const PdEvent *event = pd_reader_get_event (self->reader, i);
-
-      if (kiln_event_get_role (event) == KILN_ROLE_SWITCH && event->type == PD_TYPE_SOFTWARE)
-        self->blocked_event = kiln_blocked_thread_adapt_event (event);
-    }
   for (uint32_t i = 0; i < pids->len; i++)
-    {
-      uint32_t pid = g_array_index (pids, uint32_t, i);
-      g_autoptr (GArray) tids = kiln_process_list_threads (pid);
-
-      /* The time is taken first: if the thread wakes later, perf's record of that ends the wait. */
-      for (uint32_t j = 0; j < tids->len; j++)
-        add_blocked_thread (self, (PdOrigin){ g_get_monotonic_time () * 1000, pid,
-                                              g_array_index (tids, uint32_t, j), 0 });
-    }
+    note_time (self, kiln_blocked_threads_add_process (
+                         self->blocked, g_array_index (pids, uint32_t, i), self->writer));
 }
 
 void
-kiln_transcriber_keep_up (KilnTranscriber *self)
+kiln_transcriber_keep_up (KilnTranscriber *self, bool is_silent)
 {
   kiln_jit_keeper_update (self->jit);
+  if (self->blocked)
+    kiln_blocked_threads_sample (self->blocked, is_silent
+                                                    ? (uint64_t) g_get_monotonic_time () * 1000
+                                                    : self->info.last_sample_time);
   if (self->pipeline)
     kiln_pipeline_drain (self->pipeline);
 }

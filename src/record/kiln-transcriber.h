@@ -18,8 +18,9 @@ void kiln_transcriber_run (KilnTranscriber *self, PdReadFunc read, gpointer user
 /* Adds a wait for each blocked thread of the processes that are attached to. Call it once perf
  * is sampling and all that it wrote before has been read. */
 void kiln_transcriber_add_blocked_threads (KilnTranscriber *self);
-/* Takes in the JIT compilers' news. Call it many times a second. */
-void kiln_transcriber_keep_up (KilnTranscriber *self);
+/* Takes in what JIT compilers have written, and the stacks of long waits. Call it many times a
+ * second. If perf @is_silent, all its records have been taken in. */
+void kiln_transcriber_keep_up (KilnTranscriber *self, bool is_silent);
 /* Brings the file up to date. Returns: whether all could be written. */
 bool kiln_transcriber_flush (KilnTranscriber *self);
 

@@ -1,6 +1,6 @@
 record_deps = [explain_dep, export_dep, symbols_dep]
 record_lib = static_library('kiln-record',
-  'kiln-blocked-thread.c',
+  'kiln-blocked-threads.c',
   'kiln-build-id-cache.c',
   'kiln-jit-keeper.c',
   'kiln-perf-run.c',

@@ -262,6 +262,144 @@ test_signals (void)
   assert_no_probes (workspace);
 }
 
+#define FOLDED "kiln-cli export --format folded --weight samples "
+#define CUT_SHARE "| awk '/^.truncated/ { n += $NF } { t += $NF } END { print int(100 * n / t) }'"
+
+static void
+test_finished_stacks (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+  expect (workspace, "kiln-cli record --stack-size 65528 ./w deep;" FOLDED CUT_SHARE, "^[0-2]$");
+  expect (workspace, "perf script -F ip,sym", "descend\n.*descend\n(.*\n)*.* main$");
+  expect (workspace, "perf evlist -v | grep -c 'STACK_USER\\|REGS_USER' || true", "^0$");
+  expect (workspace, "kiln-cli record --raw -o raw.data ./w deep; perf evlist -v -i raw.data",
+          "STACK_USER");
+  expect (workspace, "echo $(($(stat -c %s raw.data) / $(stat -c %s perf.data) > 10))", "^1$");
+
+  /* Stacks that the copy cut short are completed when the file is loaded. */
+  expect (workspace,
+          "kiln-cli record -f --stack-size 8192 ./w deep;" FOLDED "--no-repair" CUT_SHARE,
+          "^[4-9].$");
+  expect (workspace, FOLDED CUT_SHARE, "^1?.$");
+
+  /* The binary is kept, even if it is overwritten in place. */
+  expect (workspace, "cat /bin/true >w; kiln-cli report", " descend$");
+}
+
+static void
+test_killed (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+#define AWAIT_SAMPLES AWAIT ("kiln-cli report 2>&1 | grep -q ' counted$'")
+  expect (workspace,
+          "kiln-cli record ./w endless & " AWAIT_SAMPLES "kill -KILL $!; wait; kiln-cli info",
+          "^Command +kiln-cli record .*endless$(.|\n)*unfinished");
+  expect (workspace,
+          "rm perf.data; kiln-cli record ./w endless & " AWAIT_SAMPLES
+          "for p in $(cat /proc/$!/task/*/children); do grep -qx w /proc/$p/comm || kill -KILL $p; "
+          "done; wait $! || echo status $?; kiln-cli report",
+          "ended by a signal(.|\n)*status 1(.|\n)* counted$");
+}
+
+static void
+test_streams (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+  expect (workspace,
+          "echo in | kiln-cli record sh -c 'cat; echo error >&2' 2>errors; grep -x error errors",
+          "^in\nerror$");
+  expect (workspace, "kiln-cli record --repeat 2 -o run.data ./w brief; ls run*",
+          "diff run-1.data run-2.data (.|\n)*^run-1.data\nrun-2.data$");
+}
+
+static void
+test_variables (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+#define SHOW " sh -c 'echo \"[$PYTHONPERFSUPPORT|$NODE_OPTIONS]\"' 2>/dev/null"
+  expect (workspace, "NODE_OPTIONS=--own kiln-cli record -f" SHOW,
+          "^\\[1\\|--perf-basic-prof .* --own]$");
+  expect (workspace, "kiln-cli record -f env PYTHONPERFSUPPORT=0 NODE_OPTIONS=--own" SHOW,
+          "^\\[0\\|--perf-basic-prof .* --own]$");
+  expect (workspace, "kiln-cli record -f --raw NODE_OPTIONS=--own" SHOW,
+          "^\\[1\\|--perf-basic-prof .* --own]$");
+  expect (workspace,
+          "env -u NODE_OPTIONS -u PYTHONPERFSUPPORT kiln-cli record -f --no-runtime-flags" SHOW,
+          "^\\[\\|]$");
+  expect (workspace, "cp w python3.9; kiln-cli record -f ./python3.9 brief", "^Python 3.9 cannot");
+}
+
+#ifdef __x86_64__
+static void
+test_jit_map (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (prepare (workspace, false))
+    expect (
+        workspace,
+        "env -u SUDO_USER kiln-cli record ./w named >maps; test -e $(head -1 maps) || echo removed;"
+        "kiln-cli report --no-children --rows 2",
+        "^removed$(.|\n)*(^ *[2-7]\\d.* generated_[12]\n){2}");
+}
+#endif
+
+static void
+test_waits (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (!prepare (workspace, false))
+    return;
+  expect (workspace, "kiln-cli record ./w nap; kiln-cli report --event off-cpu",
+          " [5-9]\\d\\d ms .* nap_after_burst$");
+  if (!test_workspace_require (workspace, "the right to read another process",
+                               "sleep 9 & cat /proc/$!/syscall; kill $!"))
+    return;
+  /* Both are blocked throughout, and one is a child that exists already. */
+  expect (
+      workspace,
+      "rm running; sh -c './w hang & echo $! >child; wait' & a=$!;" AWAIT (
+          "test -e running") "rm running; ./w hang & b=$!;" AWAIT ("test -e running") "sleep .1; "
+                                                                                      "kiln-cli "
+                                                                                      "record -f "
+                                                                                      "--pid $a,$b "
+                                                                                      "--duration "
+                                                                                      ".5; kill $b "
+                                                                                      "$(cat "
+                                                                                      "child);"
+                                                                                      "kiln-cli "
+                                                                                      "report "
+                                                                                      "--event "
+                                                                                      "off-cpu",
+      " (9\\d\\d ms|1\\.\\d+ s) .* nap_after_burst$");
+}
+
+static void
+test_choices (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (prepare (workspace, true))
+    expect (
+        workspace,
+        "kiln-cli record --syscalls --page-faults ./w nap; perf script -G -F event | tr -d ' ' | "
+        "sort | uniq -c",
+        "page-faults(.|\n)* 3\\d\\d +raw_syscalls:sys_enter(.|\n)* 3\\d\\d +raw_syscalls:sys_exit");
+}
+
 typedef struct
 {
   const char *kind;
@@ -335,6 +473,15 @@ main (int argc, char **argv)
 #ifdef __x86_64__
   g_test_add_func ("/record/count-ifunc", test_count_ifunc);
 #endif
+#ifdef __x86_64__
+  g_test_add_func ("/stream/jit-map", test_jit_map);
+#endif
+  g_test_add_func ("/stream/finished-stacks", test_finished_stacks);
+  g_test_add_func ("/stream/killed", test_killed);
+  g_test_add_func ("/stream/streams", test_streams);
+  g_test_add_func ("/stream/variables", test_variables);
+  g_test_add_func ("/stream/choices", test_choices);
+  g_test_add_func ("/stream/waits", test_waits);
   g_test_add_func ("/record/stopped-count", test_stopped_count);
   g_test_add_func ("/record/attach", test_attach);
   g_test_add_func ("/record/count-calls", test_count_calls);

@@ -15,8 +15,7 @@ static const struct
   size_t offset; /* of a gboolean in the plan */
   const char *label, *tooltip;
 } switches[] = {
-  { offsetof (KilnRecordPlan, waits), N_ ("_Waiting"),
-    N_ ("For input, locks or sleep. Its stacks need root, or kernel.perf_event_paranoid at 1.") },
+  { offsetof (KilnRecordPlan, waits), N_ ("_Waiting"), N_ ("For input, locks or sleep") },
   { offsetof (KilnRecordPlan, page_faults), N_ ("Pa_ge faults"), N_ ("First touches of memory") },
   { offsetof (KilnRecordPlan, syscalls), N_ ("S_ystem calls"),
     N_ ("Every call, with its length. It needs root.") },
@@ -413,8 +412,9 @@ add_obstacle (KilnRecordForm *self)
 
   if (!obstacle && !self->defaults->host.may_sample_kernel)
     {
-      obstacle = g_strdup (_ ("Waits will have lengths but no stacks. This command allows those, "
-                              "until the next restart."));
+      obstacle =
+          g_strdup (_ ("Short waits will have lengths but no stacks. This command allows those, "
+                       "until the next restart."));
       fix = KILN_RECORD_GRANT_WAITS;
     }
   if (!obstacle)
