@@ -33,6 +33,19 @@ install_data('example/example.tar.zst', install_dir: datadir / 'kiln')
 # An uninstalled kiln finds the example here.
 import('fs').copyfile('example/example.tar.zst')
 
+manual_pages = []
+foreach name : ['self-and-inclusive', 'window', 'recording', 'numbers', 'compare', 'annotate', 'branches',
+                'export', 'health', 'stacks', 'names', 'loading', 'cli']
+  manual_pages += meson.project_source_root() / 'docs' / name + '.md'
+endforeach
+custom_target('manual',
+  input: manual_pages,
+  output: 'manual.html',
+  command: [find_program('make-manual.py'), find_program('cmark-gfm'), '@OUTPUT@', '@INPUT@'],
+  install: true,
+  install_dir: datadir / 'kiln',
+)
+
 # An uninstalled kiln finds its schema here.
 compiled_schemas = gnome.compile_schemas(
   build_by_default: true,

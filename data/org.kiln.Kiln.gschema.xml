@@ -49,6 +49,15 @@
       <default>[]</default>
       <summary>Where source files have moved to, each as OLD=NEW</summary>
     </key>
+    <key name="annotate-panels" type="s">
+      <choices>
+        <choice value="source"/>
+        <choice value="both"/>
+        <choice value="assembly"/>
+      </choices>
+      <default>"source"</default>
+      <summary>What Annotate shows of a function that has both source and assembly</summary>
+    </key>
     <key name="intel-syntax" type="b">
       <default>false</default>
       <summary>Write x86 code in Intel’s syntax, not AT&amp;T’s</summary>

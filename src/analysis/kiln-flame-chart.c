@@ -1,5 +1,6 @@
 /* One thread's stacks in the order of time. */
 #include "analysis/kiln-flame.h"
+#include "analysis/kiln-placement.h"
 #include "analysis/kiln-tree-private.h"
 
 /* More samples than this are far narrower than a pixel each. */
@@ -10,73 +11,74 @@ typedef struct
 {
   uint64_t start, end;
   uint32_t node;
+  bool is_exact;
   KilnCost cost;
 } Column;
 
-static int
-compare_gaps (gconstpointer a, gconstpointer b)
-{
-  uint64_t left = *(const uint64_t *) a, right = *(const uint64_t *) b;
-
-  return (left > right) - (left < right);
-}
-
-/* A sample lasts until the next, unless that is so much later than usual that the thread cannot
- * have been running in between. */
+/* Gives each column its place. Timers are not exact, so one that nearly touches the last is made
+ * to. An instant is drawn a thousandth of the range wide. */
 static void
-set_column_ends (GArray *columns, uint64_t start, uint64_t end)
+fit_columns (GArray *columns, uint64_t start, uint64_t end)
 {
   Column *column = (Column *) columns->data;
-  g_autofree uint64_t *gaps = g_new (uint64_t, columns->len + 1);
-  uint64_t usual = (end - start) / 100;
 
-  for (uint32_t i = 1; i < columns->len; i++)
-    gaps[i - 1] = column[i].start - column[i - 1].start;
-  if (columns->len > 1)
-    {
-      qsort (gaps, columns->len - 1, sizeof *gaps, compare_gaps);
-      usual = gaps[(columns->len - 2) / 2];
-    }
   for (uint32_t i = 0; i < columns->len; i++)
     {
-      uint64_t gap = (i + 1 < columns->len ? column[i + 1].start : end) - column[i].start;
-      column[i].end = column[i].start + (gap / 3 > usual ? usual : gap);
+      uint64_t edge = i > 0 ? column[i - 1].end : start;
+      uint64_t length = column[i].end - column[i].start;
+
+      if (length == 0)
+        column[i].end = MIN (column[i].start + (end - start) / 1000 + 1,
+                             i + 1 < columns->len ? column[i + 1].start : end);
+      if (column[i].start < edge + length / 4 && !(column[i].is_exact && column[i].start > edge))
+        column[i].start = edge;
+      column[i].end = CLAMP (column[i].end, column[i].start, MAX (end, column[i].start));
     }
 }
 
 static GArray *
-list_columns (
-    const KilnAnalysis *analysis, uint32_t thread, uint64_t start, uint64_t end, uint32_t *stride)
+list_columns (const KilnAnalysis *analysis,
+              const KilnPlacement *placement,
+              uint32_t thread,
+              uint64_t start,
+              uint64_t end,
+              uint32_t *stride)
 {
+  const KilnProfile *profile = analysis->profile;
   GArray *columns = g_array_new (FALSE, FALSE, sizeof (Column));
-  bool waits = analysis->measure->event->kind == KILN_EVENT_WAIT;
-  uint64_t period;
+  uint32_t n_kept = 0;
+  KilnPlaced placed;
 
-  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
-    {
-      const KilnSample *sample = &analysis->profile->samples[i];
-      if (sample->thread != thread || sample->time == KILN_NO_TIME
-          || !kiln_analysis_weigh (analysis, sample, &period))
-        continue;
-      uint64_t from = MAX (sample->time, start);
-      g_array_append_vals (columns,
-                           &(Column){ from,
-                                      from + MIN (period, end - from),
-                                      kiln_analysis_get_node (analysis, i),
-                                      { kiln_profile_get_count (analysis->profile, i), period } },
-                           1);
-    }
+  for (uint32_t i = placement->first_sample; i < placement->end_sample; i++)
+    if (profile->samples[i].thread == thread
+        && kiln_placement_find (placement, profile, i, &placed))
+      {
+        Column column = { CLAMP (placed.start, start, end),
+                          CLAMP (placed.end, start, end),
+                          kiln_analysis_get_node (analysis, i),
+                          placed.starts,
+                          { kiln_profile_get_count (profile, i), placed.period } };
 
+        if (analysis->measure->event->kind == KILN_EVENT_ELAPSED)
+          column.cost.period = column.end - column.start;
+        g_array_append_val (columns, column);
+      }
+
+  /* Columns that are too narrow to be seen are drawn as the first of their run. */
   Column *column = (Column *) columns->data;
-  *stride = waits ? 1 : columns->len / MAX_CHART_SAMPLES + 1;
-  for (uint32_t i = 0; *stride > 1 && i < columns->len; i++)
-    if (i % *stride == 0)
-      column[i / *stride] = column[i];
+  uint64_t narrow = (end - start) / MAX_CHART_SAMPLES;
+  bool thins = columns->len > MAX_CHART_SAMPLES;
+  for (uint32_t i = 0; i < columns->len; i++)
+    if (thins && n_kept > 0 && column[i].end < column[n_kept - 1].start + 2 * narrow)
+      {
+        kiln_cost_add (&column[n_kept - 1].cost, column[i].cost);
+        column[n_kept - 1].end += column[i].end - column[i].start;
+      }
     else
-      kiln_cost_add (&column[i / *stride].cost, column[i].cost);
-  g_array_set_size (columns, (columns->len + *stride - 1) / *stride);
-  if (!waits)
-    set_column_ends (columns, start, end);
+      column[n_kept++] = column[i];
+  *stride = n_kept ? (columns->len + n_kept - 1) / n_kept : 1;
+  g_array_set_size (columns, n_kept);
+  fit_columns (columns, start, end);
   return columns;
 }
 
@@ -132,7 +134,11 @@ kiln_flame_new_chart (const KilnAnalysis *analysis, const KilnCancel *cancel)
   start = CLAMP (start, recording->first_time, recording->last_time);
   end = CLAMP (end, start, recording->last_time);
 
-  g_autoptr (GArray) columns = list_columns (analysis, thread, start, end, &stride);
+  g_auto (KilnPlacement) placement;
+  if (!kiln_placement_init (&placement, analysis, cancel))
+    return NULL;
+
+  g_autoptr (GArray) columns = list_columns (analysis, &placement, thread, start, end, &stride);
   g_autoptr (GArray) drafted = g_array_new (FALSE, FALSE, sizeof (KilnFlameBox));
   g_autofree uint32_t *ends = g_new (uint32_t, columns->len + 1);
   g_autofree KilnCost *costs = g_new (KilnCost, columns->len + 1);

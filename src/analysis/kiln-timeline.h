@@ -8,6 +8,7 @@ typedef enum
 {
   KILN_LANES_BY_THREAD,
   KILN_LANES_BY_CPU,
+  KILN_LANES_AS_ONE, /* only the first lane, of the threads and CPUs that the query picks */
 } KilnLaneMode;
 
 typedef enum
@@ -27,24 +28,18 @@ typedef struct
   uint32_t n_nested; /* how many of the following lanes it sums */
   KilnCost cost;
   uint64_t waited; /* nanoseconds */
+  uint32_t parent; /* the lane of its process, or else 0 */
 } KilnLane;
 
 typedef struct
 {
-  uint64_t period;   /* of the query's event; waits are spread over their length */
-  uint64_t selected; /* the part of it on marked stacks */
-  uint64_t waited;   /* nanoseconds, summed over the lane's threads */
-  uint64_t lost;
-  uint32_t samples;
-  uint32_t tracepoints; /* and probe hits, other than the query's event */
-} KilnBucket;
-
-typedef struct
-{
-  /* Of the query without its time range, pids, tids and cpus, since the timeline picks those. */
+  /* Of the query without what the timeline picks: the time range, pids, tids and cpus. */
   const KilnAnalysis *analysis;
+  KilnLaneMode mode;
   const KilnLane *lanes; /* processes and their threads heaviest first; CPUs by number */
   uint32_t n_lanes;
+  bool shows_time; /* bars are time spent running, rather than the period of another event */
+  bool has_states; /* they come from switch records, rather than from samples */
 } KilnTimeline;
 
 /* Returns: (transfer full) (nullable): NULL only if cancelled. */
@@ -56,14 +51,36 @@ void kiln_timeline_unref (KilnTimeline *result);
 /* Returns: whether @analysis would give the same timeline, so that none needs to be made. */
 bool kiln_timeline_fits (const KilnTimeline *timeline, const KilnAnalysis *analysis);
 
-/* Divides the time from @start to @end, on the recording's clock, evenly among @buckets.
- * @marks: (nullable): from kiln_analysis_mark_slots() on timeline->analysis. */
-void kiln_timeline_fill (const KilnTimeline *timeline,
-                         uint32_t lane,
-                         uint64_t start,
-                         uint64_t end,
-                         const bool *marks,
-                         KilnBucket *buckets,
-                         uint32_t n_buckets);
+/* Times are nanoseconds, summed over the lane's threads. */
+typedef struct
+{
+  float bar; /* running time, or else the period */
+  float ready, blocked;
+  float selected; /* the time or period on stacks with the marked function */
+  uint32_t samples;
+  uint32_t last_sample;
+  uint32_t ticks; /* tracepoints and probe hits, other than the query's event */
+  uint32_t lost;
+} KilnBucket;
 
+/* The buckets of some lanes over some time: what one picture needs. */
+typedef struct
+{
+  KilnSpan lanes;
+  uint64_t start, end; /* since the recording's start, and divided evenly among the buckets */
+  uint32_t n_buckets;
+  uint32_t function; /* the one to mark, or KILN_NONE */
+
+  KilnBucket *buckets; /* n_buckets for each lane */
+  float *peaks;        /* per lane, the bar that fills its height */
+} KilnActivity;
+
+/* Fills the buckets and peaks of @activity, whose other fields say what is wanted. */
+void
+kiln_activity_fill (KilnActivity *activity, const KilnTimeline *timeline, const KilnCancel *cancel);
+/* Gives @activity the contents of @other, if that wanted the same. Returns: whether it did. */
+bool kiln_activity_copy (KilnActivity *activity, const KilnActivity *other);
+void kiln_activity_clear (KilnActivity *activity);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KilnActivity, kiln_activity_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnTimeline, kiln_timeline_unref)

@@ -283,6 +283,10 @@ kiln_annotation_rank (const KilnAnnotation *self, bool lines)
     {
       heats[i] = lines ? kiln_annotation_get_line_heat (self, &self->lines[i])
                        : kiln_annotation_get_heat (self, &self->instructions[i].cost);
+      /* A call of the function itself only repeats the cost of its other lines. */
+      uint32_t row = lines ? self->lines[i].instruction : i;
+      if (row != KILN_NONE && self->instructions[row].callee == self->function)
+        heats[i] = lines ? self->lines[i].cost.self : self->instructions[i].cost.self;
       if (heats[i].samples > 0)
         g_array_append_val (rows, i);
     }
@@ -299,8 +303,10 @@ kiln_annotation_choose_function (const KilnAnalysis *analysis)
 
   for (uint32_t i = 0; i < profile->n_functions; i++)
     {
-      bool has_code = !profile->functions[i].unnamed
-                      && profile->binaries[profile->functions[i].binary].code_path;
+      const KilnFunction *function = &profile->functions[i];
+      bool has_code = !function->is_catch_all
+                      && (profile->binaries[function->binary].code_path
+                          || (function->language != KILN_LANGUAGE_NATIVE && function->file));
 
       if (analysis->functions[i].self.samples > 0
           && (best == KILN_NONE || has_code > best_has_code

@@ -79,10 +79,16 @@ toggle (GSimpleAction *action, GVariant *parameter, gpointer document)
   kiln_document_set_query (document, query);
 }
 
+/* Fields belong to one event, so what the query says about them goes. */
 static void
 choose_event (GSimpleAction *action, GVariant *name, gpointer document)
 {
   KilnQuery *query = copy_query (document);
+
+  g_clear_pointer (&query->where, g_free);
+  g_clear_pointer (&query->cost_field, g_free);
+  if (query->grouping == KILN_GROUP_FIELD)
+    query->grouping = KILN_GROUP_NONE;
 
   g_free (query->event);
   query->event = g_variant_dup_string (name, NULL);
@@ -135,6 +141,10 @@ remove_filter (GSimpleAction *action, GVariant *parameter, gpointer document)
     query->time = (KilnTimeRange){ 0 };
   if (!filter || g_str_equal (filter, "grouping"))
     query->grouping = KILN_GROUP_NONE;
+  if (!filter || g_str_equal (filter, "where"))
+    g_clear_pointer (&query->where, g_free);
+  if (!filter || g_str_equal (filter, "cost"))
+    g_clear_pointer (&query->cost_field, g_free);
   for (size_t i = 0; i < G_N_ELEMENTS (lists); i++)
     {
       if (!filter || g_str_equal (filter, lists[i].id_filter))

@@ -48,6 +48,14 @@ make_document (KilnSession *self)
     g_clear_pointer (&query, kiln_query_free);
   if (!query)
     query = kiln_query_new ();
+  if (!query->event && !query->where && !query->cost_field && query->grouping != KILN_GROUP_FIELD)
+    {
+      g_autoptr (GPtrArray) measures = kiln_measures_list (codebase->profile);
+      const KilnMeasure *opening = kiln_measures_find_opening (measures, codebase->profile);
+
+      query->event =
+          opening != kiln_measures_find (measures, NULL) ? g_strdup (opening->name) : NULL;
+    }
   /* Among a runtime's own frames, those of the user's scripts could hardly be found. */
   if (query->transforms->len == 0 && kiln_profile_has_own_scripts (codebase->profile))
     kiln_query_add_transform (query, KILN_TRANSFORM_OWN_CODE, NULL);

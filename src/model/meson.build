@@ -1,6 +1,5 @@
 model_deps = [gio_dep, math_dep, ingest_dep, annotate_dep, explain_dep, export_dep, pack_dep, record_dep]
 model_lib = static_library('kiln-model',
-  'kiln-activity.c',
   'kiln-document-actions.c',
   'kiln-document.c',
   'kiln-job.c',

@@ -11,10 +11,10 @@ const KilnPalette kiln_paper_palette = { RGB (0xffffff), RGB (0x241f31), RGB (0x
 
 /* Per kind of code, for light and for dark themes, the two ends of its range of shades. */
 static const KilnColor shades[][2][2] = {
-  [KILN_CODE_OWN] = { { RGB (0xffc85e), RGB (0xff9a5c) }, { RGB (0xa86612), RGB (0xb04a22) } },
-  [KILN_CODE_LIBRARY] = { { RGB (0xa9d3f2), RGB (0x8db4ea) }, { RGB (0x2c6a94), RGB (0x38569b) } },
+  [KILN_CODE_OWN] = { { RGB (0xffc85e), RGB (0xff9a5c) }, { RGB (0xf2a93b), RGB (0xee8445) } },
+  [KILN_CODE_LIBRARY] = { { RGB (0xa6dcd8), RGB (0x86c6cc) }, { RGB (0x2a716f), RGB (0x285f69) } },
   [KILN_CODE_KERNEL] = { { RGB (0xe3b0dd), RGB (0xd495cf) }, { RGB (0x8a4585), RGB (0x73397f) } },
-  [KILN_CODE_JIT] = { { RGB (0xb5e0a0), RGB (0x7fd1a8) }, { RGB (0x467a38), RGB (0x1f7557) } },
+  [KILN_CODE_JIT] = { { RGB (0xd3e68f), RGB (0xb0d973) }, { RGB (0x5f7a2a), RGB (0x48702b) } },
   [KILN_CODE_UNKNOWN] = { { RGB (0xdcdad7), RGB (0xcfcdc9) }, { RGB (0x5c5b60), RGB (0x504f54) } },
 };
 
@@ -68,7 +68,7 @@ kiln_palette_get_change_color (const KilnPalette *palette, double change)
 KilnColor
 kiln_palette_get_inlined_color (const KilnPalette *palette, KilnColor color)
 {
-  return kiln_color_mix (color, palette->background, 0.35);
+  return kiln_color_mix (color, (KilnColor){ 1, 1, 1 }, is_dark (color) ? 0.14 : 0.4);
 }
 
 KilnColor

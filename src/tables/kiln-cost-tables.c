@@ -5,6 +5,7 @@
 #include "analysis/kiln-namesakes.h"
 #include "explain/kiln-explain.h"
 #include "tables/kiln-columns.h"
+#include "tables/kiln-measure-title.h"
 
 enum
 {
@@ -148,7 +149,7 @@ define_event (FunctionRows *self, uint32_t index, KilnRole role)
   /* Translators: a column title; %s is an event. */
   g_autofree char *title =
       named && is_self ? g_strdup_printf (_ ("%s self"), event) : g_strdup (word);
-  g_autofree char *printable = kiln_format_printable (event);
+  g_autofree char *printable = kiln_measure_get_title (analysis->measure, analysis->measures);
   g_autofree char *label = g_strjoin ("\n", word, named ? printable : NULL, NULL);
   g_autofree char *meaning = named ? kiln_explain_event (event, NULL) : NULL;
   g_autofree char *tooltip = g_strjoin (

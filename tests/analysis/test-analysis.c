@@ -234,7 +234,8 @@ test_chart (void)
 
   spell_children (text, chart->tree, 0, KILN_BY_TIME);
   g_assert_cmpstr (text->str, ==, "main:4(a:2 b:1 a:1) main:2(a:2)");
-  g_assert_cmpfloat_with_epsilon (kiln_flame_get_box (chart, 1).width, 0.4, 1e-9);
+  /* A sample ends the time that it stands for, so that of the first lies before the start. */
+  g_assert_cmpfloat_with_epsilon (kiln_flame_get_box (chart, 1).width, 0.3, 1e-9);
   g_assert_null (kiln_flame_layout_find (layout, 1, 0.6));
 }
 

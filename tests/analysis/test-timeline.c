@@ -1,3 +1,6 @@
+#include <math.h>
+
+#include "analysis/kiln-flame.h"
 #include "analysis/kiln-timeline.h"
 #include "test-profile.h"
 
@@ -6,6 +9,20 @@ static const char stacks[] = "main;a 4 period=100 tid=1\n"
                              "other 1 period=100 pid=9 comm=other time=0\n"
                              "main;nap 1 event=off-cpu period=600 tid=1 time=400\n"
                              "main;nap 1 event=sched:sched_switch period=1 tid=1 time=400\n";
+
+static KilnActivity
+fill (const KilnTimeline *timeline,
+      uint32_t lane,
+      uint64_t start,
+      uint64_t end,
+      uint32_t n_buckets,
+      uint32_t function)
+{
+  KilnActivity activity = { { lane, 1 }, start, end, n_buckets, function };
+
+  kiln_activity_fill (&activity, timeline, NULL);
+  return activity;
+}
 
 static void
 test_lanes (void)
@@ -18,18 +35,24 @@ test_lanes (void)
   g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
   g_autoptr (KilnTimeline) threads = kiln_timeline_new (analysis, KILN_LANES_BY_THREAD, NULL);
   g_autoptr (KilnTimeline) cpus = kiln_timeline_new (analysis, KILN_LANES_BY_CPU, NULL);
-  g_autofree bool *marks =
-      kiln_analysis_mark_slots (threads->analysis, test_profile_function (profile, "b"));
-  KilnBucket buckets[2];
+  g_auto (KilnActivity) activity =
+      fill (threads, 1, 0, 1000, 2, test_profile_function (profile, "b"));
+  const KilnBucket *buckets = activity.buckets;
 
   g_assert_cmpuint (threads->n_lanes, ==, 5);
   g_assert_cmpuint (threads->lanes[1].n_nested, ==, 2);
-  g_assert_cmpstr (threads->lanes[2].name, ==, "app (2)");
+  g_assert_cmpuint (threads->lanes[2].id, ==, 2);
   g_assert_cmpuint (cpus->lanes[2].cost.samples, ==, 6);
-  kiln_timeline_fill (threads, 1, 0, 1000, marks, buckets, 2);
-  g_assert_cmpmem (buckets, sizeof buckets,
-                   ((KilnBucket[]){ { 500, 100, 100, 0, 5, 1 }, { 500, 500, 500, 5, 5, 0 } }),
-                   sizeof buckets);
+  /* A sample of a clock ends the time that it stands for, so the first lies before the start. */
+  for (int i = 0; i < 2; i++)
+    {
+      g_assert_cmpfloat_with_epsilon (buckets[i].bar, i ? 400 : 500, 0.01);
+      g_assert_cmpfloat_with_epsilon (buckets[i].selected, i ? 400 : 200, 0.01);
+      g_assert_cmpfloat_with_epsilon (buckets[i].blocked, i ? 500 : 100, 0.01);
+      g_assert_cmpuint (buckets[i].samples, ==, 5);
+      g_assert_cmpuint (buckets[i].ticks, ==, !i);
+      g_assert_cmpuint (buckets[i].lost, ==, i ? 5 : 0);
+    }
   query->time = (KilnTimeRange){ KILN_TIME_RELATIVE, 1, 2 };
   g_autoptr (KilnAnalysis) narrowed = kiln_analysis_derive (analysis, query, NULL);
   g_assert_true (kiln_timeline_fits (threads, narrowed));
@@ -50,15 +73,53 @@ test_waits_agree (void)
       query->time = (KilnTimeRange){ KILN_TIME_ABSOLUTE, start, start + 250 };
       g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
       g_autoptr (KilnTimeline) timeline = kiln_timeline_new (analysis, KILN_LANES_BY_THREAD, NULL);
-      KilnBucket buckets[7];
-      uint64_t waited = 0;
+      g_auto (KilnActivity) activity = fill (timeline, 0, start, start + 250, 7, KILN_NONE);
+      double sum = 0;
 
-      kiln_timeline_fill (timeline, 0, start, start + 250, NULL, buckets, G_N_ELEMENTS (buckets));
-      for (size_t i = 0; i < G_N_ELEMENTS (buckets); i++)
-        waited += buckets[i].waited;
+      for (size_t i = 0; i < activity.n_buckets; i++)
+        sum += activity.buckets[i].blocked;
+
+      uint64_t waited = lround (sum);
       g_assert_cmpuint (waited, ==, analysis->total.period);
       g_assert_cmpuint (waited, ==, CLAMP (start + 250, 400, 1000) - CLAMP (start, 400, 1000));
     }
+}
+
+/* A burst is as wide as it was long, however few samples the recording has. */
+static void
+test_burst (void)
+{
+  g_autoptr (KilnProfile) profile =
+      test_profile_new ("start 1 period=1000 time=0\nburst 6 period=1000 time=501000\n"
+                        "end 1 period=1000 time=1000000");
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
+  g_autoptr (KilnTimeline) timeline = kiln_timeline_new (analysis, KILN_LANES_BY_THREAD, NULL);
+  g_auto (KilnActivity) activity = fill (timeline, 1, 0, 1000000, 1000, KILN_NONE);
+
+  for (uint32_t i = 0; i < 999; i++)
+    g_assert_cmpfloat_with_epsilon (activity.buckets[i].bar / activity.peaks[0],
+                                    i >= 500 && i < 506, 1e-3);
+}
+
+/* A thread that ran for an eighth of the time covers an eighth of the chart. */
+static void
+test_seldom_running (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int i = 0; i <= 100; i++)
+    g_string_append_printf (text, "main;work 1 period=1000 time=%d\n", 8000 * i);
+
+  g_autoptr (KilnProfile) profile = test_profile_new (text->str);
+  g_autoptr (KilnQuery) query = kiln_query_new ();
+  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
+  g_autoptr (KilnFlame) flame = kiln_flame_new_chart (analysis, NULL);
+  double covered = 0;
+
+  for (uint32_t node = 1; node < flame->tree->n_nodes; node = flame->tree->nodes[node].end)
+    covered += flame->timed_boxes[node].width;
+  g_assert_cmpfloat_with_epsilon (covered, 0.125, 0.002);
 }
 
 int
@@ -67,5 +128,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/timeline/lanes", test_lanes);
   g_test_add_func ("/timeline/waits-agree", test_waits_agree);
+  g_test_add_func ("/timeline/burst", test_burst);
+  g_test_add_func ("/timeline/seldom-running", test_seldom_running);
   return g_test_run ();
 }

@@ -1,54 +1,46 @@
-/* The annotate, branches and trace commands, read back by Python's JSON and CSV readers. */
+/* The annotate, branches and trace commands, read back by jq and Python's CSV reader. */
 #include "test-workspace.h"
 
-#define JSON(expression)                                                                           \
-  " --format json | python3 -c 'import json, sys; d = json.load(sys.stdin); print(" expression ")" \
-  "'"
-#define CSV(expression)                                                                            \
-  " --format csv | python3 -c 'import csv, sys; d = list(csv.DictReader(sys.stdin)); "             \
-  "print(" expression ")'"
+#define JSON(filter) " --format json | jq -r '[" filter "] | join(\" \")'"
+#define CSV(filter)                                                                                \
+  " --format csv | python3 \"$TESTS/annotate/csv-to-json.py\" | jq -r '[" filter "] | join(\" "    \
+                                                                                 "\")'"
 #define STATUS " >/dev/null 2>&1 && echo 0 || echo $?"
 
 static void
 test_commands (void)
 {
   static const char *const cases[][2] = {
+    { "annotate calling" JSON (".lines, .instructions | map(.percent) | add | round"), "100 100" },
     { "annotate calling" JSON (
-          "*[round(sum(r[\"percent\"] for r in d[k])) for k in (\"lines\", \"instructions\")]"),
-      "100 100" },
-    { "annotate calling" JSON ("round(sum(r[\"inclusive_percent\"] for r in d[\"lines\"])), "
-                               "d[\"sources\"][0][\"state\"]"),
+          "(.lines | map(.inclusive_percent) | add | round), .sources[0].state"),
       "100 missing" },
     { "annotate calling --percent-type hits-global" JSON (
-          "all(abs(r[\"percent\"] - r[\"self_samples\"] / 30) < 1e-6 for r in "
-          "d[\"instructions\"])"),
-      "True" },
+          ".instructions | all(.percent - .self_samples / 30 | fabs < 1e-6)"),
+      "true" },
     { "annotate calling -M intel --source-map \"$PWD/old=new\"" CSV (
-          "*[\" \".join(d[i][\"text\"].split()) for i in (0, 5)]"),
+          ".[0, 5].text | gsub(\" +\"; \" \") | ltrimstr(\" \")"),
       "mov $6, %ecx mov ecx, 0x6" },
     { "annotate calling --percent-limit 50 | grep -c branchy.S:", "2" },
-    { "annotate calling --merge leaf" JSON ("sum(r[\"self_samples\"] for r in d[\"lines\"]) == "
-                                            "d[\"self_samples\"] == d[\"inclusive_samples\"]"),
-      "True" },
-    { "branches" JSON ("d[\"branches\"][0][\"from_function\"], d[\"total_branches\"] == "
-                       "sum(b[\"count\"] for b in d[\"branches\"])"),
-      "nested True" },
+    { "annotate calling --merge leaf" JSON ("(.lines | map(.self_samples) | add) == .self_samples, "
+                                            ".self_samples == .inclusive_samples"),
+      "true true" },
+    { "branches" JSON (
+          ".branches[0].from_function, .total_branches == (.branches | map(.count) | add)"),
+      "nested true" },
     { "branches perf.data after_bottom --branch-history" CSV (
-          "d[0][\"kind\"], *[d[3][k] for k in (\"parent\", \"iterations\", "
-          "\"cycles_per_iteration\")]"),
+          ".[0].kind, (.[3] | .parent, .iterations, .cycles_per_iteration)"),
       "function 2 6 8" },
     { "branches perf.data after_bottom --branch-history | grep -m1 -o 'iterations: [0-9]*'",
       "iterations: 6" },
     { "trace perf.data after_example --sample 0 --max-blocks 3" JSON (
-          "*[b[\"total_cycles\"] for b in d[\"samples\"][0][\"blocks\"] if b[\"ends_in_branch\"]]"),
+          ".samples[0].blocks[] | select(.ends_in_branch).total_cycles"),
       "24 31 55 68" },
-    { "trace --max-blocks 1" CSV ("len({r[\"sample\"] for r in d})"), "3000" },
+    { "trace --max-blocks 1" CSV ("map(.sample) | unique | length"), "3000" },
     { "trace --sample 3000" STATUS, "2" },
     { "annotate calling --percent-type local" STATUS, "2" },
     { "annotate calling --source-map nowhere" STATUS, "2" },
-    { "trace --sample 1 --symfs new" JSON (
-          "all(b[\"gap\"] for b in d[\"samples\"][0][\"blocks\"])"),
-      "True" },
+    { "trace --sample 1 --symfs new" JSON (".samples[0].blocks | all(.gap)"), "true" },
   };
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 

@@ -39,6 +39,9 @@ run (gconstpointer data)
                                "' branchy 3000 perf.data"))
     return;
 
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+  g_settings_set_string (settings, "annotate-panels", "both");
+
   Fixture fixture = { workspace, test_window_new (&options) };
   g_object_add_weak_pointer (G_OBJECT (fixture.window), (gpointer *) &fixture.window);
   (*test) (&fixture);

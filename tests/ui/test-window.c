@@ -263,3 +263,13 @@ test_window_add (const char *path, void (*run) (TestFixture *fixture, gconstpoin
 {
   g_test_add (path, TestFixture, NULL, set_up, run, tear_down);
 }
+
+void
+test_window_press (gpointer window, const char *name)
+{
+  GtkWidget *button = NULL;
+
+  test_wait_until ((button = test_window_find (window, GTK_TYPE_BUTTON, name))
+                   && gtk_widget_is_sensitive (button));
+  gtk_button_clicked (GTK_BUTTON (button));
+}

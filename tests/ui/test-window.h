@@ -40,6 +40,8 @@ KilnDocument *test_window_get_document (KilnWindow *window);
  */
 gpointer test_window_find (gpointer widget, GType type, const char *accessible_name);
 
+/* Clicks the button with this accessible @name, once it can be clicked. */
+void test_window_press (gpointer window, const char *name);
 /* Activates a @detailed_action such as "doc.keep-half(1)". */
 void test_window_activate (KilnWindow *window, const char *detailed_action);
 /* Types @keys: accelerators between spaces, letting the window settle after each. */

@@ -206,6 +206,9 @@ show_notes (KilnAnnotateView *self, const Request *request)
       function ? kiln_format_place (function, &profile->binaries[function->binary]) : NULL;
   g_autofree char *problem = doubtful ? kiln_source_describe_problem (doubtful) : NULL;
   bool lacks_lines = self->annotation && self->annotation->n_lines == 0;
+  if (self->annotation && self->annotation->lacks_code)
+    hint = _ ("The recording does not say which lines ran, so all cost stands at the first.");
+
   g_autofree char *hints = g_strchomp (g_strjoin (
       " ", hint ? hint : "",
       lacks_lines ? _ ("The binary has no line numbers; build it with -g to see its source.") : "",
@@ -337,7 +340,11 @@ add_actions (KilnAnnotateView *self)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "annotate", G_ACTION_GROUP (actions));
   self->edit = G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "edit"));
   self->locate = G_SIMPLE_ACTION (g_action_map_lookup_action (actions, "locate"));
-  self->panels = add_option (self, "annotate-panels", "both");
+  self->panels = g_settings_create_action (self->settings, "annotate-panels");
+  g_action_map_add_action (actions, self->panels);
+  g_object_unref (self->panels);
+  g_signal_connect_object (self->settings, "changed::annotate-panels", G_CALLBACK (apply_options),
+                           self, G_CONNECT_SWAPPED);
   self->scope = add_option (self, "percent-scope", "local");
   self->weight = add_option (self, "percent-weight", "period");
 }
@@ -345,20 +352,10 @@ add_actions (KilnAnnotateView *self)
 static void
 build_toolbar (KilnAnnotateView *self)
 {
-  const char *scopes[] = {
-    "local",  _ ("Of Function"), _ ("Shares of this function’s cost (local)"),
-    "global", _ ("Of Total"),    _ ("Shares of all selected samples (global)"),
-    NULL
-  };
-  const char *weights[] = {
-    "period",
-    _ ("Cost"),
-    _ ("Weigh each sample by the time or events that it stands for (period)"),
-    "hits",
-    _ ("Samples"),
-    _ ("Count every sample the same (hits)"),
-    NULL
-  };
+  const char *panels[] = { "source",   _ ("Source"),   _ ("The cost of each line of source code"),
+                           "both",     _ ("Both"),     _ ("Source and assembly side by side"),
+                           "assembly", _ ("Assembly"), _ ("The cost of each machine instruction"),
+                           NULL };
   GtkWidget *toolbar = kiln_pack (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
   GtkWidget *steps = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
@@ -372,8 +369,7 @@ build_toolbar (KilnAnnotateView *self)
   kiln_pack (steps,
              kiln_icon_button_new ("go-down-symbolic", _ ("Next hottest (H)"), "annotate.step(1)"),
              false);
-  kiln_pack (toolbar, kiln_switcher_new ("view.percent-scope", scopes), false);
-  kiln_pack (toolbar, kiln_switcher_new ("view.percent-weight", weights), false);
+  kiln_pack (toolbar, kiln_switcher_new ("annotate.annotate-panels", panels), false);
   kiln_pack (
       toolbar,
       kiln_icon_button_new ("document-edit-symbolic", _ ("Open in editor (E)"), "annotate.edit"),

@@ -9,12 +9,30 @@ find_schema (const char *folder)
   return source ? g_settings_schema_source_lookup (source, KILN_APPLICATION_ID, FALSE) : NULL;
 }
 
-GSettings *
-kiln_settings_new (void)
+/* Returns: (transfer full): where @name is if the program runs from its build folder. */
+static char *
+find_uninstalled (const char *name)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname (program ? program : "");
-  g_autofree char *build_data = g_build_filename (folder, "..", "..", "data", NULL);
+
+  return g_build_filename (folder, "..", "..", "data", name, NULL);
+}
+
+char *
+kiln_find_data (const char *name)
+{
+  g_autofree char *uninstalled = find_uninstalled (name);
+
+  return g_file_test (uninstalled, G_FILE_TEST_EXISTS)
+             ? g_canonicalize_filename (uninstalled, NULL)
+             : g_build_filename (KILN_PKGDATADIR, name, NULL);
+}
+
+GSettings *
+kiln_settings_new (void)
+{
+  g_autofree char *build_data = find_uninstalled (NULL);
   g_autoptr (GSettingsSchema) schema = find_schema (build_data);
 
   /* XDG_DATA_DIRS need not list the prefix. */

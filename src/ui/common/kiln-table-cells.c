@@ -160,7 +160,7 @@ kiln_table_view_column_new (GtkWidget *widget, const KilnColumn *column)
   };
   bool is_text = column->type <= KILN_COLUMN_NAME, is_pair = has_two_figures (column);
   int width = MAX (measure (widget, is_pair ? "00.0%  000 ms 00" : widest[column->type])
-                       / (column->narrow ? 2 : 1),
+                       * (column->narrow ? 5 : 8) / 8,
                    measure (widget, column->label) + 24);
   GtkTreeViewColumn *view_column = g_object_new (
       GTK_TYPE_TREE_VIEW_COLUMN, "title", column->label, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,

@@ -39,7 +39,7 @@ kiln_table_view_get_cursor (KilnTableView *self)
 }
 
 uint32_t
-kiln_table_view_get_cursor_function (KilnTableView *self)
+kiln_table_view_get_cursor_row (KilnTableView *self)
 {
   g_autoptr (GtkTreePath) path = kiln_table_view_get_cursor (self);
   uint32_t row = kiln_table_view_get_row (self, path);
@@ -47,7 +47,17 @@ kiln_table_view_get_cursor_function (KilnTableView *self)
                   && gtk_tree_selection_path_is_selected (
                       gtk_tree_view_get_selection (GTK_TREE_VIEW (self)), path);
 
-  return selected ? self->table->funcs->get_function (self->table, row) : KILN_NONE;
+  return selected ? row : KILN_NONE;
+}
+
+uint32_t
+kiln_table_view_get_cursor_function (KilnTableView *self)
+{
+  uint32_t row = kiln_table_view_get_cursor_row (self);
+
+  return row != KILN_NONE && self->table->funcs->get_function
+             ? self->table->funcs->get_function (self->table, row)
+             : KILN_NONE;
 }
 
 void
@@ -235,9 +245,8 @@ kiln_table_view_complete (KilnTableView *self, uint32_t count)
   if (self->n_missing > 0)
     return;
 
-  g_autoptr (GtkTreePath) cursor = kiln_table_view_get_cursor_function (self) != KILN_NONE
-                                       ? kiln_table_view_get_cursor (self)
-                                       : NULL;
+  g_autoptr (GtkTreePath) cursor =
+      kiln_table_view_get_cursor_row (self) != KILN_NONE ? kiln_table_view_get_cursor (self) : NULL;
   gtk_tree_view_get_visible_range (tree_view, &top, NULL);
   self->updating = true;
   set_model (self, self->whole);
@@ -283,7 +292,7 @@ kiln_table_view_set_table (KilnTableView *self, KilnTable *table, const char *em
 
   self->table = table;
   self->empty_text = empty_text;
-  gtk_tree_view_set_headers_visible (tree_view, table != NULL);
+  gtk_tree_view_set_headers_visible (tree_view, table && self->kind != KILN_TABLE_STACK);
   if (table)
     {
       update_columns (self);

@@ -21,7 +21,8 @@ KilnTable *kiln_table_view_get_table (KilnTableView *self);
 
 /* Returns: the table's row at @path: (nullable), or KILN_NONE. */
 uint32_t kiln_table_view_get_row (KilnTableView *self, GtkTreePath *path);
-/* Returns: the function of the row with the cursor, or KILN_NONE. */
+/* Return: the row with the cursor, and its function; or KILN_NONE. */
+uint32_t kiln_table_view_get_cursor_row (KilnTableView *self);
 uint32_t kiln_table_view_get_cursor_function (KilnTableView *self);
 /* Moves the cursor to the row that the @n_rows of @path lead to from the top level, or takes it
  * away if there is none. It leaves the document's selection alone. */

@@ -14,6 +14,37 @@ kiln_format_moment (double time, double resolution)
   return g_strdup_printf (_ ("%.*f s"), decimals, time / 1e9);
 }
 
+void
+kiln_choose_time (KilnDocument *document, double one_end, double other_end, bool amending)
+{
+  const KilnRecording *recording = &kiln_document_get_profile (document)->recording;
+  KilnQuery *query = kiln_query_copy (kiln_document_get_query (document));
+  double length = recording->last_time - recording->first_time;
+  double start = round (CLAMP (MIN (one_end, other_end), 0, length));
+  double end = round (CLAMP (MAX (one_end, other_end), 0, length));
+
+  query->time = end > start && end - start < length
+                    ? (KilnTimeRange){ KILN_TIME_RELATIVE, start, end }
+                    : (KilnTimeRange){ 0 };
+  kiln_document_set_amending (document, amending);
+  kiln_document_set_query (document, query);
+  kiln_document_set_amending (document, false);
+}
+
+GAction *
+kiln_get_moment_option (KilnDocument *document)
+{
+  return kiln_document_ensure_option (document, "moment", g_variant_new_string (""));
+}
+
+void
+kiln_show_moment (KilnDocument *document, uint32_t sample)
+{
+  g_simple_action_set_state (G_SIMPLE_ACTION (kiln_get_moment_option (document)),
+                             sample == KILN_NONE ? g_variant_new_string ("")
+                                                 : g_variant_new_printf ("%u", sample));
+}
+
 /* Returns: the least of 1, 2 and 5 times a power of ten that reaches @least. */
 static double
 round_step (double least)
@@ -30,7 +61,8 @@ kiln_time_axis_paint (GtkWidget *widget,
                       const GdkRectangle *area,
                       const KilnPalette *palette,
                       double start,
-                      double end)
+                      double end,
+                      double min_step)
 {
   KilnColor line = kiln_color_mix (palette->background, palette->foreground, 0.18);
 
@@ -44,7 +76,7 @@ kiln_time_axis_paint (GtkWidget *widget,
     return;
 
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, NULL);
-  double step = round_step ((end - start) * MIN_TICK_DISTANCE / area->width);
+  double step = round_step (MAX ((end - start) * MIN_TICK_DISTANCE / area->width, min_step));
   double first = ceil (start / step) * step;
 
   for (int i = 0; i <= area->width / MIN_TICK_DISTANCE; i++)

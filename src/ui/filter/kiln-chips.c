@@ -96,7 +96,7 @@ kiln_chips_fill (GtkWidget *box, KilnDocument *document)
     [KILN_TRANSFORM_MERGE] = _ ("Merged: %s"),
     [KILN_TRANSFORM_COLLAPSE_RECURSION] = _ ("Recursion collapsed"),
     [KILN_TRANSFORM_COLLAPSE_BINARY] = _ ("Collapsed: %s"),
-    [KILN_TRANSFORM_OWN_CODE] = _ ("Own code"),
+    [KILN_TRANSFORM_OWN_CODE] = _ ("Your code only"),
   };
 
   kiln_remove_children (box);
@@ -107,7 +107,13 @@ kiln_chips_fill (GtkWidget *box, KilnDocument *document)
   add_name_chip (box, "comms", query->comms, _ ("Command: %s"));
   add_name_chip (box, "dsos", query->dsos, _ ("Binary: %s"));
   add_name_chip (box, "symbols", query->symbols, _ ("Symbol: %s"));
-  if (query->grouping != KILN_GROUP_NONE)
+  if (query->where)
+    add_chip (box, "where", _ ("Where %s"), query->where);
+  if (query->cost_field)
+    add_chip (box, "cost", _ ("Weighed by %s"), query->cost_field);
+  if (query->grouping == KILN_GROUP_FIELD)
+    add_chip (box, "grouping", _ ("Grouped by %s"), query->group_field);
+  else if (query->grouping != KILN_GROUP_NONE)
     add_chip (box, "grouping", "%s", kiln_grouping_get_title (query->grouping));
   for (uint32_t i = 0; i < query->transforms->len; i++)
     {
@@ -127,7 +133,8 @@ kiln_grouping_get_title (KilnGrouping grouping)
   const char *groupings[] = {
     [KILN_GROUP_NONE] = _ ("No Groups"),      [KILN_GROUP_BINARY] = _ ("By Binary"),
     [KILN_GROUP_FILE] = _ ("By Source File"), [KILN_GROUP_THREAD] = _ ("By Thread"),
-    [KILN_GROUP_PROCESS] = _ ("By Process"),
+    [KILN_GROUP_PROCESS] = _ ("By Process"),  [KILN_GROUP_WAIT] = _ ("By Kind of Wait"),
+    [KILN_GROUP_FIELD] = _ ("By Field"),
   };
 
   return groupings[grouping];

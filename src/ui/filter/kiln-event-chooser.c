@@ -4,12 +4,16 @@
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
+#include "tables/kiln-measure-title.h"
 #include "ui/common/kiln-widgets.h"
 
 static void
-add_event (GtkWidget *popover, GtkWidget *events, const KilnMeasure *measure)
+add_event (GtkWidget *popover,
+           GtkWidget *events,
+           const KilnMeasure *measure,
+           const GPtrArray *measures)
 {
-  g_autofree char *name = kiln_format_printable (measure->name);
+  g_autofree char *name = kiln_measure_get_title (measure, measures);
   g_autofree char *samples = kiln_format_count (measure->total.samples);
   g_autofree char *text = g_strdup_printf (
       ngettext ("%s  (%s sample)", "%s  (%s samples)", measure->total.samples), name, samples);
@@ -53,7 +57,7 @@ open_popover (GtkWidget *button)
   GtkWidget *events = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
 
   for (uint32_t i = 0; i < analysis->measures->len; i++)
-    add_event (popover, events, analysis->measures->pdata[i]);
+    add_event (popover, events, analysis->measures->pdata[i], analysis->measures);
   g_object_set (kiln_pack (content, kiln_scrolled_new (events, GTK_POLICY_NEVER), false),
                 "propagate-natural-height", TRUE, "max-content-height", 240, NULL);
   kiln_pack (content, kiln_styled (gtk_separator_new (GTK_ORIENTATION_HORIZONTAL), NULL), false);
@@ -87,7 +91,7 @@ kiln_event_chooser_new (void)
 void
 kiln_event_chooser_update (GtkWidget *chooser, const KilnAnalysis *analysis)
 {
-  g_autofree char *name = kiln_format_printable (analysis->measure->name);
+  g_autofree char *name = kiln_measure_get_title (analysis->measure, analysis->measures);
   g_autofree char *words = kiln_explain_event (analysis->measure->name, analysis->measure->event);
   g_auto (GStrv) paragraphs = g_strsplit (g_strchomp (words), "\n", -1);
   g_autofree char *spaced = g_strjoinv ("\n\n", paragraphs);

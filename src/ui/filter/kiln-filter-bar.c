@@ -24,7 +24,7 @@ show (KilnView *view, gpointer data)
 {
   KilnFilterBar *self = KILN_FILTER_BAR (view);
   const KilnAnalysis *analysis = ((KilnSnapshot *) data)->analysis;
-  KilnCost all = analysis->measure->total;
+  KilnCost all = analysis->unfiltered;
   g_autofree char *samples = kiln_format_count (analysis->total.samples);
   g_autofree char *cost = kiln_format_cost (analysis->total, analysis->unit);
   g_autofree char *share = kiln_format_share (analysis->total, all);
@@ -82,17 +82,22 @@ build (KilnView *view)
   GtkWidget *middle = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
   GtkWidget *scrolled = kiln_scrolled_new (middle, GTK_POLICY_EXTERNAL);
 
+  GtkWidget *history =
+      kiln_pack (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
+  kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _ ("Back"), "doc.back"), false);
+  kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _ ("Forward"), "doc.forward"),
+             false);
   self->event = kiln_pack (bar, kiln_event_chooser_new (), false);
   self->chips = kiln_pack (middle, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL), false);
   self->summary = kiln_pack (middle, kiln_label_new (NULL, "dim-label kiln-figures"), true);
   g_object_set (scrolled, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
   kiln_pack (bar, scrolled, true);
 
-  add_check (bar, _ ("Own code"), "doc.own-code",
+  add_check (bar, _ ("Your code only"), "doc.own-code",
              _ ("Charge the cost of libraries and start-up code to your own functions that called "
                 "them (O)"));
   add_check (
-      bar, _ ("Inlines"), "doc.inlines",
+      bar, _ ("Inlined calls"), "doc.inlines",
       _ ("Show functions that the compiler copied into their callers as frames of their own (I)"));
   GtkWidget *label =
       kiln_pack (bar, kiln_styled (gtk_label_new_with_mnemonic (_ ("_Hide below %")), NULL), false);
@@ -104,6 +109,11 @@ build (KilnView *view)
                    "smaller self share"),
                 NULL);
   g_object_set (label, "mnemonic-widget", self->limit, "margin-start", 6, NULL);
+  kiln_pack (
+      bar,
+      kiln_styled (kiln_menu_button_new ("view-more-symbolic", _ ("View Options"), "view-menu"),
+                   "flat"),
+      false);
   kiln_set_accessible_name (self->limit, _ ("Percent limit"));
   g_signal_connect_swapped (self->limit, "value-changed", G_CALLBACK (on_limit_changed), self);
 }

@@ -141,7 +141,8 @@ paint (KilnCanvas *canvas, cairo_t *cr)
 
       kiln_time_axis_paint (GTK_WIDGET (self), cr,
                             &(GdkRectangle){ 0, 0, scene.width, scene.row_height }, &scene.palette,
-                            start + scene.layout->from * length, start + scene.layout->to * length);
+                            start + scene.layout->from * length, start + scene.layout->to * length,
+                            0);
     }
 }
 
@@ -152,8 +153,9 @@ outline (KilnFlameGraph *self, cairo_t *cr, GdkRectangle area, double width, dou
 
   cairo_set_source_rgba (cr, ink->red, ink->green, ink->blue, alpha);
   cairo_set_line_width (cr, width);
-  cairo_rectangle (cr, area.x + width / 2, area.y + width / 2, MAX (area.width - width, 0.1),
-                   area.height - width);
+  /* The lower edge lies just outside the box, where it hides no underscore. */
+  cairo_rectangle (cr, area.x + width / 2, area.y + width / 2 - 1, MAX (area.width - width, 0.1),
+                   area.height + 1);
   cairo_stroke (cr);
 }
 

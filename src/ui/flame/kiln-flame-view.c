@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "render/kiln-flame-painter.h"
+#include "ui/common/kiln-legend.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
@@ -96,31 +96,6 @@ clear_request (gpointer data)
   g_clear_pointer (&request->legend, g_array_unref);
 }
 
-/* With no @cr it only measures. Returns: the width. */
-static double
-paint_legend (KilnFlameView *self, cairo_t *cr)
-{
-  const Request *shown = kiln_view_get_shown (self);
-  g_autoptr (KilnFlamePainter) painter =
-      kiln_flame_painter_new (gtk_widget_get_pango_context (self->legend));
-
-  if (!shown || !shown->legend)
-    return 0;
-  if (cr)
-    cairo_translate (cr, 0,
-                     (int) (gtk_widget_get_allocated_height (self->legend)
-                            - kiln_flame_painter_get_row_height (painter))
-                         >> 1);
-  return kiln_flame_painter_paint_legend (painter, cr, shown->legend, &shown->palette);
-}
-
-static gboolean
-on_legend_draw (KilnFlameView *self, cairo_t *cr)
-{
-  paint_legend (self, cr);
-  return GDK_EVENT_PROPAGATE;
-}
-
 static void
 on_legend_style_updated (KilnFlameView *self)
 {
@@ -154,13 +129,12 @@ show (KilnView *view, gpointer data)
       request->flame && request->order == KILN_BY_TIME ? describe_chart (request) : NULL;
 
   if (!hint && request->base.diff && request->inverted)
-    hint = g_strdup (_ ("The later recording alone. Top-Down shows the changes."));
+    hint = g_strdup (_ ("The later recording alone. Normal shows the changes."));
   kiln_flame_graph_set_flame (self->graph, request->flame, request->legend, request->search,
                               _ ("No samples match. Remove a filter, or go back with Alt+Left."));
   gtk_label_set_text (GTK_LABEL (self->hint), hint);
   gtk_widget_set_tooltip_text (self->hint, hint);
-  gtk_widget_set_size_request (self->legend, paint_legend (self, NULL), -1);
-  gtk_widget_queue_draw (self->legend);
+  kiln_legend_set (self->legend, request->legend);
 }
 
 static void
@@ -205,7 +179,7 @@ build (KilnView *view)
   KilnFlameView *self = KILN_FLAME_VIEW (view);
   const char *modes[] = {
     "top-down",
-    _ ("Top-Down"),
+    _ ("Normal"),
     _ ("Each function stands on its caller"),
     "inverted",
     _ ("Inverted"),
@@ -222,7 +196,7 @@ build (KilnView *view)
   kiln_view_watch_option (self, "changes");
   self->graph = kiln_flame_graph_new (self, _ ("Flame graph"), true);
   self->hint = kiln_label_new (NULL, "dim-label kiln-small");
-  self->legend = kiln_styled (gtk_drawing_area_new (), "kiln-small");
+  self->legend = kiln_legend_new ();
   self->zoom_out =
       kiln_icon_button_new ("zoom-fit-best-symbolic", _ ("Show the Whole Graph"), NULL);
 
@@ -237,10 +211,8 @@ build (KilnView *view)
              false);
   kiln_pack (self, toolbar, false);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
-  kiln_set_accessible_name (self->legend, _ ("Legend"));
   kiln_view_set_focus_child (self, GTK_WIDGET (self->graph));
 
-  g_signal_connect_swapped (self->legend, "draw", G_CALLBACK (on_legend_draw), self);
   g_signal_connect_swapped (self->legend, "style-updated", G_CALLBACK (on_legend_style_updated),
                             self);
   g_signal_connect_swapped (self->zoom_out, "clicked", G_CALLBACK (reset_zoom), self);

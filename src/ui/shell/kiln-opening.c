@@ -9,21 +9,23 @@
 #define MAX_RECENT 5
 
 static void
-open_uri (GSimpleAction *action, GVariant *uri, gpointer window)
+on_chosen (GtkFileChooser *chooser, int response, GActionGroup *window)
 {
-  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (uri, NULL));
+  g_autofree char *uri =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_uri (chooser) : NULL;
 
-  kiln_window_open (window, file);
+  if (uri)
+    g_action_group_activate_action (window, "open-uri", g_variant_new_string (uri));
 }
 
 static void
-on_chosen (GtkFileChooser *chooser, int response, KilnWindow *window)
+on_base_chosen (GtkFileChooser *chooser, int response, KilnSession *session)
 {
-  g_autoptr (GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (chooser) : NULL;
+  g_autofree char *path =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename (chooser) : NULL;
 
-  if (file)
-    kiln_window_open (window, file);
+  if (path && kiln_session_get_document (session))
+    kiln_session_compare (session, path);
 }
 
 static void
@@ -38,85 +40,36 @@ add_filter (GtkFileChooser *chooser, const char *name, const char *const *patter
   gtk_file_chooser_add_filter (chooser, filter);
 }
 
-/* Returns: (transfer none): a dialog, not yet shown, in the folder of the window's recording. */
-static GtkFileChooser *
-new_chooser (KilnWindow *window, const char *title)
+void
+kiln_choose_recording (GtkWindow *parent, KilnSession *session, bool to_compare)
 {
-  GtkFileChooser *chooser =
-      kiln_file_chooser_new (GTK_WINDOW (window), title, GTK_FILE_CHOOSER_ACTION_OPEN);
-  KilnLoader *loader = kiln_session_get_loader (kiln_window_get_session (window));
+  GtkFileChooser *chooser = kiln_file_chooser_new (
+      parent, to_compare ? _ ("Compare with an Earlier Recording") : _ ("Open a Recording"),
+      GTK_FILE_CHOOSER_ACTION_OPEN);
+  KilnLoader *loader = kiln_session_get_loader (session);
   GFile *file = loader ? kiln_loader_get_state (loader)->file : NULL;
   g_autoptr (GFile) folder = file ? g_file_get_parent (file) : NULL;
 
   add_filter (chooser, _ ("Recordings"),
-              (const char *[]){ "*.data", "*.data.*", "*.perf", "*.tar", "*.tar.*", NULL });
+              (const char *[]){ "*.data", "*.data.*", "*.perf", "*.tar", "*.tar.*", "*.folded",
+                                "*.collapsed", "*.txt", "*.pb.gz", "*.pprof", "*.prof", "*.json",
+                                "*.cpuprofile", NULL });
   add_filter (chooser, _ ("All Files"), (const char *[]){ "*", NULL });
   if (folder)
     gtk_file_chooser_set_current_folder_file (chooser, folder, NULL);
-  return chooser;
-}
-
-static void
-choose (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  GtkFileChooser *chooser = new_chooser (window, _ ("Open a Recording"));
-
-  g_signal_connect (chooser, "response", G_CALLBACK (on_chosen), window);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
-}
-
-static void
-on_base_chosen (GtkFileChooser *chooser, int response, KilnWindow *window)
-{
-  g_autofree char *path =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename (chooser) : NULL;
-
-  if (path && kiln_window_get_workspace (window))
-    kiln_session_compare (kiln_window_get_session (window), path);
-}
-
-static void
-choose_base (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  KilnSession *session = kiln_window_get_session (window);
-  GtkFileChooser *chooser = new_chooser (window, _ ("Compare with an Earlier Recording"));
-  g_autofree char *name =
-      g_strconcat (kiln_loader_get_state (kiln_session_get_loader (session))->name, ".old", NULL);
-  g_autofree char *old = kiln_session_find_sibling (session, name);
-
-  if (old)
-    gtk_file_chooser_set_filename (chooser, old);
-  g_object_set (chooser, "accept-label", _ ("C_ompare"), NULL);
-  g_signal_connect (chooser, "response", G_CALLBACK (on_base_chosen), window);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
-}
-
-static void
-on_dropped (KilnWindow *window, GdkDragContext *context, int x, int y, GtkSelectionData *data)
-{
-  g_auto (GStrv) uris = gtk_selection_data_get_uris (data);
-
-  for (size_t i = 0; uris && uris[i]; i++)
+  if (to_compare)
     {
-      g_autoptr (GFile) file = g_file_new_for_uri (uris[i]);
-      KilnWindow *target = i == 0 ? window : kiln_window_new_beside (window);
+      g_autofree char *name = g_strconcat (kiln_loader_get_state (loader)->name, ".old", NULL);
+      g_autofree char *old = kiln_session_find_sibling (session, name);
 
-      kiln_window_open (target, file);
-      gtk_widget_show (GTK_WIDGET (target));
+      if (old)
+        gtk_file_chooser_set_filename (chooser, old);
+      g_object_set (chooser, "accept-label", _ ("C_ompare"), NULL);
     }
-}
-
-void
-kiln_opening_install (KilnWindow *window)
-{
-  static const GActionEntry entries[] = { { "open", choose },
-                                          { "open-uri", open_uri, "s" },
-                                          { "compare", choose_base } };
-
-  g_action_map_add_action_entries (G_ACTION_MAP (window), entries, G_N_ELEMENTS (entries), window);
-  gtk_drag_dest_set (GTK_WIDGET (window), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
-  gtk_drag_dest_add_uri_targets (GTK_WIDGET (window));
-  g_signal_connect (window, "drag-data-received", G_CALLBACK (on_dropped), NULL);
+  g_signal_connect_object (chooser, "response",
+                           to_compare ? G_CALLBACK (on_base_chosen) : G_CALLBACK (on_chosen),
+                           to_compare ? (gpointer) session : parent, 0);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 
 static gboolean
@@ -151,8 +104,13 @@ new_recent_button (GtkRecentInfo *info)
   g_autofree char *shown = kiln_format_printable (path ? path : "");
   g_autofree char *name = g_path_get_basename (shown);
   g_autofree char *folder = g_path_get_dirname (shown);
+  g_autoptr (GDateTime) opened =
+      g_date_time_new_from_unix_local (gtk_recent_info_get_modified (info));
+  /* Translators: when a file was last opened, as for strftime(). */
+  g_autofree char *date = g_date_time_format (opened, _ ("%-d %b, %H:%M"));
+  g_autofree char *remark = g_strdup_printf ("%s · %s", date, folder);
   GtkWidget *button =
-      kiln_choice_button_new (name, folder, "win.open-uri", gtk_recent_info_get_uri (info));
+      kiln_choice_button_new (name, remark, "win.open-uri", gtk_recent_info_get_uri (info));
 
   gtk_widget_set_tooltip_text (button, shown);
   return button;
@@ -199,7 +157,7 @@ fill_popover (GtkWidget *popover)
 }
 
 GtkWidget *
-kiln_open_button_new (KilnWindow *window)
+kiln_open_button_new (void)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
   GtkWidget *open = kiln_pack (box, kiln_button_new (_ ("_Open"), "win.open", NULL), false);

@@ -1,13 +1,15 @@
-/* The ways in which a file reaches a window: the dialog, a drop, and the recent files. */
+/* The ways to choose a file: the dialog and the recent files. Both activate win.open-uri. */
 #pragma once
 
-#include "ui/shell/kiln-window.h"
+#include <gtk/gtk.h>
 
-/* Makes @window a drop target, and adds the actions win.open, win.open-uri (s) and win.compare. */
-void kiln_opening_install (KilnWindow *window);
+#include "model/kiln-session.h"
+
+/* Asks for a recording to open, or @to_compare for an earlier one to compare with. */
+void kiln_choose_recording (GtkWindow *parent, KilnSession *session, bool to_compare);
 
 /* Returns: (transfer floating): Open, with a menu of recent files beside it. */
-GtkWidget *kiln_open_button_new (KilnWindow *window);
+GtkWidget *kiln_open_button_new (void);
 
 /* @file: (nullable) */
 void kiln_remember_recent (GFile *file);

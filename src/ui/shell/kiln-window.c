@@ -8,6 +8,7 @@
 #include "ui/common/kiln-widgets.h"
 #include "ui/compare/kiln-compare-bar.h"
 #include "ui/flame/kiln-flame-view.h"
+#include "ui/record/kiln-record-bar.h"
 #include "ui/record/kiln-record-dialog.h"
 #include "ui/saving/kiln-export-dialog.h"
 #include "ui/saving/kiln-share-dialog.h"
@@ -74,6 +75,7 @@ update_actions (KilnWindow *self)
   const KilnLoaderState *base = get_state (kiln_session_get_base (self->session));
   const KilnFunction *function = get_function (self);
   g_autofree char *old = kiln_session_find_sibling (self->session, KILN_OLD_RECORDING);
+  bool is_recording = kiln_session_is_recording (self->session);
   bool has_owner = function && function->kind != KILN_CODE_UNKNOWN;
   const struct
   {
@@ -81,6 +83,9 @@ update_actions (KilnWindow *self)
     bool enabled, state;
   } actions[] = {
     { "reload", get_state (loader)->file },
+    { "record", !is_recording },
+    { "count-calls", !is_recording },
+    { "record-again", !is_recording },
     { "binaries", self->workspace },
     { "export", self->workspace },
     { "share", self->workspace },
@@ -150,8 +155,7 @@ update (KilnWindow *self)
       self->awaits_paint = document != NULL;
       kiln_workspace_export_actions (self->workspace, GTK_WIDGET (self));
       if (document)
-        gtk_stack_switcher_set_stack (GTK_STACK_SWITCHER (self->switcher),
-                                      kiln_workspace_get_pages (self->workspace));
+        kiln_workspace_attach_switcher (self->workspace, GTK_STACK_SWITCHER (self->switcher));
       gtk_widget_set_visible (self->switcher, document != NULL);
     }
   update_actions (self);
@@ -197,6 +201,35 @@ static bool
 is_named (GSimpleAction *action, const char *name)
 {
   return g_str_equal (g_action_get_name (G_ACTION (action)), name);
+}
+
+static void
+choose_file (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  kiln_choose_recording (data, KILN_WINDOW (data)->session, is_named (action, "compare"));
+}
+
+static void
+open_uri (GSimpleAction *action, GVariant *uri, gpointer window)
+{
+  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (uri, NULL));
+
+  kiln_window_open (window, file);
+}
+
+static void
+on_dropped (KilnWindow *window, GdkDragContext *context, int x, int y, GtkSelectionData *data)
+{
+  g_auto (GStrv) uris = gtk_selection_data_get_uris (data);
+
+  for (size_t i = 0; uris && uris[i]; i++)
+    {
+      g_autoptr (GFile) file = g_file_new_for_uri (uris[i]);
+      KilnWindow *target = i == 0 ? window : kiln_window_new_beside (window);
+
+      kiln_window_open (target, file);
+      gtk_widget_show (GTK_WIDGET (target));
+    }
 }
 
 /* The actions that only pass something on to the session. */
@@ -249,6 +282,13 @@ show_record (GSimpleAction *action, GVariant *parameter, gpointer data)
   kiln_record_dialog_show (data, KILN_WINDOW (data)->session, is_named (action, "count-calls"));
 }
 
+/* The parameter is the fix of a diagnostic, or empty. */
+static void
+record_again (GSimpleAction *action, GVariant *remedy, gpointer data)
+{
+  kiln_record_again (data, KILN_WINDOW (data)->session, g_variant_get_string (remedy, NULL));
+}
+
 static void
 show_binaries (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -281,6 +321,22 @@ static void
 show_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   kiln_shortcuts_show (data);
+}
+
+static void
+show_help (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autofree char *path = kiln_find_data ("manual.html");
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (!gtk_show_uri_on_window (data, uri, GDK_CURRENT_TIME, &error))
+    {
+      g_autofree char *text =
+          g_strdup_printf (_ ("The manual could not be opened. It is in %s."), path);
+
+      kiln_notices_show_problem (KILN_WINDOW (data)->notices, text, error);
+    }
 }
 
 static void
@@ -370,22 +426,17 @@ build_header (KilnWindow *self)
   GtkHeaderBar *header =
       g_object_new (GTK_TYPE_HEADER_BAR, "show-close-button", TRUE, "visible", TRUE, NULL);
   g_autoptr (GtkAccelGroup) accelerators = gtk_accel_group_new ();
-  GtkWidget *history = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
   GtkWidget *menu = kiln_menu_button_new ("open-menu-symbolic", _ ("Main Menu"), "main-menu");
 
-  kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _ ("Back"), "doc.back"), false);
-  kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _ ("Forward"), "doc.forward"),
-             false);
   self->title = kiln_label_new (NULL, "kiln-heading");
   gtk_widget_set_margin_start (self->title, 6);
-  self->switcher = kiln_styled (gtk_stack_switcher_new (), NULL);
-  g_object_set (self->switcher, "homogeneous", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+  self->switcher = kiln_styled (gtk_stack_switcher_new (), "kiln-pages");
+  g_object_set (self->switcher, "homogeneous", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
   gtk_window_add_accel_group (GTK_WINDOW (self), accelerators);
   gtk_widget_add_accelerator (menu, "clicked", accelerators, GDK_KEY_F10, 0, 0);
 
-  gtk_header_bar_pack_start (header, kiln_open_button_new (self));
+  gtk_header_bar_pack_start (header, kiln_open_button_new ());
   gtk_header_bar_pack_start (header, kiln_button_new (_ ("Record"), "win.record", NULL));
-  gtk_header_bar_pack_start (header, with_workspace (self, history));
   gtk_header_bar_pack_start (header, self->title);
   gtk_header_bar_set_custom_title (header, self->switcher);
   gtk_header_bar_pack_end (header, menu);
@@ -403,6 +454,9 @@ KilnWindow *
 kiln_window_new (GtkApplication *application, KilnSession *session)
 {
   static const GActionEntry entries[] = {
+    { "open", choose_file },
+    { "compare", choose_file },
+    { "open-uri", open_uri, "s" },
     { "reload", command_session },
     { "cancel", command_session },
     { "swap", command_session },
@@ -416,8 +470,10 @@ kiln_window_new (GtkApplication *application, KilnSession *session)
     { "tour", open_example },
     { "record", show_record },
     { "count-calls", show_record },
+    { "record-again", record_again, "s" },
     { "binaries", show_binaries },
     { "shortcuts", show_shortcuts },
+    { "help", show_help },
     { "close", close_window },
     { "export", show_export },
     { "share", show_share },
@@ -436,8 +492,11 @@ kiln_window_new (GtkApplication *application, KilnSession *session)
     gtk_window_maximize (GTK_WINDOW (self));
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
-  kiln_opening_install (self);
+  gtk_drag_dest_set (GTK_WIDGET (self), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
+  gtk_drag_dest_add_uri_targets (GTK_WIDGET (self));
+  g_signal_connect (self, "drag-data-received", G_CALLBACK (on_dropped), NULL);
   gtk_window_set_titlebar (GTK_WINDOW (self), build_header (self));
+  kiln_pack (box, kiln_record_bar_new (session), false);
   self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (session), false));
   self->content = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
   gtk_container_add (GTK_CONTAINER (self), box);

@@ -13,24 +13,41 @@
 #include "ui/functions/kiln-functions-view.h"
 #include "ui/panel/kiln-panel.h"
 #include "ui/panel/kiln-status-bar.h"
+#include "ui/time/kiln-events-view.h"
+#include "ui/time/kiln-waits-view.h"
 #include "ui/timeline/kiln-timeline-view.h"
 #include "ui/tree/kiln-tree-view.h"
 
 #define PANEL_WIDTH 310
 
+static bool
+has_branches (const KilnProfile *profile)
+{
+  return profile->n_branches > 0;
+}
+
 /* A page is shown by the action view.page, with its id. */
 static const struct
 {
   const char *id;
-  const char *title;
+  const char *title, *tooltip;
   GType (*get_type) (void);
-  bool needs_branches;
+  bool (*applies) (const KilnProfile *profile); /* (nullable) */
 } pages[] = {
-  { "flame", N_ ("Flame Graph"), kiln_flame_view_get_type },
-  { "functions", N_ ("Functions"), kiln_functions_view_get_type },
-  { "tree", N_ ("Call Tree"), kiln_tree_view_get_type },
-  { "annotate", N_ ("Annotate"), kiln_annotate_view_get_type },
-  { "branches", N_ ("Branches"), kiln_branches_view_get_type, true },
+  { "flame", N_ ("Flame Graph"), N_ ("All calls as one picture: the wider, the more it cost"),
+    kiln_flame_view_get_type },
+  { "functions", N_ ("Functions"), N_ ("Every function, who called it and what it called"),
+    kiln_functions_view_get_type },
+  { "tree", N_ ("Call Tree"), N_ ("The calls of the flame graph, as a table"),
+    kiln_tree_view_get_type },
+  { "annotate", N_ ("Annotate"), N_ ("A function’s code, with the cost beside each line"),
+    kiln_annotate_view_get_type },
+  { "branches", N_ ("Branches"), N_ ("The jumps that the processor took"),
+    kiln_branches_view_get_type, has_branches },
+  { "waits", N_ ("Waits"), N_ ("Where threads did not run, and who ended each wait"),
+    kiln_waits_view_get_type, kiln_waits_view_applies },
+  { "events", N_ ("Events"), N_ ("Single events, with their fields"), kiln_events_view_get_type,
+    kiln_events_view_applies },
 };
 
 struct _KilnWorkspace
@@ -128,7 +145,7 @@ fit_profile (KilnWorkspace *self)
 
   for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
     gtk_widget_set_visible (gtk_stack_get_child_by_name (self->pages, pages[i].id),
-                            !pages[i].needs_branches || profile->n_branches > 0);
+                            !pages[i].applies || pages[i].applies (profile));
   gtk_widget_set_visible (self->timeline, g_settings_get_boolean (self->settings, "show-timeline")
                                               && has_times (self));
 }
@@ -255,6 +272,16 @@ KilnDocument *
 kiln_workspace_get_document (KilnWorkspace *self)
 {
   return self->document;
+}
+
+void
+kiln_workspace_attach_switcher (KilnWorkspace *self, GtkStackSwitcher *switcher)
+{
+  gtk_stack_switcher_set_stack (switcher, self->pages);
+
+  g_autoptr (GList) buttons = gtk_container_get_children (GTK_CONTAINER (switcher));
+  for (size_t i = 0; i < G_N_ELEMENTS (pages); i++)
+    gtk_widget_set_tooltip_text (g_list_nth_data (buttons, i), _ (pages[i].tooltip));
 }
 
 GtkStack *

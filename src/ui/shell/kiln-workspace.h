@@ -15,3 +15,5 @@ void kiln_workspace_export_actions (KilnWorkspace *self, GtkWidget *window);
 KilnDocument *kiln_workspace_get_document (KilnWorkspace *self);
 /* Returns: the stack of pages, each of which is a KilnView. */
 GtkStack *kiln_workspace_get_pages (KilnWorkspace *self);
+/* Has @switcher choose among the pages. */
+void kiln_workspace_attach_switcher (KilnWorkspace *self, GtkStackSwitcher *switcher);

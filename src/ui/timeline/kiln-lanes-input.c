@@ -25,21 +25,11 @@ get_length (KilnLanes *self)
   return recording->last_time - recording->first_time;
 }
 
-/* An empty range, like the whole one, selects all. */
 static void
 set_range (KilnLanes *self, double one_end, double other_end, bool amending)
 {
-  KilnQuery *query = kiln_query_copy (kiln_document_get_query (get_document (self)));
-  double extent = fabs (one_end - other_end);
-
-  query->time = (KilnTimeRange){ 0 };
-  if (extent > 0 && extent < 1)
-    query->time =
-        (KilnTimeRange){ KILN_TIME_RELATIVE, round (MIN (one_end, other_end) * get_length (self)),
-                         round (MAX (one_end, other_end) * get_length (self)) };
-  kiln_document_set_amending (get_document (self), amending);
-  kiln_document_set_query (get_document (self), query);
-  kiln_document_set_amending (get_document (self), false);
+  kiln_choose_time (get_document (self), one_end * get_length (self), other_end * get_length (self),
+                    amending);
 }
 
 void
@@ -249,6 +239,7 @@ key_press_event (GtkWidget *widget, GdkEventKey *event)
       kiln_lanes_toggle (self, self->cursor_lane, event->keyval == GDK_KEY_space);
       break;
     case GDK_KEY_Escape:
+      kiln_show_moment (get_document (self), KILN_NONE);
       kiln_canvas_set_range (self, 0, 1);
       set_range (self, 0, 1, false);
       break;
@@ -270,35 +261,63 @@ append_count (GString *text, const char *format, uint64_t count)
 }
 
 static void
+append_time (GString *text, const char *format, double time)
+{
+  g_autofree char *duration = kiln_format_duration (round (time));
+
+  if (time >= 1)
+    g_string_append_printf (g_string_append_c (text, '\n'), format, duration);
+}
+
+void
+kiln_bucket_describe (const KilnBucket *bucket, const KilnTimeline *timeline, GString *text)
+{
+  const KilnAnalysis *analysis = timeline->analysis;
+
+  append_time (text, _ ("Running for %s"), timeline->shows_time ? bucket->bar : 0);
+  append_time (text, _ ("Ready to run for %s"), bucket->ready);
+  append_time (text, _ ("Blocked for %s"), bucket->blocked);
+  append_count (text, ngettext ("%s sample", "%s samples", bucket->samples), bucket->samples);
+  if (bucket->samples == 1)
+    {
+      uint32_t function = kiln_key_function (
+          analysis->tree->nodes[kiln_analysis_get_node (analysis, bucket->last_sample)].key);
+      g_autofree char *name = function != KILN_NONE
+                                  ? kiln_format_function (&analysis->profile->functions[function])
+                                  : NULL;
+
+      if (name)
+        g_string_append_printf (text, ": %s", name);
+    }
+  append_count (text, ngettext ("%s other event", "%s other events", bucket->ticks), bucket->ticks);
+  append_count (text, ngettext ("%s sample lost", "%s samples lost", bucket->lost), bucket->lost);
+}
+
+/* A lone sample is hard to point at, so the nearest one within a few pixels is taken. */
+static void
 append_bucket (KilnLanes *self, GString *text, uint32_t lane, double fraction)
 {
   const KilnActivity *activity = self->activity;
-  double step = (activity->to - activity->from) / activity->n_buckets;
-  double column = (fraction - activity->from) / step;
+  double step = (double) (activity->end - activity->start) / activity->n_buckets;
+  double place = (fraction * get_length (self) - activity->start) / step;
   uint32_t row = lane - activity->lanes.first;
 
-  if (row >= activity->lanes.count || column < 0 || column >= activity->n_buckets)
+  if (row >= activity->lanes.count || !(place >= 0 && place < activity->n_buckets))
     return;
 
-  const KilnBucket *bucket = &activity->buckets[row * activity->n_buckets + (uint32_t) column];
-  g_autofree char *moment =
-      kiln_format_moment (fraction * get_length (self), step * get_length (self));
-  g_autofree char *share = kiln_format_share ((KilnCost){ bucket->samples, bucket->selected },
-                                              (KilnCost){ bucket->samples, bucket->period });
+  const KilnBucket *buckets = &activity->buckets[(size_t) row * activity->n_buckets];
+  uint32_t column = place;
+  for (int i = 1; i <= 2 * GRIP_WIDTH && buckets[column].samples == 0; i++)
+    {
+      uint32_t near = (uint32_t) place + (i % 2 ? (i + 1) / 2 : -(i / 2));
 
+      if (near < activity->n_buckets && buckets[near].samples > 0)
+        column = near;
+    }
+
+  g_autofree char *moment = kiln_format_moment (activity->start + column * step, step);
   g_string_append_printf (text, "\n\n%s", moment);
-  append_count (text, ngettext ("%s sample", "%s samples", bucket->samples), bucket->samples);
-  if (bucket->selected)
-    g_string_append_printf (g_string_append_c (text, '\n'),
-                            _ ("%s in the selected function, in blue"), share);
-  append_count (text,
-                ngettext ("%s tracepoint, marked by a tick", "%s tracepoints, marked by a tick",
-                          bucket->tracepoints),
-                bucket->tracepoints);
-  append_count (text,
-                ngettext ("%s sample lost, marked by a red line",
-                          "%s samples lost, marked by a red line", bucket->lost),
-                bucket->lost);
+  kiln_bucket_describe (&buckets[column], self->timeline, text);
 }
 
 static gboolean

@@ -9,7 +9,7 @@ struct _KilnLanes
   KilnView *view;
   const KilnTimeline *timeline;
   const KilnActivity *activity;
-  bool marked;
+  uint32_t moment;     /* the sample that is pointed out, or KILN_NONE */
   uint32_t first_lane; /* 1 where the lane of everything would repeat the next */
   int row_height;
   int gutter;
@@ -22,6 +22,10 @@ struct _KilnLanes
   double press_x, moved_start;
   guint drag_source;
 };
+
+/* Paints the buckets of @lane, whose top is at @y. @fading mixes in the background. */
+void
+kiln_lanes_paint_buckets (KilnLanes *self, cairo_t *cr, uint32_t lane, double y, double fading);
 
 /* Returns: the fraction of the recording's length at @x, and the other way round. */
 double kiln_lanes_get_fraction (KilnLanes *self, double x);

@@ -6,10 +6,9 @@
 #include "ui/common/kiln-widgets.h"
 #include "ui/timeline/kiln-lanes-private.h"
 
-#define BUCKET_WIDTH 3
 #define SPARE_LANES 6
 #define MAX_LISTED_LANES 200
-#define GUTTER_ROWS 11 /* its width, in row heights */
+#define GUTTER_ROWS 10 /* its width, in row heights */
 #define PADDING 8
 
 G_DEFINE_FINAL_TYPE (KilnLanes, kiln_lanes, KILN_TYPE_CANVAS)
@@ -159,47 +158,6 @@ fill_rectangle (cairo_t *cr, KilnColor color, double x, double y, double width, 
 }
 
 static void
-paint_buckets (KilnLanes *self, cairo_t *cr, uint32_t lane, double fading)
-{
-  const KilnPalette *palette = &kiln_canvas_get_viewport (self)->palette;
-  const KilnActivity *activity = self->activity;
-  uint32_t index = lane - activity->lanes.first;
-
-  if (index >= activity->lanes.count)
-    return;
-
-  KilnColor own = kiln_palette_get_code_color (palette, KILN_CODE_OWN, NULL);
-  KilnColor busy = kiln_color_mix (own, palette->background, MAX (fading, self->marked ? 0.45 : 0));
-  KilnColor lit = kiln_color_mix (palette->accent, palette->background, fading);
-  KilnColor ink = kiln_color_mix (palette->foreground, palette->background, fading);
-  double step = (activity->to - activity->from) / activity->n_buckets;
-  double capacity = step * get_length (self) * MAX (self->timeline->lanes[lane].n_nested, 1);
-  double height = self->row_height - 3;
-  double bottom = get_y (self, lane) + self->row_height - 1;
-
-  for (uint32_t i = 0; i < activity->n_buckets; i++)
-    {
-      const KilnBucket *bucket = &activity->buckets[index * activity->n_buckets + i];
-      double x = kiln_lanes_get_x (self, activity->from + i * step);
-      double width = kiln_lanes_get_x (self, activity->from + (i + 1) * step) - x;
-      double total = ceil (height * MIN ((double) bucket->period / activity->peaks[index], 1));
-      double selected = bucket->selected ? ceil (total * bucket->selected / bucket->period) : 0;
-      double waited = round (height * MIN (bucket->waited / capacity, 1));
-
-      /* Waiting hangs from the top, so that it does not depend on its shade to be told apart. */
-      fill_rectangle (cr, kiln_color_mix (palette->background, ink, 0.16), x, bottom - height,
-                      width, waited);
-      fill_rectangle (cr, busy, x, bottom - total, width, total);
-      fill_rectangle (cr, lit, x, bottom - selected, width, selected);
-      if (bucket->tracepoints)
-        fill_rectangle (cr, ink, x, bottom - height, MIN (width, 1), 4);
-      if (bucket->lost)
-        fill_rectangle (cr, (KilnColor){ 0.88, 0.11, 0.14 }, x, bottom - height - 2, MIN (width, 2),
-                        height + 2);
-    }
-}
-
-static void
 paint_text (PangoLayout *layout,
             cairo_t *cr,
             KilnColor color,
@@ -217,15 +175,26 @@ paint_text (PangoLayout *layout,
 }
 
 static bool
-is_nested (KilnLanes *self, uint32_t lane)
+has_namesake (const KilnTimeline *timeline, const KilnLane *lane)
 {
-  const KilnLane *lanes = self->timeline->lanes;
-  uint32_t above = lane;
+  for (const KilnLane *other = timeline->lanes; other < timeline->lanes + timeline->n_lanes;
+       other++)
+    if (other != lane && other->kind != KILN_LANE_PROCESS && other->parent != lane - timeline->lanes
+        && g_str_equal (other->name, lane->name))
+      return true;
+  return false;
+}
 
-  while (above > 0 && lanes[above].kind == KILN_LANE_THREAD)
-    above--;
-  return lanes[above].kind == KILN_LANE_PROCESS && above < lane
-         && lane <= above + lanes[above].n_nested;
+/* Returns: (transfer full). */
+static char *
+format_name (const KilnLane *lane, bool with_id)
+{
+  g_autofree char *name = kiln_format_excerpt (lane->name);
+
+  if (!with_id || lane->id == KILN_NONE || lane->kind == KILN_LANE_CPU)
+    return g_steal_pointer (&name);
+  /* Translators: the name and the number of a thread or process. */
+  return g_strdup_printf (_ ("%s, ID %u"), name, lane->id);
 }
 
 static void
@@ -236,9 +205,9 @@ paint_lane (KilnLanes *self, cairo_t *cr, PangoLayout *layout, uint32_t index)
   const KilnLane *lane = &self->timeline->lanes[index];
   double fading = is_counted (self, lane) ? 0 : 0.6;
   int y = get_y (self, index);
-  int indent = PADDING + (is_nested (self, index) ? 12 : 0);
+  int indent = PADDING + (lane->parent ? 12 : 0);
   int share_width = 2.8 * self->row_height;
-  g_autofree char *name = kiln_format_printable (lane->name);
+  g_autofree char *name = format_name (lane, has_namesake (self->timeline, lane));
   g_autofree char *share = kiln_format_share (lane->cost, self->timeline->lanes[0].cost);
 
   if (kiln_lane_find_in_filter (lane, get_query (self)) != KILN_NONE)
@@ -255,7 +224,7 @@ paint_lane (KilnLanes *self, cairo_t *cr, PangoLayout *layout, uint32_t index)
   paint_text (layout, cr, kiln_color_mix (palette->foreground, palette->background, 0.4), share,
               &(GdkRectangle){ self->gutter - share_width - PADDING, y, share_width },
               PANGO_ALIGN_RIGHT);
-  paint_buckets (self, cr, index, fading);
+  kiln_lanes_paint_buckets (self, cr, index, y, fading);
 }
 
 static void
@@ -266,7 +235,7 @@ paint (KilnCanvas *canvas, cairo_t *cr)
   const KilnPalette *palette = &viewport->palette;
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), NULL);
 
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_MIDDLE);
   for (uint32_t lane = kiln_lanes_find (self, self->row_height);
        self->timeline && lane < self->timeline->n_lanes && get_y (self, lane) < viewport->height;
        lane++)
@@ -279,7 +248,62 @@ paint (KilnCanvas *canvas, cairo_t *cr)
   kiln_time_axis_paint (
       GTK_WIDGET (self), cr,
       &(GdkRectangle){ self->gutter, 0, viewport->width - self->gutter, self->row_height }, palette,
-      viewport->from * get_length (self), viewport->to * get_length (self));
+      viewport->from * get_length (self), viewport->to * get_length (self), 0);
+}
+
+/* Gives the fractions that the moment lasts for. Returns: its lane, or KILN_NONE. */
+static uint32_t
+find_moment (KilnLanes *self, double *from, double *to)
+{
+  const KilnProfile *profile = get_profile (self);
+
+  if (!self->timeline || self->moment >= profile->n_samples
+      || profile->samples[self->moment].time == KILN_NO_TIME)
+    return KILN_NONE;
+
+  const KilnSample *sample = &profile->samples[self->moment];
+  *from = ((double) sample->time - (double) profile->recording.first_time) / get_length (self);
+  *to = *from
+        + (kiln_event_has_length (&profile->events[sample->event])
+               ? sample->period / get_length (self)
+               : 0);
+  for (uint32_t i = 0; i < self->timeline->n_lanes; i++)
+    if (self->timeline->lanes[i].kind == KILN_LANE_CPU
+            ? self->timeline->lanes[i].id == sample->cpu
+            : self->timeline->lanes[i].thread == sample->thread)
+      return i;
+  return self->first_lane;
+}
+
+void
+kiln_lanes_point_out (KilnLanes *self, uint32_t sample)
+{
+  double from = 0, to = 1;
+
+  self->moment = sample;
+
+  uint32_t lane = find_moment (self, &from, &to);
+  double margin = to > from ? 2 * (to - from) : MIN (1e6 / get_length (self), 0.01);
+  kiln_canvas_set_range (self, from - margin, to + margin);
+  if (lane != KILN_NONE)
+    kiln_canvas_scroll_to (self, (double) (lane - self->first_lane) * self->row_height,
+                           (lane - self->first_lane + 2.0) * self->row_height);
+}
+
+static void
+paint_moment (KilnLanes *self, cairo_t *cr)
+{
+  double from, to;
+  uint32_t lane = find_moment (self, &from, &to);
+
+  if (lane == KILN_NONE || get_y (self, lane) < self->row_height)
+    return;
+  kiln_color_set_source (kiln_canvas_get_viewport (self)->palette.foreground, cr);
+  cairo_set_line_width (cr, 2);
+  cairo_rectangle (cr, kiln_lanes_get_x (self, from) - 2, get_y (self, lane) + 1,
+                   kiln_lanes_get_x (self, to) - kiln_lanes_get_x (self, from) + 4,
+                   self->row_height - 2);
+  cairo_stroke (cr);
 }
 
 static void
@@ -307,6 +331,7 @@ paint_overlay (KilnCanvas *canvas, cairo_t *cr)
       fill_rectangle (cr, palette->accent, left, 0, 2, viewport->height);
       fill_rectangle (cr, palette->accent, right - 2, 0, 2, viewport->height);
     }
+  paint_moment (self, cr);
   if (self->timeline && gtk_widget_has_visible_focus (GTK_WIDGET (self)))
     {
       fill_rectangle (cr, palette->foreground,
@@ -334,22 +359,36 @@ kiln_lanes_get_wanted (KilnLanes *self)
   double first = MAX (viewport->scroll / self->row_height - SPARE_LANES, 0);
 
   return (KilnActivity){ { first, viewport->height / self->row_height + 2 * SPARE_LANES },
-                         viewport->from,
-                         viewport->to,
-                         MAX ((viewport->width - self->gutter) / BUCKET_WIDTH, 1) };
+                         floor (viewport->from * get_length (self)),
+                         ceil (viewport->to * get_length (self)),
+                         MAX (viewport->width - self->gutter, 1) };
+}
+
+uint32_t
+kiln_lanes_count_visible (KilnLanes *self, uint32_t *total)
+{
+  double bottom = kiln_canvas_get_viewport (self)->height - self->row_height / 2.0;
+  uint32_t count = 0;
+
+  *total = 0;
+  for (uint32_t i = 0; self->timeline && i < self->timeline->n_lanes; i++)
+    if (self->timeline->lanes[i].kind >= KILN_LANE_THREAD)
+      {
+        ++*total;
+        count += get_y (self, i) >= self->row_height / 2.0 && get_y (self, i) <= bottom;
+      }
+  return count;
 }
 
 void
-kiln_lanes_show (KilnLanes *self,
-                 const KilnTimeline *timeline,
-                 const KilnActivity *activity,
-                 bool marked)
+kiln_lanes_show (KilnLanes *self, const KilnTimeline *timeline, const KilnActivity *activity)
 {
   bool is_first = !self->timeline;
 
   self->timeline = timeline;
   self->activity = activity;
-  self->marked = marked;
+  if (!timeline)
+    return;
   self->first_lane = timeline->n_lanes > 1 && timeline->lanes[1].n_nested + 2 == timeline->n_lanes;
   self->cursor_lane = CLAMP (self->cursor_lane, self->first_lane, timeline->n_lanes - 1);
   kiln_canvas_reset_items (self);
@@ -365,7 +404,7 @@ kiln_lanes_describe (KilnLanes *self, uint32_t index)
                             [KILN_LANE_PROCESS] = _ ("Process %s"),
                             [KILN_LANE_THREAD] = _ ("Thread %s"),
                             [KILN_LANE_CPU] = "%s" };
-  g_autofree char *name = kiln_format_printable (lane->name);
+  g_autofree char *name = format_name (lane, true);
   g_autofree char *share = kiln_format_share (lane->cost, self->timeline->lanes[0].cost);
   g_autofree char *cost = kiln_format_cost (lane->cost, self->timeline->analysis->unit);
   g_autofree char *waited = kiln_format_duration (lane->waited);
@@ -374,8 +413,7 @@ kiln_lanes_describe (KilnLanes *self, uint32_t index)
   g_string_printf (text, formats[lane->kind], name);
   g_string_append_printf (text, "\n%s (%s)", share, cost);
   if (lane->waited)
-    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Waited for %s, shaded grey"),
-                            waited);
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Waited for %s"), waited);
   if (kiln_lane_find_in_filter (lane, get_query (self)) != KILN_NONE)
     g_string_append (g_string_append_c (text, '\n'), _ ("Chosen"));
   return g_string_free (text, FALSE);
@@ -460,4 +498,5 @@ static void
 kiln_lanes_init (KilnLanes *self)
 {
   self->row_height = 1;
+  self->moment = KILN_NONE;
 }

@@ -99,8 +99,10 @@ follow (KilnView *view, KilnAspects aspects)
 
   if (aspects & KILN_ASPECT_SELECTION)
     reveal_selection (self);
-  gtk_combo_box_set_active (GTK_COMBO_BOX (self->grouping),
-                            kiln_document_get_query (kiln_view_get_document (view))->grouping);
+  KilnGrouping grouping = kiln_document_get_query (kiln_view_get_document (view))->grouping;
+  g_autofree char *id = g_strdup_printf ("%d", grouping);
+  if (!gtk_combo_box_set_active_id (GTK_COMBO_BOX (self->grouping), id))
+    gtk_combo_box_set_active (GTK_COMBO_BOX (self->grouping), -1);
 }
 
 static void
@@ -121,9 +123,11 @@ static void
 on_grouping_changed (KilnTreeView *self, GtkComboBox *combo)
 {
   KilnDocument *document = kiln_view_get_document (self);
-  KilnQuery *query = kiln_query_copy (kiln_document_get_query (document));
+  if (!gtk_combo_box_get_active_id (combo))
+    return;
 
-  query->grouping = gtk_combo_box_get_active (combo);
+  KilnQuery *query = kiln_query_copy (kiln_document_get_query (document));
+  query->grouping = g_ascii_strtoull (gtk_combo_box_get_active_id (combo), NULL, 10);
   kiln_document_set_query (document, query);
 }
 
@@ -131,12 +135,16 @@ static void
 build (KilnView *view)
 {
   KilnTreeView *self = KILN_TREE_VIEW (view);
+  static const KilnGrouping groupings[] = {
+    KILN_GROUP_NONE,   KILN_GROUP_BINARY,  KILN_GROUP_FILE,
+    KILN_GROUP_THREAD, KILN_GROUP_PROCESS, KILN_GROUP_WAIT
+  };
   const char *modes[] = {
     "top-down",
-    _ ("Top-Down"),
+    _ ("Normal"),
     _ ("Start from the first function, and open what it called"),
     "bottom-up",
-    _ ("Bottom-Up"),
+    _ ("Inverted"),
     _ ("Start from the functions that were running, and open who called them"),
     NULL,
   };
@@ -148,9 +156,13 @@ build (KilnView *view)
   self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
   gtk_widget_set_focus_on_click (self->grouping, FALSE);
   kiln_set_accessible_name (self->grouping, _ ("Grouping"));
-  for (KilnGrouping i = KILN_GROUP_NONE; i <= KILN_GROUP_PROCESS; i++)
-    gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (self->grouping),
-                                    kiln_grouping_get_title (i));
+  for (size_t i = 0; i < G_N_ELEMENTS (groupings); i++)
+    {
+      g_autofree char *id = g_strdup_printf ("%d", groupings[i]);
+
+      gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (self->grouping), id,
+                                 kiln_grouping_get_title (groupings[i]));
+    }
 
   self->table = kiln_table_view_new (self, KILN_TABLE_TREE, _ ("Call tree"), true);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
