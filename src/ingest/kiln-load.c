@@ -1,12 +1,14 @@
 #include "ingest/kiln-load.h"
 
 #include <glib/gi18n-lib.h>
+#include <stdatomic.h>
 #include <sys/utsname.h>
 
 #include "ingest/kiln-derive.h"
 #include "ingest/kiln-namer.h"
 #include "ingest/kiln-recordings.h"
 #include "ingest/kiln-replay.h"
+#include "symbols/kiln-mapped-file.h"
 
 #define RECORDS_BETWEEN_CHECKS 1024
 
@@ -26,6 +28,7 @@ typedef struct
   KilnSwitchLog *switches;
   const PdReader *first_reader, *last_reader;
   uint64_t n_strays;
+  atomic_bool lost_page; /* of a mapped recording */
 } Load;
 
 static void
@@ -102,6 +105,8 @@ begin_recording (Load *load, const KilnOpenRecording *recording)
 static bool
 read_records (Load *load, const KilnOpenRecording *recording, GError **error)
 {
+  pd_reader_set_map_func (recording->reader, kiln_mapped_file_new_part, &load->lost_page);
+
   /* A pipe gives its header features as records, which come before the kernel's first one. */
   PdRecord record;
   bool has_record = pd_reader_next (recording->reader, &record);
@@ -149,6 +154,9 @@ add_up_recording (Load *load, const KilnOpenRecording *added)
   if (!recording->damage && (added->input->damage || damage))
     recording->damage = kiln_profile_builder_add_text (
         load->builder, added->input->damage ? added->input->damage : damage->message);
+  if (load->lost_page)
+    recording->damage = kiln_profile_builder_add_text (
+        load->builder, _ ("The file shrank, or its disk failed, while it was read."));
   load->n_strays += pd_reader_count_strays (added->reader);
 }
 

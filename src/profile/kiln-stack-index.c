@@ -110,7 +110,8 @@ append_path (KilnStackIndex *index, uint32_t parent, uint32_t hash, uint32_t *pa
     }
 }
 
-static inline void
+/* GCC drops a call to a function that only prefetches, unless it is inlined first. */
+G_ALWAYS_INLINE static inline void
 prefetch_path (const KilnStackIndex *index,
                uint32_t first_hash,
                const uint32_t *path,

@@ -8,6 +8,7 @@
 typedef struct
 {
   const KilnAddressBatchWork *work;
+  const KilnRangeIndex *lists;
 
   GMutex lock; /* for all below */
   GCond changed;
@@ -15,6 +16,7 @@ typedef struct
   uint32_t n_busy;
   uint32_t n_done; /* addresses */
   GPtrArray *visited;
+  GSList **idle; /* for each binary, the symbolizers that no thread is using */
 } Queue;
 
 uint32_t
@@ -28,7 +30,7 @@ free_batch (gpointer data)
 {
   KilnAddressBatch *batch = data;
 
-  if (batch->is_share)
+  if (batch->owns_symbolizer)
     kiln_symbolizer_free (batch->symbolizer);
   g_free (batch);
 }
@@ -53,8 +55,7 @@ share_out (Queue *queue, KilnAddressBatch *whole)
   for (uint32_t i = 1; i < n_parts; i++)
     {
       whole->count -= size;
-      push (queue, (KilnAddressBatch){ whole->dso, kiln_symbolizer_new (whole->dso),
-                                       whole->addresses + whole->count, size,
+      push (queue, (KilnAddressBatch){ whole->dso, NULL, whole->addresses + whole->count, size,
                                        .binary = whole->binary, .is_share = true });
     }
 }
@@ -66,13 +67,15 @@ visit (Queue *queue, KilnAddressBatch *batch)
 
   if (!batch->is_share && (batch->dso = work->get_dso (batch->binary, work->user_data)))
     {
-      if (kiln_dso_prepare (batch->dso))
+      if (kiln_dso_prepare_for (batch->dso, &queue->lists[batch->binary]))
         share_out (queue, batch);
       if (batch->dso->found < KILN_FOUND_STRIPPED)
         batch->dso = NULL;
       else
         batch->symbolizer = kiln_dso_get_symbolizer (batch->dso);
     }
+  if ((batch->owns_symbolizer = batch->is_share && !batch->symbolizer))
+    batch->symbolizer = kiln_symbolizer_new (batch->dso);
   if (batch->dso)
     batch->result = work->visit (batch, work->user_data);
 }
@@ -89,6 +92,13 @@ visit_next (Queue *queue, uint32_t *n_done)
                                 ? NULL
                                 : g_queue_pop_head (&queue->waiting);
   queue->n_busy += batch != NULL;
+  if (batch && queue->idle[batch->binary])
+    {
+      GSList **idle = &queue->idle[batch->binary];
+
+      batch->symbolizer = (*idle)->data;
+      *idle = g_slist_delete_link (*idle, *idle);
+    }
   g_mutex_unlock (&queue->lock);
   if (!batch)
     return false;
@@ -99,7 +109,10 @@ visit_next (Queue *queue, uint32_t *n_done)
   queue->n_busy--;
   *n_done = queue->n_done += batch->count;
   if (batch->dso)
-    g_ptr_array_add (queue->visited, batch);
+    {
+      g_ptr_array_add (queue->visited, batch);
+      queue->idle[batch->binary] = g_slist_prepend (queue->idle[batch->binary], batch->symbolizer);
+    }
   else
     free_batch (batch);
   g_cond_broadcast (&queue->changed);
@@ -166,6 +179,8 @@ kiln_address_batches_visit (const KilnAddressBatchWork *work)
 
   *batches = (KilnAddressBatches){ queue.visited, sort_addresses (work), work->n_binaries,
                                    work->free_result };
+  queue.lists = batches->lists;
+  queue.idle = g_new0 (GSList *, work->n_binaries);
   g_mutex_init (&queue.lock);
   g_cond_init (&queue.changed);
   for (uint32_t i = 0; i < work->n_binaries; i++)
@@ -182,6 +197,9 @@ kiln_address_batches_visit (const KilnAddressBatchWork *work)
   for (uint32_t i = 0; i < threads->len; i++)
     g_thread_join (threads->pdata[i]);
   g_queue_clear_full (&queue.waiting, free_batch);
+  for (uint32_t i = 0; i < work->n_binaries; i++)
+    g_slist_free (queue.idle[i]);
+  g_free (queue.idle);
   g_mutex_clear (&queue.lock);
   g_cond_clear (&queue.changed);
   g_ptr_array_sort (batches->visited, compare_places);

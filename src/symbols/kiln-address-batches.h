@@ -1,5 +1,5 @@
-/* Shares out among threads the work of looking up a profile's addresses. Each gets a symbolizer of
- * its own and consecutive addresses of one binary, so that few units are read twice. */
+/* Shares out among threads the work of looking up a profile's addresses. Each gets a symbolizer to
+ * itself and consecutive addresses of one binary, so that few units are read twice. */
 #pragma once
 
 #include <gio/gio.h>
@@ -17,7 +17,8 @@ typedef struct
 
   /*< private >*/
   uint32_t binary;
-  bool is_share; /* split off from the binary's first batch; it owns its symbolizer */
+  bool is_share; /* split off from the binary's first batch */
+  bool owns_symbolizer;
 } KilnAddressBatch;
 
 typedef struct

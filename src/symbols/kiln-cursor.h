@@ -38,6 +38,9 @@ kiln_cursor_leb128 (KilnCursor *cursor, bool is_signed)
   uint64_t value = 0, byte;
   unsigned shift = 0;
 
+  if (G_LIKELY (!is_signed && cursor->rest.size > 0 && *cursor->rest.data < 0x80))
+    return kiln_cursor_byte (cursor);
+
   do
     {
       byte = kiln_cursor_byte (cursor);

@@ -98,6 +98,13 @@ kiln_debug_data_new (KilnElf *elf, KilnElf *shared)
   index_listed_units (data, dwarf, &listed);
   index_other_units (data, dwarf, &listed);
   kiln_range_index_sort (&data->unit_index);
+  data->unit_ends = g_new0 (uint64_t, data->unit_offsets->len);
+  for (uint32_t i = 0; i < data->unit_index.count; i++)
+    {
+      const KilnRange *range = &data->unit_index.ranges[i];
+
+      data->unit_ends[range->value] = MAX (data->unit_ends[range->value], range->end);
+    }
   kiln_dwarf_image_close (dwarf);
   return data;
 }
@@ -107,6 +114,7 @@ kiln_debug_data_free (KilnDebugData *data)
 {
   kiln_range_index_clear (&data->unit_index);
   g_array_unref (data->unit_offsets);
+  g_free (data->unit_ends);
   g_strfreev (data->split_dirs);
   g_clear_pointer (&data->package, kiln_elf_free);
   g_free (data->symfs);

@@ -11,6 +11,7 @@ typedef struct
   uint64_t code_start, code_end;
   KilnRangeIndex unit_index;
   GArray *unit_offsets; /* Dwarf_Off of each unit's first DIE */
+  uint64_t *unit_ends;  /* the address after the last code of each */
   GStrv split_dirs;     /* folders that may hold .dwo files */
   KilnElf *package;     /* the .dwp, or NULL */
   char *symfs;

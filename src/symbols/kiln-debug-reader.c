@@ -44,8 +44,9 @@ typedef struct
   Dwarf_Die root; /* die, or that of its split half */
   int language;
   bool has_namespaces;
-  Scan scan; /* the last that was made */
-  GArray *functions;
+  Scan scan;         /* the last that was made */
+  GArray *functions; /* NULL while the unit is closed; then all below are empty */
+  GArray *instances;
   KilnRangeIndex index;
   KilnIdMap known; /* the DIEs of functions */
   KilnIdMap by_declaration;
@@ -60,8 +61,8 @@ struct _KilnDebugReader
   Dwarf *shared;
   KilnSourceFiles files;
   Unit **units;
-  GArray *instances;
-  GHashTable *children_cache;
+  uint32_t last_unit; /* or KILN_NONE */
+  KilnDieScanner *scanner;
   GHashTable *demangled; /* units repeat the names of the templates that they share */
   GStringChunk *names;
 };
@@ -81,9 +82,8 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
   reader->symbols = symbols;
   kiln_source_files_init (&reader->files, data);
   reader->units = g_new0 (Unit *, data->unit_offsets->len);
-  reader->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
-  g_array_set_clear_func (reader->instances, clear_instance);
-  reader->children_cache = kiln_die_children_cache_new ();
+  reader->last_unit = KILN_NONE;
+  reader->scanner = kiln_die_scanner_new ();
   reader->demangled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   reader->names = g_string_chunk_new (16384);
   reader->dwarf = kiln_dwarf_image_open (&data->sections);
@@ -98,13 +98,21 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
 }
 
 static void
-free_unit (Unit *unit)
+close_unit (Unit *unit)
 {
-  g_array_unref (unit->functions);
+  unit->scan = SCAN_NONE;
+  g_clear_pointer (&unit->functions, g_array_unref);
+  g_clear_pointer (&unit->instances, g_array_unref);
   kiln_range_index_clear (&unit->index);
   kiln_id_map_clear (&unit->known);
   kiln_id_map_clear (&unit->by_declaration);
-  g_hash_table_unref (unit->origins);
+  g_clear_pointer (&unit->origins, g_hash_table_unref);
+}
+
+static void
+free_unit (Unit *unit)
+{
+  close_unit (unit);
   kiln_split_unit_clear (&unit->split);
   g_free (unit);
 }
@@ -115,8 +123,7 @@ kiln_debug_reader_free (KilnDebugReader *reader)
   for (uint32_t i = 0; i < reader->data->unit_offsets->len; i++)
     g_clear_pointer (&reader->units[i], free_unit);
   g_free (reader->units);
-  g_array_unref (reader->instances);
-  g_hash_table_unref (reader->children_cache);
+  kiln_die_scanner_free (reader->scanner);
   g_hash_table_unref (reader->demangled);
   g_string_chunk_free (reader->names);
   g_clear_pointer (&reader->dwarf, kiln_dwarf_image_close);
@@ -130,8 +137,7 @@ add_function (const KilnDebugData *data, Unit *unit, Dwarf_Die *die)
 {
   uint32_t number = unit->functions->len;
 
-  if ((!dwarf_hasattr (die, DW_AT_low_pc) && !dwarf_hasattr (die, DW_AT_ranges))
-      || kiln_id_map_intern (&unit->known, (uintptr_t) die->addr, 0, number) != number)
+  if (kiln_id_map_intern (&unit->known, (uintptr_t) die->addr, 0, number) != number)
     return;
 
   uint32_t first_range = unit->index.count;
@@ -147,81 +153,111 @@ add_function (const KilnDebugData *data, Unit *unit, Dwarf_Die *die)
 }
 
 static void
-scan_functions (const KilnDebugData *data, Unit *unit, Dwarf_Die *parent, int depth)
+scan_functions (const KilnDebugReader *reader, Unit *unit, const Dwarf_Die *parent, int depth)
 {
-  Dwarf_Die die;
+  KilnDieIter child;
 
-  for (int status = dwarf_child (parent, &die); status == 0 && depth < MAX_DIE_DEPTH;
-       status = dwarf_siblingof (&die, &die))
+  for (bool more = kiln_die_scanner_first_child (reader->scanner, parent, &child);
+       more && depth < MAX_DIE_DEPTH; more = kiln_die_iter_next (&child))
     {
-      int tag = dwarf_tag (&die);
+      int tag = child.tag;
 
-      if (tag == DW_TAG_subprogram)
-        add_function (data, unit, &die);
+      if (tag == DW_TAG_subprogram && child.has_code)
+        add_function (reader->data, unit, &child.die);
       if ((unit->scan == SCAN_NAMESPACES && (tag == DW_TAG_namespace || tag == DW_TAG_module))
-          || (unit->scan == SCAN_ALL && tag != DW_TAG_inlined_subroutine
-              && dwarf_haschildren (&die)))
-        scan_functions (data, unit, &die, depth + 1);
+          || (unit->scan == SCAN_ALL && tag != DW_TAG_inlined_subroutine && child.has_children))
+        scan_functions (reader, unit, &child.die, depth + 1);
     }
 }
 
+/* Returns: (transfer full) (nullable): the unit, closed. */
 static Unit *
-find_unit (KilnDebugReader *reader, uint64_t address)
+new_unit (const KilnDebugReader *reader, uint32_t number)
 {
-  uint32_t number = kiln_range_index_find (&reader->data->unit_index, address);
   Dwarf_Die die;
 
-  if (number == KILN_NONE)
+  if (!dwarf_offdie (reader->dwarf, g_array_index (reader->data->unit_offsets, Dwarf_Off, number),
+                     &die))
     return NULL;
-  if (reader->units[number]
-      || !dwarf_offdie (reader->dwarf,
-                        g_array_index (reader->data->unit_offsets, Dwarf_Off, number), &die))
-    return reader->units[number];
 
-  Unit *unit = reader->units[number] = g_new0 (Unit, 1);
+  Unit *unit = g_new0 (Unit, 1);
   unit->die = die;
   unit->root = kiln_split_unit_open (&unit->split, reader->data, &die) ? unit->split.root : die;
 
   int language = unit->language = dwarf_srclang (&unit->root);
   unit->has_namespaces = language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99
                          && language != DW_LANG_C11 && language != DW_LANG_Go;
-  unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
-  unit->origins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  return unit;
+}
+
+/* Addresses mostly come in rising order, so a unit that they have passed makes room for the next.
+ */
+static void
+leave_last_unit (KilnDebugReader *reader, uint64_t address)
+{
+  if (reader->last_unit == KILN_NONE || address < reader->data->unit_ends[reader->last_unit])
+    return;
+
+  Unit *unit = reader->units[reader->last_unit];
+  close_unit (unit);
+  kiln_die_scanner_forget (reader->scanner, &unit->root);
+  kiln_elf_release_pages (reader->data->sections.elf, kiln_dwarf_image_get_unit (&unit->die).rest);
+  reader->last_unit = KILN_NONE;
+}
+
+static Unit *
+find_unit (KilnDebugReader *reader, uint64_t address)
+{
+  uint32_t number = kiln_range_index_find (&reader->data->unit_index, address);
+
+  leave_last_unit (reader, address);
+  if (number == KILN_NONE
+      || (!reader->units[number] && !(reader->units[number] = new_unit (reader, number))))
+    return NULL;
+
+  Unit *unit = reader->units[reader->last_unit = number];
+  if (!unit->functions)
+    {
+      unit->functions = g_array_new (FALSE, FALSE, sizeof (Function));
+      unit->instances = g_array_new (FALSE, FALSE, sizeof (Instance));
+      g_array_set_clear_func (unit->instances, clear_instance);
+      unit->origins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+    }
   return unit;
 }
 
 static Instance *
-get_instance (const KilnDebugReader *reader, uint32_t number)
+get_instance (const Unit *unit, uint32_t number)
 {
-  return &g_array_index (reader->instances, Instance, number);
+  return &g_array_index (unit->instances, Instance, number);
 }
 
 static uint32_t
-add_instance (KilnDebugReader *reader, const Dwarf_Die *die)
+add_instance (const Unit *unit, const Dwarf_Die *die)
 {
-  g_array_append_vals (reader->instances, &(Instance){ .die = *die }, 1);
-  return reader->instances->len - 1;
+  g_array_append_vals (unit->instances, &(Instance){ .die = *die }, 1);
+  return unit->instances->len - 1;
 }
 
 static void
 scan_inlined (KilnDebugReader *reader,
               const Unit *unit,
-              Dwarf_Die *parent,
+              const Dwarf_Die *parent,
               KilnRangeIndex *inlined,
               int depth)
 {
-  Dwarf_Die die;
+  KilnDieIter child;
 
-  for (int status = dwarf_child (parent, &die); status == 0 && depth < MAX_DIE_DEPTH;
-       status = dwarf_siblingof (&die, &die))
+  for (bool more = kiln_die_scanner_first_child (reader->scanner, parent, &child);
+       more && depth < MAX_DIE_DEPTH; more = kiln_die_iter_next (&child))
     {
-      int tag = dwarf_tag (&die);
+      int tag = child.tag;
 
       if (tag == DW_TAG_inlined_subroutine)
-        kiln_debug_data_add_ranges (reader->data, inlined, &die, unit->split.bias,
-                                    add_instance (reader, &die));
+        kiln_debug_data_add_ranges (reader->data, inlined, &child.die, unit->split.bias,
+                                    add_instance (unit, &child.die));
       else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-        scan_inlined (reader, unit, &die, inlined, depth + 1);
+        scan_inlined (reader, unit, &child.die, inlined, depth + 1);
     }
 }
 
@@ -230,17 +266,17 @@ scan_inlined (KilnDebugReader *reader,
 static uint32_t
 find_inlined (KilnDebugReader *reader, const Unit *unit, uint32_t host, uint64_t address)
 {
-  if (!get_instance (reader, host)->opened)
+  if (!get_instance (unit, host)->opened)
     {
-      Dwarf_Die die = get_instance (reader, host)->die;
+      Dwarf_Die die = get_instance (unit, host)->die;
       KilnRangeIndex inlined = { 0 };
 
       scan_inlined (reader, unit, &die, &inlined, 0);
       kiln_range_index_sort (&inlined);
-      get_instance (reader, host)->inlined = inlined;
-      get_instance (reader, host)->opened = true;
+      get_instance (unit, host)->inlined = inlined;
+      get_instance (unit, host)->opened = true;
     }
-  return kiln_range_index_find (&get_instance (reader, host)->inlined, address);
+  return kiln_range_index_find (&get_instance (unit, host)->inlined, address);
 }
 
 static Function *
@@ -251,7 +287,7 @@ find_function (const KilnDebugReader *reader, Unit *unit, uint64_t address)
   while (number == KILN_NONE && unit->scan < SCAN_ALL)
     {
       unit->scan++;
-      scan_functions (reader->data, unit, &unit->root, 0);
+      scan_functions (reader, unit, &unit->root, 0);
       kiln_range_index_sort (&unit->index);
       number = kiln_range_index_find (&unit->index, address);
     }
@@ -319,7 +355,7 @@ make_name (KilnDebugReader *reader, const Unit *unit, Dwarf_Die *die)
 
   char *name = is_fortran (unit->language) ? NULL : name_after_called_copy (reader, unit, die);
   if (!name)
-    name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->children_cache, &parent)
+    name = unit->has_namespaces ? kiln_die_qualify_name (die, reader->scanner, &parent)
                                 : g_strdup (plain);
   return keep_name (reader, name);
 }
@@ -368,7 +404,7 @@ describe_function (KilnDebugReader *reader, Unit *unit, Dwarf_Die *die, const ch
   if (unit->has_namespaces && kiln_die_get_number (die, DW_AT_decl_line) == 0 && scope.name
       && strstr (scope.name, "operator()"))
     {
-      g_free (kiln_die_qualify_name (die, reader->children_cache, &parent));
+      g_free (kiln_die_qualify_name (die, reader->scanner, &parent));
       placed = &parent;
     }
   if (unit->language == DW_LANG_Rust || unit->language == DW_LANG_Pascal83)
@@ -467,11 +503,11 @@ kiln_debug_reader_get_scopes (KilnDebugReader *reader,
   if (!function)
     return;
   if (function->instance == KILN_NONE)
-    function->instance = add_instance (reader, &function->die);
+    function->instance = add_instance (unit, &function->die);
   for (uint32_t i = function->instance, depth = 0; i != KILN_NONE && depth < MAX_DIE_DEPTH;
        i = find_inlined (reader, unit, i, address), depth++)
     {
-      Instance *instance = get_instance (reader, i);
+      Instance *instance = get_instance (unit, i);
 
       if (!instance->described || instance->symbol_name != (depth ? NULL : outer_name))
         instance->scope = depth ? describe_inlined (reader, unit, &instance->die)

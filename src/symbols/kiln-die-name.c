@@ -6,13 +6,6 @@
 
 #define MAX_REFERENCES 16
 #define MAX_NESTING 64
-#define NO_MORE_CHILDREN UINT64_MAX
-
-GHashTable *
-kiln_die_children_cache_new (void)
-{
-  return g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
-}
 
 bool
 kiln_die_follow (Dwarf_Die *die, unsigned name, Dwarf_Die *target)
@@ -90,64 +83,11 @@ kiln_die_get_number (Dwarf_Die *die, unsigned name)
                                                                                         : 0;
 }
 
-/* Returns: the offsets of the children of @parent, at least up to the first that is past @target.
- */
-static const GArray *
-list_children (Dwarf_Die *parent, Dwarf_Off target, GHashTable *cache)
-{
-  GArray *offsets = g_hash_table_lookup (cache, parent->addr);
-  Dwarf_Die child;
-  bool more;
-
-  if (!offsets)
-    {
-      offsets = g_array_new (FALSE, FALSE, sizeof (Dwarf_Off));
-      g_hash_table_insert (cache, parent->addr, offsets);
-      more = dwarf_child (parent, &child) == 0;
-    }
-  else if (g_array_index (offsets, Dwarf_Off, offsets->len - 1) > target)
-    return offsets;
-  else
-    more = dwarf_offdie (dwarf_cu_getdwarf (parent->cu),
-                         g_array_index (offsets, Dwarf_Off, offsets->len - 1), &child)
-           && dwarf_siblingof (&child, &child) == 0;
-
-  for (;; more = dwarf_siblingof (&child, &child) == 0)
-    {
-      Dwarf_Off offset = more ? dwarf_dieoffset (&child) : NO_MORE_CHILDREN;
-
-      g_array_append_val (offsets, offset);
-      if (!more || offset > target)
-        return offsets;
-    }
-}
-
-/* DIEs have no link to their parent, but one lies between its parent and the parent's sibling.
- * Moves @scope to its child that is or holds @target. Returns: whether there is one. */
-static bool
-descend_towards (Dwarf_Die *scope, Dwarf_Off target, GHashTable *cache)
-{
-  const GArray *offsets = list_children (scope, target, cache);
-  uint32_t low = 0, high = offsets->len;
-
-  while (low < high)
-    {
-      uint32_t middle = low + (high - low) / 2;
-
-      if (g_array_index (offsets, Dwarf_Off, middle) <= target)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low > 0
-         && dwarf_offdie (dwarf_cu_getdwarf (scope->cu),
-                          g_array_index (offsets, Dwarf_Off, low - 1), scope);
-}
-
-static char *qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent);
+static char *qualify (Dwarf_Die *die, KilnDieScanner *scanner, int depth, Dwarf_Die *parent);
 
 static void
-append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable *cache, int depth)
+append_scope (
+    GString *text, Dwarf_Die *scope, bool is_call_operator, KilnDieScanner *scanner, int depth)
 {
   const char *name = kiln_die_get_name (scope);
   g_autofree char *function = NULL;
@@ -171,7 +111,7 @@ append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable
         g_string_append_printf (text, "%s::", name ? name : "{unnamed type}");
       break;
     case DW_TAG_subprogram:
-      function = qualify (scope, cache, depth + 1, &parent);
+      function = qualify (scope, scanner, depth + 1, &parent);
       g_string_printf (text, "%s::", function ? function : "{unnamed}");
       break;
     default:
@@ -180,7 +120,7 @@ append_scope (GString *text, Dwarf_Die *scope, bool is_call_operator, GHashTable
 }
 
 static char *
-qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent)
+qualify (Dwarf_Die *die, KilnDieScanner *scanner, int depth, Dwarf_Die *parent)
 {
   Dwarf_Die declaration = kiln_die_find_declaration (die), scope;
   const char *name = kiln_die_get_name (die);
@@ -190,11 +130,11 @@ qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent)
     return g_strdup (name);
 
   GString *text = g_string_new (NULL);
-  for (int i = 0; i < MAX_NESTING && descend_towards (&scope, dwarf_dieoffset (&declaration), cache)
+  for (int i = 0; i < MAX_NESTING && kiln_die_scanner_descend (scanner, &scope, &declaration)
                   && scope.addr != declaration.addr;
        i++)
     {
-      append_scope (text, &scope, g_str_has_prefix (name, "operator()"), cache, depth);
+      append_scope (text, &scope, g_str_has_prefix (name, "operator()"), scanner, depth);
       *parent = scope;
     }
   g_string_append (text, name);
@@ -202,7 +142,7 @@ qualify (Dwarf_Die *die, GHashTable *cache, int depth, Dwarf_Die *parent)
 }
 
 char *
-kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache, Dwarf_Die *parent)
+kiln_die_qualify_name (Dwarf_Die *die, KilnDieScanner *scanner, Dwarf_Die *parent)
 {
-  return qualify (die, children_cache, 0, parent);
+  return qualify (die, scanner, 0, parent);
 }

@@ -1,12 +1,7 @@
 /* Names a function that DWARF describes. */
 #pragma once
 
-#include <elfutils/libdw.h>
-#include <glib.h>
-#include <stdbool.h>
-
-/* Returns: (transfer full): a cache for kiln_die_qualify_name(). */
-GHashTable *kiln_die_children_cache_new (void);
+#include "symbols/kiln-die-scanner.h"
 
 /* These three stand in for dwarf_formref_die(), dwarf_attr_integrate() and dwarf_diename(), which
  * before libdw 0.196 look for a reference of "dwz --dwarf-5" in the wrong file. */
@@ -25,4 +20,4 @@ uint32_t kiln_die_get_number (Dwarf_Die *die, unsigned name);
 
 /* Returns: (transfer full) (nullable): its name, behind those of the namespaces, types and
  * functions around it. Sets @parent to the innermost of those. */
-char *kiln_die_qualify_name (Dwarf_Die *die, GHashTable *children_cache, Dwarf_Die *parent);
+char *kiln_die_qualify_name (Dwarf_Die *die, KilnDieScanner *scanner, Dwarf_Die *parent);

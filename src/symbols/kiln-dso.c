@@ -322,6 +322,18 @@ kiln_dso_prepare (KilnDso *dso)
 }
 
 bool
+kiln_dso_prepare_for (KilnDso *dso, const KilnRangeIndex *offsets)
+{
+  LOCK (dso);
+
+  dso->wanted = offsets;
+
+  bool has_debug_info = kiln_dso_prepare (dso);
+  dso->wanted = NULL;
+  return has_debug_info;
+}
+
+bool
 kiln_dso_offset_to_address (const KilnDso *dso, uint64_t offset, uint64_t *address)
 {
   if (dso->by_segments)

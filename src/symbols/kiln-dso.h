@@ -41,6 +41,7 @@ typedef struct _KilnDso
   char *list_path;  /* of the kallsyms, JIT map or jitdump that was used */
   GArray *refusals; /* KilnRefusal, owned; or NULL */
 
+  const KilnRangeIndex *wanted; /* (nullable): while it is being prepared */
   uint64_t shift, offered_shift;
   KilnSymbolTable *symbols, *offered; /* either may be NULL */
   KilnFrameIndex *frame_index;
@@ -72,6 +73,8 @@ bool kiln_dso_find_frame_entry (KilnDso *dso, uint64_t address, KilnFrameEntry *
 /* Reads the symbols and indexes the debug data; the calls below need that.
  * Returns: whether there are inlines and lines. */
 bool kiln_dso_prepare (KilnDso *dso);
+/* The same if only the starts of @offsets, which is sorted, will ever be looked up. */
+bool kiln_dso_prepare_for (KilnDso *dso, const KilnRangeIndex *offsets);
 
 /* Returns: whether the address for @offset, as in KilnAddress, is known. */
 bool kiln_dso_offset_to_address (const KilnDso *dso, uint64_t offset, uint64_t *address);

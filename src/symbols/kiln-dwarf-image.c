@@ -155,3 +155,25 @@ kiln_dwarf_image_close (Dwarf *dwarf)
   dwarf_end (dwarf);
   close_shell (image);
 }
+
+KilnBytes
+kiln_dwarf_image_get_section (Dwarf *dwarf, KilnDwarfSection section)
+{
+  const Elf_Data *data =
+      elf_getdata (elf_getscn (dwarf_getelf (dwarf), FIRST_SECTION + section), NULL);
+
+  return data ? (KilnBytes){ data->d_buf, data->d_size } : (KilnBytes){ 0 };
+}
+
+KilnCursor
+kiln_dwarf_image_get_unit (Dwarf_Die *die)
+{
+  Dwarf *dwarf = dwarf_cu_getdwarf (die->cu);
+  KilnBytes rest = kiln_bytes_slice (kiln_dwarf_image_get_section (dwarf, KILN_DWARF_INFO),
+                                     dwarf_dieoffset (die) - dwarf_cuoffset (die), SIZE_MAX);
+  KilnCursor after = { rest, elf_getident (dwarf_getelf (dwarf), NULL)[EI_DATA] == ELFDATA2MSB };
+  unsigned offset_size;
+
+  kiln_cursor_unit (&after, &offset_size);
+  return (KilnCursor){ { rest.data, rest.size - after.rest.size }, after.big_endian };
+}

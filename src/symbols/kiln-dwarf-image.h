@@ -8,7 +8,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "symbols/kiln-elf.h"
+#include "symbols/kiln-cursor.h"
 
 typedef enum
 {
@@ -39,3 +39,8 @@ KilnDwarfSections kiln_dwarf_sections_read (KilnElf *elf, bool is_split);
 /* Returns: (transfer full) (nullable): a handle for kiln_dwarf_image_close(). */
 Dwarf *kiln_dwarf_image_open (const KilnDwarfSections *sections);
 void kiln_dwarf_image_close (Dwarf *dwarf);
+
+/* Returns: the bytes that @dwarf was given for @section. */
+KilnBytes kiln_dwarf_image_get_section (Dwarf *dwarf, KilnDwarfSection section);
+/* Returns: the whole unit of @die, with its header. */
+KilnCursor kiln_dwarf_image_get_unit (Dwarf_Die *die);

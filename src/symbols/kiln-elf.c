@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -18,6 +19,7 @@
 #define MAX_UNPACKED_SECTION (UINT64_C (8) << 30)
 #define MAX_UNPACKED_FILE ((size_t) 2 << 30)
 #define UNPACKING_STEP 262144
+#define FAULT_AROUND_SIZE 65536
 #define RECORDED_ID_DIGITS 40
 
 KilnBytes
@@ -26,18 +28,6 @@ kiln_bytes_slice (KilnBytes bytes, uint64_t offset, uint64_t size)
   if (offset >= bytes.size)
     return (KilnBytes){ 0 };
   return (KilnBytes){ bytes.data + offset, MIN (size, bytes.size - offset) };
-}
-
-uint64_t
-kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian)
-{
-  uint64_t value = 0;
-
-  if (offset > bytes.size || size > bytes.size - offset)
-    return 0;
-  for (unsigned i = 0; i < size; i++)
-    value = value << 8 | bytes.data[offset + (big_endian ? i : size - 1 - i)];
-  return value;
 }
 
 const char *
@@ -493,4 +483,14 @@ kiln_section_is_plt (const KilnSection *section)
 {
   return section->header.sh_flags & SHF_EXECINSTR
          && (g_str_has_prefix (section->name, ".plt") || g_str_equal (section->name, ".iplt"));
+}
+
+void
+kiln_elf_release_pages (const KilnElf *elf, KilnBytes bytes)
+{
+  size_t offset = (uintptr_t) bytes.data - (uintptr_t) elf->file.data;
+  size_t start = offset / FAULT_AROUND_SIZE * FAULT_AROUND_SIZE;
+
+  if (elf->is_mapped && offset < elf->file.size && bytes.size >= FAULT_AROUND_SIZE)
+    madvise ((void *) (elf->file.data + start), offset + bytes.size - start, MADV_DONTNEED);
 }

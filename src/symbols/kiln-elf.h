@@ -96,7 +96,25 @@ bool kiln_elf_offset_to_address (const KilnElf *elf, uint64_t offset, uint64_t *
 KilnBytes kiln_elf_read_address (const KilnElf *elf, uint64_t address);
 
 /* Returns: the unsigned number of @size bytes at @offset in @bytes, or 0 past the end. */
-uint64_t kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian);
+static inline uint64_t
+kiln_bytes_get (KilnBytes bytes, uint64_t offset, unsigned size, bool big_endian)
+{
+  uint64_t value = 0;
+
+  if (offset > bytes.size || size > bytes.size - offset)
+    return 0;
+  if (size == sizeof (uint32_t) && !big_endian)
+    {
+      uint32_t word;
+
+      memcpy (&word, bytes.data + offset, sizeof word);
+      return GUINT32_FROM_LE (word);
+    }
+  for (unsigned i = 0; i < size; i++)
+    value = value << 8 | bytes.data[offset + (big_endian ? i : size - 1 - i)];
+  return value;
+}
+
 /* Returns: (nullable): the string at @offset, if it ends inside @bytes. */
 const char *kiln_bytes_get_string (KilnBytes bytes, uint64_t offset);
 void kiln_bytes_put (uint8_t *place, unsigned size, bool big_endian, uint64_t value);
@@ -115,5 +133,9 @@ kiln_timespec_to_ns (struct timespec time)
 {
   return (int64_t) ((uint64_t) time.tv_sec * 1000000000 + time.tv_nsec);
 }
+
+/* Says that @bytes will not be read again soon. If they are a large part of the mapped file, they
+ * stop counting as the process's memory. */
+void kiln_elf_release_pages (const KilnElf *elf, KilnBytes bytes);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnElf, kiln_elf_free)

@@ -226,6 +226,16 @@ hides_addresses (const char *text)
   return false;
 }
 
+/* The search for _edata, which few lists have, is the longer one. */
+static bool
+list_has_recorded_size (const KilnDsoId *kernel, uint64_t shift, const char *text)
+{
+  uint64_t code_end = find_address (text, "_etext");
+
+  return has_recorded_size (kernel, shift, code_end, UINT64_MAX)
+         || has_recorded_size (kernel, shift, code_end, find_address (text, "_edata"));
+}
+
 static bool
 add_kernel (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *table)
 {
@@ -234,9 +244,7 @@ add_kernel (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *t
       kernel->kernel_symbol && kernel->map_offset ? find_address (text, kernel->kernel_symbol) : 0;
   uint64_t shift = anchor ? kernel->map_offset - anchor : 0;
 
-  if (anchor ? shift % SMALLEST_PAGE != 0
-                   || !has_recorded_size (kernel, shift, find_address (text, "_etext"),
-                                          find_address (text, "_edata"))
+  if (anchor ? shift % SMALLEST_PAGE != 0 || !list_has_recorded_size (kernel, shift, text)
              : kernel->kernel_symbol && kernel->map_offset)
     {
       kiln_dso_refuse_other_build (dso, path, _ ("It lists the symbols of another kernel."));
@@ -254,7 +262,7 @@ add_kernel (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *t
       kiln_dso_refuse (dso, path, _ ("The recording does not say where the kernel was in memory."));
       return false;
     }
-  kiln_symbol_table_add_kallsyms (table, text, "", shift);
+  kiln_symbol_table_add_kallsyms (table, text, "", shift, dso->wanted);
   return true;
 }
 
@@ -278,7 +286,7 @@ add_module (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *t
   g_autoptr (KilnSymbolTable) trial = kiln_symbol_table_new ();
   uint64_t lowest = UINT64_MAX;
 
-  kiln_symbol_table_add_kallsyms (trial, text, name, 0);
+  kiln_symbol_table_add_kallsyms (trial, text, name, 0, NULL);
   for (uint32_t i = 0; i < trial->n_symbols; i++)
     {
       uint64_t address = trial->symbols[i].address;
@@ -294,7 +302,7 @@ add_module (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *t
                        _ ("It does not list this module as it was loaded for the recording."));
       return false;
     }
-  kiln_symbol_table_add_kallsyms (table, text, name, 0);
+  kiln_symbol_table_add_kallsyms (table, text, name, 0, NULL);
   return true;
 }
 

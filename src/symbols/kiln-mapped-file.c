@@ -12,6 +12,7 @@ typedef struct Mapping
   struct Mapping *next, *next_unused;
   _Atomic (char *) start;
   atomic_size_t size; /* 0 while unused */
+  _Atomic (atomic_bool *) lost_page;
 } Mapping;
 
 /* A process has one handler per signal, so all profiles share this. */
@@ -36,7 +37,11 @@ handle_bus_error (int number, siginfo_t *info, void *context)
           && mmap (start + offset / guard.page_size * guard.page_size, guard.page_size,
                    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
                  != MAP_FAILED)
-        return;
+        {
+          if (mapping->lost_page)
+            *mapping->lost_page = true;
+          return;
+        }
     }
   sigaction (SIGBUS, &guard.previous, NULL);
   raise (SIGBUS);
@@ -53,11 +58,10 @@ unmap (gpointer data)
   guard.unused = mapping;
 }
 
-GBytes *
-kiln_mapped_file_new (int fd, size_t size, bool writable)
+static GBytes *
+map (int fd, uint64_t offset, size_t size, int protection, atomic_bool *lost_page)
 {
-  char *start = mmap (NULL, size, PROT_READ | (writable ? PROT_WRITE : 0),
-                      MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+  char *start = mmap (NULL, size, protection, MAP_PRIVATE | MAP_NORESERVE, fd, (off_t) offset);
 
   if (start == MAP_FAILED)
     return NULL;
@@ -80,6 +84,23 @@ kiln_mapped_file_new (int fd, size_t size, bool writable)
   Mapping *mapping = guard.unused;
   guard.unused = mapping->next_unused;
   mapping->start = start;
+  mapping->lost_page = lost_page;
   mapping->size = size;
   return g_bytes_new_with_free_func (start, size, unmap, mapping);
+}
+
+GBytes *
+kiln_mapped_file_new (int fd, size_t size, bool writable)
+{
+  return map (fd, 0, size, PROT_READ | (writable ? PROT_WRITE : 0), NULL);
+}
+
+GBytes *
+kiln_mapped_file_new_part (int fd, uint64_t offset, size_t size, gpointer lost_page)
+{
+  GBytes *part = map (fd, offset, size, PROT_READ, lost_page);
+
+  if (part)
+    madvise ((void *) g_bytes_get_data (part, NULL), size, MADV_SEQUENTIAL);
+  return part;
 }

@@ -9,6 +9,7 @@ kiln_source_files_init (KilnSourceFiles *files, const KilnDebugData *data)
     .data = data,
     .tables = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) kiln_line_table_free),
     .strings = g_string_chunk_new (4096),
+    .tidied = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
   };
 }
 
@@ -16,6 +17,7 @@ void
 kiln_source_files_clear (KilnSourceFiles *files)
 {
   g_hash_table_unref (files->tables);
+  g_hash_table_unref (files->tidied);
   g_string_chunk_free (files->strings);
 }
 
@@ -77,8 +79,13 @@ get_path (KilnSourceFiles *files, Dwarf_Die *unit, KilnLineTable *table, uint64_
   bool is_complete = !build_dir || g_path_is_absolute (name)
                      || (g_str_has_prefix (name, build_dir) && name[strlen (build_dir)] == '/');
   g_autofree char *joined = g_build_filename (is_complete ? "" : build_dir, name, NULL);
+  if ((file->path = g_hash_table_lookup (files->tidied, joined)))
+    return file->path;
+
   g_autofree char *tidy = tidy_path (joined);
-  return file->path = g_string_chunk_insert_const (files->strings, tidy);
+  file->path = g_string_chunk_insert_const (files->strings, tidy);
+  g_hash_table_insert (files->tidied, g_steal_pointer (&joined), (gpointer) file->path);
+  return file->path;
 }
 
 const char *

@@ -14,6 +14,7 @@ typedef struct
 {
   const KilnDebugData *data;
   GHashTable *tables; /* the DIE of a unit to its KilnLineTable */
+  GHashTable *tidied; /* a path as units write it, to its tidy form */
   GStringChunk *strings;
 } KilnSourceFiles;
 

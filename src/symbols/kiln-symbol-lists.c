@@ -26,8 +26,11 @@ read_hex_field (const char **text, uint64_t *value)
     next += 2;
 
   const char *first = next;
-  for (*value = 0; g_ascii_isxdigit (*next); next++)
-    *value = *value << 4 | (*next <= '9' ? *next - '0' : (*next | 0x20) - 'a' + 10);
+  uint64_t number = 0;
+  /* Only letters have bit 6, and their low bits count from 1. */
+  for (; g_ascii_isxdigit (*next); next++)
+    number = number << 4 | ((*next & 0xf) + 9 * (*next >> 6));
+  *value = number;
   *text = skip_blanks (next);
   return next > first && *text > next;
 }
@@ -36,7 +39,8 @@ read_hex_field (const char **text, uint64_t *value)
 static const char *
 take_line (const char **text, const char **end)
 {
-  const char *start = skip_blanks (*text + (strncmp (*text, UTF8_BOM, 3) == 0 ? 3 : 0));
+  const char *start =
+      skip_blanks (*text + (**text == UTF8_BOM[0] && strncmp (*text, UTF8_BOM, 3) == 0 ? 3 : 0));
 
   *end = start + strcspn (start, "\r\n");
   *text = *end + (**end != '\0');
@@ -81,24 +85,50 @@ kiln_kallsyms_next (const char **text, KilnKallsymsLine *line)
   return false;
 }
 
+static void
+add_kernel_symbol (KilnSymbolTable *table, const KilnKallsymsLine *line)
+{
+  kiln_symbol_table_add (table, line->address, MAX_KERNEL_FUNCTION_SIZE,
+                         kiln_symbol_table_keep_name (table, line->name, line->name_length),
+                         (g_ascii_tolower (line->type) == 't' ? KILN_RANK_NOT_WEAK : 0)
+                             | (line->type == 'T' ? KILN_RANK_GLOBAL : 0));
+}
+
+/* Returns: whether one of @wanted may start from @start up to @end. It is quick for rising
+ * addresses, as *@next remembers where it was. */
+static bool
+may_hold (const KilnRangeIndex *wanted, uint32_t *next, uint64_t start, uint64_t end)
+{
+  if (!wanted || end <= start || (*next > 0 && wanted->ranges[*next - 1].start >= start))
+    return true;
+  while (*next < wanted->count && wanted->ranges[*next].start < start)
+    ++*next;
+  return *next < wanted->count && wanted->ranges[*next].start < end;
+}
+
 void
 kiln_symbol_table_add_kallsyms (KilnSymbolTable *table,
                                 const char *text,
                                 const char *module,
-                                uint64_t shift)
+                                uint64_t shift,
+                                const KilnRangeIndex *wanted)
 {
   size_t module_length = strlen (module);
+  KilnKallsymsLine before = { 0 };
+  uint32_t next = 0;
 
   for (KilnKallsymsLine line; kiln_kallsyms_next (&text, &line);)
     {
-      char type = g_ascii_tolower (line.type);
+      char type = (char) (line.type | 0x20);
 
       if ((type != 't' && type != 'w') || line.name[0] == '$' || line.module_length != module_length
-          || memcmp (line.module, module, module_length) != 0)
+          || (module_length && memcmp (line.module, module, module_length) != 0))
         continue;
-      kiln_symbol_table_add (table, line.address + shift, MAX_KERNEL_FUNCTION_SIZE,
-                             kiln_symbol_table_keep_name (table, line.name, line.name_length),
-                             (type == 't' ? KILN_RANK_NOT_WEAK : 0)
-                                 | (line.type == 'T' ? KILN_RANK_GLOBAL : 0));
+      line.address += shift;
+      if (before.name && may_hold (wanted, &next, before.address, line.address))
+        add_kernel_symbol (table, &before);
+      before = line;
     }
+  if (before.name)
+    add_kernel_symbol (table, &before);
 }

@@ -87,10 +87,12 @@ typedef struct
 
 /* Reads the line at *@text and moves on. Returns: false at the end. */
 bool kiln_kallsyms_next (const char **text, KilnKallsymsLine *line);
-/* Adds the code symbols of the kernel @module, or of the kernel itself for "", moved by @shift. */
+/* Adds the code symbols of the kernel @module, or of the kernel itself for "", moved by @shift.
+ * With @wanted (nullable), it may leave out those that hold the start of none of its ranges. */
 void kiln_symbol_table_add_kallsyms (KilnSymbolTable *table,
                                      const char *text,
                                      const char *module,
-                                     uint64_t shift);
+                                     uint64_t shift,
+                                     const KilnRangeIndex *wanted);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnSymbolTable, kiln_symbol_table_free)

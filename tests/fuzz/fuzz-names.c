@@ -12,8 +12,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_autoptr (KilnSymbolTable) table = kiln_symbol_table_new ();
 
   kiln_symbol_table_add_jit_map (table, text);
-  kiln_symbol_table_add_kallsyms (table, text, "", 0);
-  kiln_symbol_table_add_kallsyms (table, text, "m", 0);
+  kiln_symbol_table_add_kallsyms (table, text, "", 0, NULL);
+  kiln_symbol_table_add_kallsyms (table, text, "m", 0, NULL);
   if (dump)
     kiln_jit_dump_add_symbols (dump, table);
   kiln_symbol_table_finish (table);

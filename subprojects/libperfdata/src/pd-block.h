@@ -3,16 +3,19 @@
 
 #include "pd-types.h"
 
-/* Well above the largest record, 64 KiB. Eight blocks fill a huge page. */
+/* Well above the largest record, 64 KiB. Eight blocks with their headers fill a huge page. */
 #define PD_BLOCK_SIZE (256 * 1024 - 64)
 
 typedef struct _PdBlock PdBlock;
+
+/* See pd_reader_set_map_func(). */
+typedef GBytes *(*PdMapFunc) (int fd, uint64_t offset, size_t size, gpointer user_data);
 
 /* A zeroed pool is empty. */
 typedef struct
 {
   PdBlock *spare;
-  size_t n_in_use;
+  size_t bytes_in_use;
   GSList *slabs;
 } PdBlockPool;
 
@@ -21,11 +24,17 @@ struct _PdBlock
   PdBlockPool *pool;
   PdBlock *next_spare;
   size_t references;
-  _Alignas(64) uint8_t data[PD_BLOCK_SIZE];
+  uint8_t *data;
+  size_t size;
+  GBytes *mapping; /* (nullable): the part of a file that `data` is; it cannot be written to */
 };
 
-/* Returns: (transfer full): a block with undefined contents. */
+/* Returns: (transfer full): a block of PD_BLOCK_SIZE with undefined contents. */
 PdBlock *pd_block_new (PdBlockPool *pool);
+/* @mapping: (transfer full). Returns: (transfer full): a block with its bytes. */
+PdBlock *pd_block_new_mapped (PdBlockPool *pool, GBytes *mapping);
+/* For pd_block_unref(). */
+void pd_block_release (PdBlock *block);
 /* Every block must have come back. */
 void pd_block_pool_clear (PdBlockPool *pool);
 
@@ -39,9 +48,6 @@ pd_block_ref (PdBlock *block)
 static inline void
 pd_block_unref (PdBlock *block)
 {
-  if (--block->references > 0)
-    return;
-  block->next_spare = block->pool->spare;
-  block->pool->spare = block;
-  block->pool->n_in_use--;
+  if (--block->references == 0)
+    pd_block_release (block);
 }

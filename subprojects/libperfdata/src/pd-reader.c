@@ -14,7 +14,7 @@
 
 /* Without round marks everything would wait for the end of the file. Past either limit the
  * older half of the waiting time span is let go. */
-#define MAX_WAITING_BLOCKS (256 * 1024 * 1024 / PD_BLOCK_SIZE)
+#define MAX_WAITING_BYTES ((size_t) 256 * 1024 * 1024)
 #define MAX_WAITING_RECORDS (2 * 1024 * 1024)
 
 /* A directory's files each hold one ring buffer, in which only close neighbours are out of
@@ -186,6 +186,16 @@ pd_reader_open_at (const char *path, uint64_t offset, GError **error)
   return g_steal_pointer (&reader);
 }
 
+/* Each of a directory's many files would keep a large block in memory. */
+void
+pd_reader_set_map_func (PdReader *reader, PdMapFunc map, gpointer user_data)
+{
+  PdStream *stream = g_array_index (reader->sources, Source, 0).stream;
+
+  if (stream && reader->sources->len == 1)
+    pd_stream_set_map_func (stream, map, user_data);
+}
+
 void
 pd_reader_free (PdReader *reader)
 {
@@ -305,7 +315,8 @@ read_record (PdReader *reader, Source *source, PdRecord *record)
   if (source->is_ring && ++reader->round_records == RING_ROUND_RECORDS)
     finish_round (reader, source);
   if (++reader->n_waiting > MAX_WAITING_RECORDS
-      || reader->pool.n_in_use > MAX_WAITING_BLOCKS + 4 * reader->sources->len)
+      || reader->pool.bytes_in_use
+             > MAX_WAITING_BYTES + (size_t) 4 * PD_BLOCK_SIZE * reader->sources->len)
     relieve_memory (reader, source);
   return false;
 }

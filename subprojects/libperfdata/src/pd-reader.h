@@ -14,6 +14,10 @@ PdReader *pd_reader_open_at (const char *path, uint64_t offset, GError **error);
  * in @buffer: 0 at the end, or -1 if perf has been silent for a round, which lets the records that
  * wait for later ones go. Returns: (transfer full) (nullable): NULL if no recording came. */
 PdReader *pd_reader_open_live (PdReadFunc read, gpointer user_data);
+/* Spares copying a file that is in the page cache. @map returns (transfer full) the bytes asked
+ * for, or NULL to have them copied. It must make a page that can no longer be read
+ * give zeros in place of SIGBUS; records that were given before may then have changed. */
+void pd_reader_set_map_func (PdReader *reader, PdMapFunc map, gpointer user_data);
 /* References to blocks must have been dropped. */
 void pd_reader_free (PdReader *reader);
 

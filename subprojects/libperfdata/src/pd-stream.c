@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -13,6 +15,13 @@
 /* Idle threads with 64 KiB stack copies compress about 2,000 to 1. */
 #define MAX_EXPANSION 8192
 #define FREE_EXPANSION (UINT64_C (64) << 20)
+
+/* A mapping starts at a huge page, which the kernel can map in one step, and goes on past its end
+ * for the length of the longest record. */
+#define MAPPING_STEP (2 * 1024 * 1024)
+#define MAPPING_SIZE (MAPPING_STEP + 65536)
+#define COPIED_AFTER_MISS (8 * MAPPING_STEP)
+#define RECORDS_AHEAD 8
 
 /* simpleperf's own records keep the upper half of their size in misc. */
 #define SIMPLEPERF_FIRST_RECORD 32769
@@ -35,6 +44,8 @@ struct _PdStream
   uint64_t end;
   Window plain;
   PdReadFunc read; /* in place of the file, or NULL */
+  PdMapFunc map;   /* or NULL */
+  uint64_t copy_until;
   gpointer user_data;
   bool was_silent;
 
@@ -83,6 +94,13 @@ pd_stream_free (PdStream *stream)
   ZSTD_freeDStream (stream->decoder);
   close (stream->fd);
   g_free (stream);
+}
+
+void
+pd_stream_set_map_func (PdStream *stream, PdMapFunc map, gpointer user_data)
+{
+  stream->map = map;
+  stream->user_data = user_data;
 }
 
 uint64_t
@@ -139,6 +157,11 @@ take_record (Window *window, bool swap, PdRecord *record)
   record->block = window->block;
   record->swap = swap;
   window->start += size;
+
+  /* Neighbouring samples tend to have one size. */
+  const uint8_t *ahead =
+      window->block->data + MIN (window->start + RECORDS_AHEAD * size, window->end);
+  __builtin_prefetch (ahead);
   return TAKEN;
 }
 
@@ -158,6 +181,54 @@ fail_as_corrupt (const PdStream *stream, GError **error)
   return false;
 }
 
+/* Goes back to the first byte that is not yet consumed, and on from there with @block (nullable),
+ * which starts at @offset in the file. */
+static void
+replace_block (PdStream *stream, PdBlock *block, uint64_t offset)
+{
+  uint64_t position = pd_stream_get_position (stream);
+
+  g_clear_pointer (&stream->plain.block, pd_block_unref);
+  stream->plain = block ? (Window){ block, position - offset, block->size } : (Window){ 0 };
+  stream->offset = block ? offset + block->size : position;
+}
+
+static void
+copy_for_a_while (PdStream *stream)
+{
+  stream->copy_until = stream->offset + COPIED_AFTER_MISS;
+  replace_block (stream, NULL, 0);
+}
+
+static bool
+ends_in_page_cache (GBytes *mapping)
+{
+  size_t size, page = sysconf (_SC_PAGESIZE);
+  uint8_t *data = (uint8_t *) g_bytes_get_data (mapping, &size), state = 0;
+
+  return mincore (data + (size - 1) / page * page, 1, &state) == 0 && state & 1;
+}
+
+/* From a disk, reading is the faster way. Returns: whether the next bytes are now mapped. */
+static bool
+map_more (PdStream *stream)
+{
+  uint64_t offset = pd_stream_get_position (stream) / MAPPING_STEP * MAPPING_STEP;
+  size_t size = MIN (MAPPING_SIZE, stream->end - offset);
+  struct stat status;
+  bool is_there = fstat (stream->fd, &status) == 0 && offset + size <= (uint64_t) status.st_size;
+  g_autoptr (GBytes) mapping =
+      is_there ? stream->map (stream->fd, offset, size, stream->user_data) : NULL;
+
+  if (!mapping || !ends_in_page_cache (mapping))
+    {
+      copy_for_a_while (stream);
+      return false;
+    }
+  replace_block (stream, pd_block_new_mapped (stream->pool, g_steal_pointer (&mapping)), offset);
+  return true;
+}
+
 static bool
 read_more (PdStream *stream, GError **error)
 {
@@ -169,6 +240,9 @@ read_more (PdStream *stream, GError **error)
                    && stream->offset == stream->end;
       return whole ? false : fail_as_cut (error);
     }
+
+  if (stream->map && stream->offset >= stream->copy_until && map_more (stream))
+    return true;
 
   size_t room = make_room (window, stream->pool);
   uint8_t *place = window->block->data + window->end;
@@ -306,7 +380,15 @@ pd_stream_next (PdStream *stream, PdRecord *record, GError **error)
       if (G_UNLIKELY (is_at_next_recording (&stream->plain)))
         return false;
       if (outcome == INCOMPLETE)
-        outcome = take_record (&stream->plain, stream->swap, record);
+        {
+          outcome = take_record (&stream->plain, stream->swap, record);
+          /* Reading tells whether the file has shrunk, or its disk has failed. */
+          if (G_UNLIKELY (outcome == CORRUPT) && stream->plain.block->mapping)
+            {
+              copy_for_a_while (stream);
+              continue;
+            }
+        }
       if (outcome == CORRUPT)
         return fail_as_corrupt (stream, error);
       if (outcome == INCOMPLETE)

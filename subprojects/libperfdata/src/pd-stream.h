@@ -11,6 +11,9 @@ PdStream *pd_stream_new (int fd, uint64_t start, uint64_t end, bool swap, PdBloc
 PdStream *pd_stream_new_live (PdReadFunc read, gpointer user_data, PdBlockPool *pool);
 void pd_stream_free (PdStream *stream);
 
+/* As for pd_reader_set_map_func(). */
+void pd_stream_set_map_func (PdStream *stream, PdMapFunc map, gpointer user_data);
+
 /* Sets all of @record but its origin and event; it is valid until the next call.
  * Returns: false at the end, with @error set if that came early. The header of another
  * recording is an end too. */
