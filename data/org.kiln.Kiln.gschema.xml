@@ -41,6 +41,10 @@
       <default>true</default>
       <summary>Load a recording again when its file changes</summary>
     </key>
+    <key name="offer-tour" type="b">
+      <default>true</default>
+      <summary>Offer the tour when a recording opens</summary>
+    </key>
     <key name="debug-folders" type="aay">
       <default>[]</default>
       <summary>Folders in which to look for binaries and debug files</summary>

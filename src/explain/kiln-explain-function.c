@@ -5,6 +5,7 @@
 #include "analysis/kiln-function-table.h"
 #include "analysis/kiln-names.h"
 #include "explain/kiln-explain.h"
+#include "explain/kiln-findings.h"
 #include "explain/kiln-writer.h"
 
 /* With fewer samples, a count is off by more than a third in one run of twenty. */
@@ -68,6 +69,9 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
       neighbours->n_callers > 0 && neighbours->callers[0].function != neighbours->function;
   KilnPart part = KILN_PART_OWN;
 
+  /* The times of a run with counted calls are no guide. */
+  if (kiln_profile_find_counted_function (neighbours->analysis->profile) != KILN_NONE)
+    return;
   for (KilnPart other = KILN_PART_INLINED; other < KILN_N_PARTS; other++)
     if (neighbours->parts[other].period > neighbours->parts[part].period)
       part = other;
@@ -77,7 +81,9 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
   else if (part == KILN_PART_CALLEES)
     kiln_writer_say (writer, _ ("The calls weigh most, so look at %s next."),
                      kiln_writer_link (writer, neighbours->heaviest[part]));
-  else if (has_caller && meaning == KILN_COST_IS_WAITING)
+  else if (has_caller
+           && (meaning == KILN_COST_IS_WAITING
+               || function->binary == neighbours->analysis->profile->wait_binary))
     kiln_writer_say (writer,
                      _ ("This is where threads stopped running. To see what for, look at its main "
                         "caller, %s, next."),
@@ -92,13 +98,16 @@ say_next_step (KilnWriter *writer, const KilnNeighbours *neighbours)
                      _ ("It is not your code, so the way to save is to use it less: look at its "
                         "main caller, %s, next."),
                      kiln_writer_link (writer, neighbours->callers[0].function));
+  else if (function->hides_callees && meaning == KILN_COST_IS_WORK)
+    kiln_writer_say (writer, _ ("The work is done here, or in functions that the JIT compiler "
+                                "inlined: its self cost includes those."));
+  else if (function->language != KILN_LANGUAGE_NATIVE && meaning == KILN_COST_IS_WORK)
+    kiln_writer_say (writer, _ ("The work is done here, so read its source next."));
   else if (!function->is_catch_all && meaning == KILN_COST_IS_WORK)
-    kiln_writer_say (writer,
-                     _ ("The work is done here, so annotate it next to find its hottest lines."));
+    kiln_writer_say (writer, _ ("The work is done here. Its source shows which lines cost most."));
   else if (!function->is_catch_all && meaning == KILN_COST_IS_COUNT)
-    kiln_writer_say (
-        writer,
-        _ ("The events happen here, so annotate it next to find the lines that cause them."));
+    kiln_writer_say (writer,
+                     _ ("The events happen here. Its source shows which lines cause them."));
 }
 
 static void
@@ -110,7 +119,10 @@ add_special_cases (KilnWriter *writer, const KilnNeighbours *neighbours, GPtrArr
 
   const KilnBinary *binary = &analysis->profile->binaries[function->binary];
 
-  if (binary->kind == KILN_BINARY_TRUNCATED && g_str_equal (binary->name, KILN_GAP_NAME))
+  if (function->binary == analysis->profile->wait_binary)
+    kiln_writer_say (writer, _ ("This is not a function. It stands for time in which the function "
+                                "before it did not run, or was not sampled."));
+  else if (binary->kind == KILN_BINARY_TRUNCATED && g_str_equal (binary->name, KILN_GAP_NAME))
     kiln_writer_say (writer,
                      _ ("This is not a function. It stands for a caller that is missing from the "
                         "stack, and that Kiln could not work out."));
@@ -185,6 +197,24 @@ kiln_explain_function (const KilnNeighbours *neighbours)
   return paragraphs;
 }
 
+KilnText *
+kiln_explain_next_step (const KilnNeighbours *neighbours)
+{
+  const KilnAnalysis *analysis = neighbours->analysis;
+  const KilnFunction *function = &analysis->profile->functions[neighbours->function];
+  g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
+
+  if (analysis->functions[neighbours->function].inclusive.samples == 0
+      || function->kind == KILN_CODE_UNKNOWN || function->is_catch_all)
+    {
+      g_autoptr (GPtrArray) paragraphs = kiln_explain_function (neighbours);
+
+      return g_ptr_array_steal_index (paragraphs, MIN (1, paragraphs->len - 1));
+    }
+  say_next_step (&writer, neighbours);
+  return kiln_writer_take (&writer);
+}
+
 static void
 say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t function)
 {
@@ -244,4 +274,12 @@ kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **comm
                              kiln_writer_argument (&writer, name), kiln_writer_program (&writer));
     }
   return kiln_writer_take (&writer);
+}
+
+char *
+kiln_explain_record_command (const KilnProfile *profile)
+{
+  g_auto (KilnWriter) writer = kiln_writer (profile);
+
+  return g_strdup_printf ("kiln-cli record -- %s", kiln_writer_program (&writer));
 }

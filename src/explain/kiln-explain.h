@@ -9,13 +9,16 @@
  * cost mean, ending in where to look next; then a paragraph per special case. */
 GPtrArray *kiln_explain_function (const KilnNeighbours *neighbours);
 
+/* Returns: (transfer full): the one sentence of those that matters most. It may be empty. */
+KilnText *kiln_explain_next_step (const KilnNeighbours *neighbours);
+
 /* How often @function was called, or that sampling cannot know. *@command: (out) (optional) is set
  * to a shell command that counts the calls; or to NULL if they are known or cannot be counted.
  * Returns: (transfer full). */
 KilnText *kiln_explain_calls (const KilnAnalysis *analysis, uint32_t function, char **command);
 
-/* Returns: (transfer full) (element-type KilnText): where to look first, a paragraph per lead. */
-GPtrArray *kiln_explain_overview (const KilnAnalysis *analysis);
+/* Returns: (transfer full): a shell command that records the same program with Kiln's defaults. */
+char *kiln_explain_record_command (const KilnProfile *profile);
 
 /* What the event counts, its modifiers, and period against samples. @event: (nullable): adds how
  * it was recorded. Returns: (transfer full): a paragraph per line. */

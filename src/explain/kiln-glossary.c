@@ -131,6 +131,8 @@ say_sampling (KilnWriter *writer, const KilnEvent *event)
           writer, _ ("A sample’s period is the length of its wait. Cost is the sum of periods."));
       return;
     }
+  if (event && kiln_event_has_length (event))
+    return;
   if (event && event->n_samples > 0 && event->n_samples == event->period)
     {
       kiln_writer_say (writer, _ ("Each sample is one event, so cost is a plain count."));
@@ -151,7 +153,7 @@ kiln_explain_event (const char *name, const KilnEvent *event)
   g_autofree char *generic = kiln_event_get_generic_name (event ? event : &by_name);
   g_auto (KilnWriter) writer = kiln_writer (NULL);
   g_auto (KilnEventName) parts = { 0 };
-  GString *text = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
   size_t i = 0;
 
   /* Waits that Kiln works out have no type of their own, and Kiln's probes and SDT markers have
@@ -163,6 +165,13 @@ kiln_explain_event (const char *name, const KilnEvent *event)
   kiln_event_name_parse (name, &parts);
   while (i + 1 < G_N_ELEMENTS (events) && !g_pattern_match_simple (events[i].pattern, key))
     i++;
+  if (event ? event->kind == KILN_EVENT_ELAPSED : g_str_equal (name, "elapsed"))
+    return g_strdup (
+        _ ("Elapsed time is the time on the clock. Threads that run side by side share "
+           "it, and while none runs it goes to the wait that ends next."));
+  if (event ? event->kind == KILN_EVENT_SPAN : g_str_has_prefix (name, "span:"))
+    return g_strdup (_ ("A span is the time from an entry, such as that of a system call, to its "
+                        "exit. The spans of all threads are added up."));
   kiln_writer_say (&writer, _ (events[i].meaning), kiln_writer_name (&writer, parts.base));
   if (g_str_equal (parts.pmu, "cpu_core"))
     kiln_writer_say (&writer,
@@ -177,7 +186,7 @@ kiln_explain_event (const char *name, const KilnEvent *event)
   add_modifiers (&writer, parts.modifiers, text);
   say_sampling (&writer, event);
   end_line (&writer, text);
-  return g_string_free (text, FALSE);
+  return g_strdup (text->str);
 }
 
 const char *

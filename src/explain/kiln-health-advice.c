@@ -6,9 +6,6 @@
 #define MAX_STACK_SIZE 65528
 /* More frames do not fit in a record. */
 #define MAX_CHAIN_DEPTH 8000
-#define JAVA_SETTINGS                                                                              \
-  "JAVA_TOOL_OPTIONS='-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "                   \
-  "-XX:+DumpPerfMapAtExit'"
 
 /* Makes a note of the latest diagnostic, whatever its share. */
 static void
@@ -100,14 +97,14 @@ kiln_checkup_report_fault (KilnCheckup *checkup, KilnFault fault, const KilnFaul
     case FAULT_JIT:
       kiln_writer_say (
           writer,
-          _ ("%s of the cost passes through code that was generated at run time and has no names. "
-             "Have the runtime write a perf map: node --perf-basic-prof, python -X perf, or java "
-             "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."),
+          _ ("%s of the cost passes through code that was generated at run time and has no names."),
           share);
-      ADD ("missing-jit-map", _ ("Generated code has no names"), "%s %s",
-           checkup->runs_java ? JAVA_SETTINGS
-                              : "NODE_OPTIONS=--perf-basic-prof PYTHONPERFSUPPORT=1",
-           with_frame_pointers);
+      if (checkup->runtime)
+        kiln_writer_say (writer, _ ("%s writes them down if it is started with %s, as Kiln does."),
+                         checkup->runtime->name, checkup->runtime->setting);
+      else
+        kiln_writer_say (writer, _ ("Have its runtime write a perf map."));
+      ADD ("missing-jit-map", _ ("Generated code has no names"), "%s", again);
       break;
     case FAULT_PROBES:
       kiln_writer_say (
@@ -200,9 +197,9 @@ kiln_checkup_report_fault (KilnCheckup *checkup, KilnFault fault, const KilnFaul
       kiln_writer_say (
           writer,
           _ ("%s of the cost has stacks that stop early, under [truncated]. Java code can "
-             "only be followed if it is told to keep frame pointers."),
+             "only be followed with -XX:+PreserveFramePointer, which Kiln sets."),
           share);
-      ADD ("truncated-stacks", cut_title, JAVA_SETTINGS " %s", with_frame_pointers);
+      ADD ("truncated-stacks", cut_title, "%s", again);
       break;
     case FAULT_STOPS_IN_JIT:
       kiln_writer_say (

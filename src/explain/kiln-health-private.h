@@ -11,6 +11,12 @@ typedef struct
   const KilnEvent *event; /* the main one */
   KilnCost total;
   const KilnCost *stack_costs;
+  const struct _KilnRuntime
+  {
+    const char *binary; /* how its name starts */
+    const char *name;
+    const char *setting; /* that has it name its code */
+  } * runtime;           /* (nullable): the one in the recording */
   bool runs_java;
   KilnWriter writer;
   GPtrArray *diagnostics;

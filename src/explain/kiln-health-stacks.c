@@ -86,13 +86,23 @@ typedef struct
   uint32_t outermost; /* the outermost function in user code, or KILN_NONE */
 } StackState;
 
-static bool
-runs_java (const KilnProfile *profile)
+static const struct _KilnRuntime *
+find_runtime (const KilnProfile *profile)
 {
-  for (uint32_t i = 0; i < profile->n_binaries; i++)
-    if (g_str_equal (profile->binaries[i].name, "libjvm.so"))
-      return true;
-  return false;
+  static const struct _KilnRuntime runtimes[] = {
+    { "libjvm.so", "Java", "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit" },
+    { "libcoreclr.so", ".NET", "DOTNET_PerfMapEnabled=1" },
+    { "libnode", "Node", "--perf-basic-prof" },
+    { "node", "Node", "--perf-basic-prof" },
+    { "libpython", "Python", "PYTHONPERFSUPPORT=1" },
+    { "python", "Python", "PYTHONPERFSUPPORT=1" },
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (runtimes); i++)
+    for (uint32_t j = 0; j < profile->n_binaries; j++)
+      if (g_str_has_prefix (profile->binaries[j].name, runtimes[i].binary))
+        return &runtimes[i];
+  return NULL;
 }
 
 static bool
@@ -224,7 +234,8 @@ kiln_checkup_check_stacks (KilnCheckup *checkup)
 {
   KilnFaultTally tallies[N_FAULTS] = { 0 };
 
-  checkup->runs_java = runs_java (checkup->profile);
+  checkup->runtime = find_runtime (checkup->profile);
+  checkup->runs_java = checkup->runtime && g_str_equal (checkup->runtime->name, "Java");
   /* Probes that count calls are meant to have no stacks. */
   if (checkup->event->call_stacks == KILN_CALL_STACKS_NONE && !checkup->profile->sample_branches
       && checkup->event->kind != KILN_EVENT_PROBE)

@@ -99,6 +99,13 @@ check_file (KilnCheckup *checkup)
     return;
   kiln_writer_say (writer, g_str_has_suffix (recording->damage, ".") ? "%s" : "%s.",
                    kiln_writer_name (writer, recording->damage));
+  if (recording->format)
+    {
+      kiln_writer_say (writer, _ ("Check how the file was written."));
+      kiln_checkup_add (checkup, "truncated-file", _ ("The file is incomplete"), 0, MINOR_PERCENT,
+                        "%s", "");
+      return;
+    }
   kiln_writer_say (writer,
                    _ ("Every whole sample in the first %s is shown. Copy the file again, or record "
                       "again and let perf finish."),
@@ -170,7 +177,10 @@ check_sample_count (KilnCheckup *checkup)
 
   const KilnRecording *recording = &checkup->profile->recording;
 
-  if (count >= FEW_SAMPLES || (count > 0 && !kiln_event_is_statistical (checkup->event)))
+  /* A program that mostly waits has few samples, but its waits are measured. */
+  if (count >= FEW_SAMPLES || (count > 0 && !kiln_event_is_statistical (checkup->event))
+      || (recording->idle_time >= MIN_WAITING_NANOSECONDS
+          && recording->idle_time > (recording->last_time - recording->first_time) / 2))
     return;
   /* These say why already. */
   if (count == 0
@@ -244,8 +254,8 @@ check_waiting (KilnCheckup *checkup, const KilnMeasure *waits)
   running *= 1 + (double) recording->lost_samples / (double) checkup->total.samples;
 
   double busy = 100 * running / (double) MAX (length, 1);
-  if (event->kind != KILN_EVENT_SAMPLED || event->excludes_user || recording->n_recordings > 1
-      || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
+  if (event->kind != KILN_EVENT_SAMPLED || event->excludes_user || recording->has_switches
+      || recording->n_recordings > 1 || length < MIN_WAITING_NANOSECONDS || busy >= BUSY_PERCENT)
     return;
   kiln_writer_say (writer, _ ("The samples cover about %s of running, in a recording of %s."),
                    kiln_writer_keep (writer, kiln_format_amount (running, KILN_UNIT_NANOSECONDS)),
@@ -332,7 +342,8 @@ kiln_health_check (const KilnProfile *profile)
     .diagnostics = g_ptr_array_new_with_free_func (diagnostic_free),
   };
 
-  if (measure)
+  /* Another tool's file does not tell how it was recorded. */
+  if (measure && !profile->recording.format)
     {
       checkup.event = measure->event;
       checkup.total = measure->total;
@@ -340,8 +351,11 @@ kiln_health_check (const KilnProfile *profile)
       check_waiting (&checkup, kiln_measures_find (measures, "off-cpu"));
     }
   check_file (&checkup);
-  check_losses (&checkup);
-  check_sample_count (&checkup);
+  if (!profile->recording.format)
+    {
+      check_losses (&checkup);
+      check_sample_count (&checkup);
+    }
   kiln_writer_clear (&checkup.writer);
   g_ptr_array_sort (checkup.diagnostics, compare_diagnostics);
   return checkup.diagnostics;

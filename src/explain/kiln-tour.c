@@ -1,138 +1,106 @@
 #include "explain/kiln-tour.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
-#include "analysis/kiln-names.h"
+#include "analysis/kiln-format.h"
 #include "explain/kiln-writer.h"
 
-#define OWN_LINES (1U << KILN_PART_OWN)
-#define ALL_PARTS ((1U << KILN_N_PARTS) - 1)
-
-typedef enum
+/* Returns: the function that best shows how self and inclusive differ, or KILN_NONE. */
+static uint32_t
+choose_function (const KilnAnalysis *analysis)
 {
-  MAIN,
-  CHECK,
-  FIND,
-  HASH,
-  N_ROLES
-} Role;
+  uint32_t best = KILN_NONE;
+  double greatest = 0;
 
-typedef struct
-{
-  uint32_t function;
-  const char *self;
-  const char *inclusive;
-} Figures;
-
-static KilnTourStep
-take (KilnWriter *writer, const char *title, const char *page, uint32_t function, uint32_t mark)
-{
-  return (KilnTourStep){ title, kiln_writer_take_plain (writer), page, function, mark };
-}
-
-static void
-write_steps (KilnTourStep *step, KilnWriter *writer, const Figures *of, uint64_t n_samples)
-{
-  kiln_writer_say (
-      writer,
-      _ ("While this spelling checker ran, perf looked %s times at which function was running and "
-         "who had called it. Each look is a sample. A box is a function and rests on its caller; "
-         "the wider it is, the more samples it was in. Left to right is not time."),
-      kiln_writer_count (writer, n_samples));
-  *step++ = take (writer, _ ("A Flame Graph of Samples"), "flame", KILN_NONE, 0);
-  kiln_writer_say (
-      writer,
-      _ ("check_page was on the stack in %s of the samples. That is its inclusive cost: the "
-         "function itself and everything that it calls, all of which is marked in the graph."),
-      of[CHECK].inclusive);
-  *step++ = take (writer, _ ("Inclusive: With All That It Calls"), "flame", of[CHECK].function,
-                  ALL_PARTS);
-  kiln_writer_say (
-      writer,
-      _ ("But check_page was running its own lines in only %s of the samples. That is its self "
-         "cost: the part of its box with nothing on top. The rest went to find_word, which it "
-         "calls, and hash_word, which the compiler inlined into it."),
-      of[CHECK].self);
-  *step++ = take (writer, _ ("Self: Its Own Lines Only"), "flame", of[CHECK].function, OWN_LINES);
-  kiln_writer_say (writer,
-                   _ ("Here are both numbers for every function. They are equal for one that calls "
-                      "nothing, and far apart for one that hands its work on. Neither tells how "
-                      "often it was called: for that, have the calls counted when you record."));
-  *step++ = take (writer, _ ("The Two Side by Side"), "functions", of[CHECK].function, 0);
-  kiln_writer_say (
-      writer,
-      _ ("You have time to make one function faster. Choose one, and see what it would gain."));
-  /* With nothing selected, the side panel would give the answer away. */
-  *step =
-      take (writer, _ ("Which Function Would You Optimise?"), "functions", of[MAIN].function, 0);
-}
-
-static void
-write_answers (KilnTourStep *answers, KilnWriter *writer, const Figures *of)
-{
-  kiln_writer_say (writer,
-                   _ ("Its inclusive cost is %s only because everything runs under it. Its self "
-                      "cost is %s, so there is nothing to gain in its own lines. Try another."),
-                   of[MAIN].inclusive, of[MAIN].self);
-  answers[MAIN] = take (writer, _ ("Not main"), "flame", of[MAIN].function, OWN_LINES);
-  kiln_writer_say (
-      writer,
-      _ ("Its inclusive %s says that the cost is somewhere under it. Making its own lines free "
-         "would save just its self cost, %s. Follow the cost into what it calls."),
-      of[CHECK].inclusive, of[CHECK].self);
-  answers[CHECK] =
-      take (writer, _ ("Close, but Not check_page"), "flame", of[CHECK].function, OWN_LINES);
-  kiln_writer_say (
-      writer,
-      _ ("It has the highest self cost, %s, and its source shows why: it compares each word with "
-         "every entry of the dictionary. A hash table would save nearly all of that. Inclusive "
-         "cost leads you to the right branch; self cost says where the work is done."),
-      of[FIND].self);
-  answers[FIND] = take (writer, _ ("Yes, find_word"), "annotate", of[FIND].function, 0);
-  kiln_writer_say (writer,
-                   _ ("It does real work, but even if it cost nothing you would save only %s. "
-                      "Another function has a far higher self cost."),
-                   of[HASH].self);
-  answers[HASH] =
-      take (writer, _ ("hash_word Comes Second"), "flame", of[HASH].function, OWN_LINES);
-}
-
-KilnTour *
-kiln_tour_new (const KilnProfile *profile)
-{
-  static const char *const names[] = { "main", "check_page", "find_word", "hash_word" };
-  G_STATIC_ASSERT (N_ROLES == KILN_TOUR_N_CHOICES);
-  Figures of[N_ROLES];
-
-  for (Role role = 0; role < N_ROLES; role++)
-    if ((of[role].function = kiln_function_find (profile, names[role], false, NULL)) == KILN_NONE)
-      return NULL;
-
-  g_autoptr (KilnQuery) everything = kiln_query_new ();
-  g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, everything, NULL);
-  if (kiln_event_get_meaning (analysis->measure->event) != KILN_COST_IS_WORK)
-    return NULL;
-
-  g_auto (KilnWriter) writer = kiln_writer (profile);
-  KilnTour *tour = g_new (KilnTour, 1);
-  for (Role role = 0; role < N_ROLES; role++)
+  for (uint32_t i = 0; i < analysis->profile->n_functions; i++)
     {
-      const KilnFunctionCost *cost = &analysis->functions[of[role].function];
+      const KilnFunction *function = &analysis->profile->functions[i];
+      double self = kiln_cost_percent (analysis->functions[i].self, analysis->total);
+      double inclusive = kiln_cost_percent (analysis->functions[i].inclusive, analysis->total);
+      double score = (self * (inclusive - self) + inclusive / 100)
+                     * (function->kind == KILN_CODE_OWN && !function->unnamed ? 1000 : 1);
 
-      of[role].self = kiln_writer_share (&writer, cost->self, analysis->total);
-      of[role].inclusive = kiln_writer_share (&writer, cost->inclusive, analysis->total);
+      if (score > greatest && function->kind != KILN_CODE_UNKNOWN)
+        {
+          greatest = score;
+          best = i;
+        }
     }
-  write_steps (tour->steps, &writer, of, analysis->total.samples);
-  write_answers (tour->answers, &writer, of);
-  return tour;
+  return best;
 }
 
-void
-kiln_tour_free (KilnTour *tour)
+static void
+say_waiting (KilnWriter *writer, const KilnProfile *profile)
 {
-  for (size_t i = 0; i < KILN_TOUR_N_STEPS; i++)
-    g_free (tour->steps[i].text);
-  for (size_t i = 0; i < KILN_TOUR_N_CHOICES; i++)
-    g_free (tour->answers[i].text);
-  g_free (tour);
+  const KilnRecording *recording = &profile->recording;
+
+  kiln_writer_say (writer, _ ("A program also loses time while it sleeps, or waits for a lock, a "
+                              "disk or the network. It runs no line then, so the busiest function "
+                              "need not be the slowest."));
+  if (recording->has_switches)
+    kiln_writer_say (writer,
+                     _ ("This one waited for %s of %s. In elapsed time, a wait is a box such as "
+                        "[sleep] on the function that waited."),
+                     kiln_writer_keep (writer, kiln_format_duration (recording->idle_time)),
+                     kiln_writer_keep (writer, kiln_format_duration (recording->last_time
+                                                                     - recording->first_time)));
+  else
+    kiln_writer_say (writer, _ ("This recording holds no waits. Kiln’s own recordings do."));
+}
+
+KilnTourStep
+kiln_tour_get_step (const KilnAnalysis *analysis, uint32_t index)
+{
+  static const char *const titles[KILN_TOUR_N_STEPS] = {
+    N_ ("A Flame Graph of Samples"), N_ ("Inclusive: With All That It Calls"),
+    N_ ("Self: Its Own Lines Only"), N_ ("Waiting Takes Time Too"),
+    N_ ("What to Change"),           N_ ("Fix It, and See the Gain"),
+  };
+  g_auto (KilnWriter) writer = kiln_writer (analysis->profile);
+  KilnTourStep step = { _ (titles[index]), NULL, KILN_NONE };
+
+  switch (index)
+    {
+    case 0:
+      kiln_writer_say (
+          &writer, _ ("While the program ran, it was asked again and again which function was "
+                      "running and who had called it. Each answer is a sample. A box is a "
+                      "function; the wider it is, the more it cost. Left to right is not time."));
+      break;
+    case 1:
+      kiln_writer_say (&writer, _ ("A function’s inclusive cost is its whole box: its own lines, "
+                                   "and all that it calls."));
+      step.mark = (1U << KILN_N_PARTS) - 1;
+      break;
+    case 2:
+      kiln_writer_say (&writer,
+                       _ ("Its self cost is the part of the box in which it calls nothing. "
+                          "Where that is small, the time goes to what it calls."));
+      step.mark = 1U << KILN_PART_OWN;
+      break;
+    case 3:
+      say_waiting (&writer, analysis->profile);
+      break;
+    case 4:
+      kiln_writer_say (&writer,
+                       _ ("The side panel lists what is slow and why, the greatest cause first. "
+                          "Press Show there to light one up in the graph and open its line."));
+      break;
+    default:
+      kiln_writer_say (&writer,
+                       _ ("Change that line, build the program, and press Record Again. Kiln then "
+                          "compares the two runs, and says whether it got faster. That is all."));
+    }
+  if (step.mark && (step.function = choose_function (analysis)) != KILN_NONE)
+    {
+      const KilnFunctionCost *cost = &analysis->functions[step.function];
+
+      kiln_writer_say (
+          &writer, _ ("For %s it is %s, which is lit in the graph."),
+          kiln_writer_link (&writer, step.function),
+          kiln_writer_share (&writer, index == 1 ? cost->inclusive : cost->self, analysis->total));
+    }
+  step.text = kiln_writer_take_plain (&writer);
+  return step;
 }

@@ -28,9 +28,18 @@ kiln_event_get_meaning (const KilnEvent *event)
 
   if (event->kind == KILN_EVENT_WAIT)
     return KILN_COST_IS_WAITING;
+  if (event->kind == KILN_EVENT_ELAPSED)
+    return KILN_COST_IS_WORK;
   if (event->kind != KILN_EVENT_SAMPLED || in_scheduler)
     return KILN_COST_IS_VISITS;
   return event->unit == KILN_UNIT_EVENTS ? KILN_COST_IS_COUNT : KILN_COST_IS_WORK;
+}
+
+bool
+kiln_analysis_measures_time (const KilnAnalysis *analysis)
+{
+  return kiln_event_get_meaning (analysis->measure->event) <= KILN_COST_IS_WAITING
+         && !analysis->query->cost_field;
 }
 
 bool

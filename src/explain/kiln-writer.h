@@ -1,6 +1,7 @@
 /* Puts translated sentences together into paragraphs. Private to this part. */
 #pragma once
 
+#include "analysis/kiln-analysis.h"
 #include "explain/kiln-text.h"
 
 typedef struct
@@ -20,6 +21,8 @@ typedef enum
 } KilnCostMeaning;
 
 KilnCostMeaning kiln_event_get_meaning (const KilnEvent *event);
+/* Returns: whether the costs of @analysis stand for time, spent running or waiting. */
+bool kiln_analysis_measures_time (const KilnAnalysis *analysis);
 /* Returns: whether chance decided which occurrences of @event became samples. */
 bool kiln_event_is_statistical (const KilnEvent *event);
 

@@ -5,7 +5,7 @@
 #include "analysis/kiln-format.h"
 #include "explain/kiln-command-line.h"
 #include "explain/kiln-comparison.h"
-#include "explain/kiln-explain.h"
+#include "explain/kiln-findings.h"
 
 #define MAX_CAUSES 5
 #define MAX_ANNOTATED 10
@@ -84,14 +84,22 @@ describe_analysis (KilnReport *self, const KilnAnalysis *analysis, KilnCodebase 
 {
   g_autofree char *event = kiln_format_excerpt (analysis->measure->name);
   g_autofree char *cost = kiln_format_cost (analysis->total, analysis->unit);
-  g_autoptr (GPtrArray) findings = kiln_explain_overview (analysis);
+  g_autoptr (KilnFindings) findings = kiln_findings_new (codebase, analysis, NULL);
   g_autoptr (KilnFunctionTable) columns = kiln_function_table_new (analysis, false, NULL);
   KilnTable *functions = kiln_table_new_functions (analysis, columns, NULL);
 
   self->lead = g_strdup_printf (_ ("%s: %s"), event, cost);
   self->inverted = kiln_tree_new_bottom_up (analysis, NULL);
-  for (uint32_t i = 0; i < findings->len; i++)
-    g_ptr_array_add (self->paragraphs, g_strdup (((const KilnText *) findings->pdata[i])->text));
+  if (findings->analysis != analysis)
+    g_ptr_array_add (self->paragraphs, g_strdup (findings->headline));
+  if (findings->coverage)
+    g_ptr_array_add (self->paragraphs, g_strdup (findings->coverage));
+  if (findings->note)
+    g_ptr_array_add (self->paragraphs, g_strdup (findings->note));
+  for (const KilnFinding *row = findings->rows; row < findings->rows + findings->n_rows; row++)
+    g_ptr_array_add (self->paragraphs,
+                     kiln_finding_format (row, findings->analysis, " — ",
+                                          row->source && row->source->is_compiled));
   if (codebase)
     add_section (self, _ ("Hottest Lines"), new_source_table (analysis, codebase, functions));
   add_section (self, _ ("Functions"), functions);

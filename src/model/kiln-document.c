@@ -41,6 +41,9 @@ struct _KilnDocument
   bool amending;
   char *search;
   uint32_t mark;
+  KilnFindings *findings; /* (nullable): those with the one that is shown */
+  uint32_t finding;
+  KilnCost *finding_sums;
   uint64_t goal;
   GActionMap *options;
   KilnOrder orders[KILN_N_TABLES];
@@ -145,6 +148,11 @@ announce (KilnDocument *self, KilnAspects aspects)
   if ((aspects & KILN_ASPECT_SELECTION) && self->mark)
     {
       self->mark = 0;
+      aspects |= KILN_ASPECT_MARK;
+    }
+  if ((aspects & (KILN_ASPECT_SELECTION | KILN_ASPECT_QUERY)) && self->findings)
+    {
+      g_clear_pointer (&self->findings, kiln_findings_unref);
       aspects |= KILN_ASPECT_MARK;
     }
   g_signal_emit_by_name (self, "changed", aspects);
@@ -482,6 +490,48 @@ kiln_document_set_search (KilnDocument *self, const char *pattern)
   announce (self, KILN_ASPECT_SEARCH);
 }
 
+void
+kiln_document_show_finding (KilnDocument *self, const KilnFindings *findings, uint32_t row)
+{
+  KilnFindings *kept = findings ? kiln_findings_ref (findings) : NULL;
+
+  if (kept && self->answer.analysis
+      && (self->answer.analysis->measure != kept->analysis->measure
+          || get_step (self)->query->grouping != KILN_GROUP_NONE))
+    {
+      KilnQuery *query = kiln_query_copy (get_step (self)->query);
+
+      g_free (query->event);
+      query->event = g_strdup (kept->analysis->measure->name);
+      query->grouping = KILN_GROUP_NONE;
+      kiln_document_set_query (self, query);
+    }
+  if (kept)
+    kiln_document_set_zoom (self, NULL);
+  g_clear_pointer (&self->findings, kiln_findings_unref);
+  g_free (self->finding_sums);
+  self->findings = kept;
+  self->finding = row;
+  self->finding_sums = kept ? kiln_findings_sum_slots (kept, row) : NULL;
+  announce (self, KILN_ASPECT_MARK);
+}
+
+const KilnFinding *
+kiln_document_get_finding (KilnDocument *self)
+{
+  return self->findings ? &self->findings->rows[self->finding] : NULL;
+}
+
+const KilnCost *
+kiln_document_get_finding_sums (KilnDocument *self, const KilnTree *tree)
+{
+  const KilnTree *own = self->findings ? self->findings->analysis->tree : NULL;
+
+  return own && own->shape == tree->shape && kiln_cost_compare (own->whole, tree->whole) == 0
+             ? self->finding_sums
+             : NULL;
+}
+
 uint32_t
 kiln_document_get_mark (KilnDocument *self)
 {
@@ -558,6 +608,8 @@ kiln_document_finalize (GObject *object)
   answer_clear (&self->answer);
   g_clear_pointer (&self->results, kiln_results_unref);
   g_clear_pointer (&self->base, kiln_profile_unref);
+  g_clear_pointer (&self->findings, kiln_findings_unref);
+  g_free (self->finding_sums);
   g_array_unref (self->steps);
   g_free (self->search);
   kiln_codebase_unref (self->codebase);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "explain/kiln-findings.h"
 #include "model/kiln-job.h"
 #include "model/kiln-snapshot.h"
 
@@ -86,6 +87,14 @@ void kiln_document_set_search (KilnDocument *self, const char *pattern);
 /* The parts of the selected function's cost that are pointed at, as bits 1 << KilnPart. */
 uint32_t kiln_document_get_mark (KilnDocument *self);
 void kiln_document_set_mark (KilnDocument *self, uint32_t parts);
+
+/* Lights the samples of a finding, until the selection or the query changes. That is a change of
+ * the mark. It also turns to the event of @findings: (nullable): NULL for none. */
+void kiln_document_show_finding (KilnDocument *self, const KilnFindings *findings, uint32_t row);
+/* Returns: (nullable): that finding. */
+const KilnFinding *kiln_document_get_finding (KilnDocument *self);
+/* Returns: (nullable): its samples as a column like KilnTree.sums, if they are samples of @tree. */
+const KilnCost *kiln_document_get_finding_sums (KilnDocument *self, const KilnTree *tree);
 
 /* Each change of query, selection or zoom is a step of the history, except that while @amending,
  * one that follows a change of the same kind replaces it. That is for drags and held keys. */

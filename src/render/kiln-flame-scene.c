@@ -74,6 +74,15 @@ get_lit_width (const KilnFlameScene *scene, const KilnFlameBox *box)
   const KilnTree *tree = scene->flame->tree;
   KilnTreeNode costs = kiln_tree_get_node (tree, box->node);
 
+  if (scene->lit_sums)
+    {
+      KilnCost lit =
+          kiln_sums_get (scene->lit_sums, tree->nodes, box->node, tree->nodes[box->node].end);
+
+      return lit.period == costs.total.period
+                 ? box->width
+                 : box->width * kiln_cost_percent (lit, costs.total) / 100;
+    }
   if (!scene->lit_parts)
     return !scene->search || matches (scene, box->node) ? box->width : 0;
   if (!(scene->lit_parts & (1U << kiln_tree_get_part (tree, box->node, scene->lit_function))))

@@ -21,6 +21,7 @@ typedef struct
   const KilnSearch *search; /* (nullable) */
   uint32_t lit_parts;       /* the bits 1 << KilnPart of the cost of lit_function; 0 for all */
   uint32_t lit_function;
+  const KilnCost *lit_sums; /* (nullable): some samples, as a column like KilnTree.sums */
 } KilnFlameScene;
 
 typedef struct

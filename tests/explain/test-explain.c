@@ -1,5 +1,6 @@
 #include "explain/kiln-command-line.h"
 #include "explain/kiln-explain.h"
+#include "explain/kiln-findings.h"
 #include "test-profile.h"
 
 static KilnAnalysis *
@@ -58,21 +59,6 @@ test_function (void)
 }
 
 static void
-test_overview (void)
-{
-  g_autoptr (KilnAnalysis) analysis = analyse ("");
-  g_autoptr (GPtrArray) leads = kiln_explain_overview (analysis);
-  const KilnText *library = leads->pdata[1];
-  const KilnLink *link = &g_array_index (library->links, KilnLink, 1);
-
-  assert_says (((KilnText *) leads->pdata[0])->text, "Your hottest code is mix");
-  assert_says (library->text, "hot calls sort: 50.0% of the total. If that cost nothing, the work "
-                              "would be at most 2.0 times");
-  g_assert_cmpmem (library->text + link->start, link->end - link->start, "sort", 4);
-  g_assert_cmpuint (link->function, ==, test_profile_function (analysis->profile, "sort"));
-}
-
-static void
 test_calls (void)
 {
   g_autoptr (KilnAnalysis) analysis =
@@ -116,11 +102,17 @@ explain_all (const char *stacks, const char *function)
   g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (profile, query, NULL);
   g_autoptr (KilnNeighbours) neighbours =
       kiln_neighbours_new (analysis, test_profile_function (profile, function));
-  g_autoptr (GPtrArray) paragraphs = kiln_explain_overview (analysis);
+  g_autoptr (GPtrArray) paragraphs = kiln_explain_function (neighbours);
+  g_autoptr (KilnFindings) findings = kiln_findings_new (NULL, analysis, NULL);
   g_autofree char *event = kiln_explain_event (analysis->measure->name, analysis->measure->event);
   GString *text = g_string_new (event);
 
-  g_ptr_array_extend_and_steal (paragraphs, kiln_explain_function (neighbours));
+  for (uint32_t i = 0; i < findings->n_rows; i++)
+    {
+      g_autofree char *finding = kiln_finding_format (&findings->rows[i], analysis, " ", true);
+
+      g_string_append (text, finding);
+    }
   for (uint32_t i = 0; i < paragraphs->len; i++)
     g_string_append (text, ((KilnText *) paragraphs->pdata[i])->text);
   return g_string_free (text, FALSE);
@@ -130,16 +122,16 @@ static void
 test_other_events (void)
 {
   static const char *const cases[][3] = {
-    { "main;nap;usleep@libc;schedule@kernel 10 event=off-cpu", "schedule",
-      "threads did not run.*most waiting is done by nap, through usleep.*stopped running" },
-    { "poll@libc;do_poll@kernel;schedule@kernel 10 event=off-cpu", "poll",
-      "most waiting is done by poll" },
-    { "schedule@kernel 10 event=off-cpu", "schedule", "do not say which code" },
+    { "main;nap;usleep@libc;schedule@kernel 10 event=off-cpu period=9000000", "schedule",
+      "threads did not run.*in nap.*stopped running" },
+    { "poll@libc;do_poll@kernel;schedule@kernel 10 event=off-cpu period=9000000", "poll",
+      "Waiting in poll" },
+    { "schedule@kernel 10 event=off-cpu period=9000000", "schedule", "Waiting in schedule" },
     { "main;fill 10 event=page-faults period=1", "fill",
-      "most events are in the lines of fill.*not say how much time.*events happen here" },
+      "Events in fill.*not say how much time.*events happen here" },
     { "main;ask;write@libc;trace@kernel 10 event=sched:sched_wakeup period=1", "trace",
-      "tracepoint.*set off by ask, through write.*event is recorded" },
-    { "main;hit 10 event=probe_app:hit period=1", "hit", "is a probe.*events of all are in hit" },
+      "tracepoint.*Events in ask.*event is recorded" },
+    { "main;hit 10 event=probe_app:hit period=1", "hit", "is a probe.*hit was on the stack" },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -147,7 +139,7 @@ test_other_events (void)
       g_autofree char *text = explain_all (cases[i][0], cases[i][1]);
 
       if (!g_regex_match_simple (cases[i][2], text, G_REGEX_DOTALL, 0)
-          || g_regex_match_simple ("hottest|work is done|not counted|could save|as fast|too few",
+          || g_regex_match_simple ("Computing|work is done|not counted|could save|as fast|too few",
                                    text, 0, 0))
         g_error ("%s: %s", cases[i][0], text);
     }
@@ -183,7 +175,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/explain/function", test_function);
-  g_test_add_func ("/explain/overview", test_overview);
   g_test_add_func ("/explain/calls", test_calls);
   g_test_add_func ("/explain/events", test_events);
   g_test_add_func ("/explain/other-events", test_other_events);

@@ -118,8 +118,11 @@ test_java (void)
       check (&(Case){ NULL, SOUND "main;?@jit 100\nmain;gc@libjvm.so 1", .binary = OTHER,
                       .lacks = KILN_FOUND_NOTHING });
 
-  g_assert_true (
-      g_str_has_prefix (((KilnDiagnostic *) diagnostics->pdata[0])->fix, "JAVA_TOOL_OPTIONS="));
+  const KilnDiagnostic *diagnostic = diagnostics->pdata[0];
+
+  g_assert_nonnull (strstr (diagnostic->message, "-XX:+DumpPerfMapAtExit"));
+  g_assert_null (strstr (diagnostic->message, "--perf-basic-prof"));
+  g_assert_true (g_str_has_prefix (diagnostic->fix, "kiln-cli record -- "));
 }
 
 /* Each diagnostic names the true cause, and its fix suits that cause. */
@@ -139,8 +142,8 @@ test_advice (void)
     { { NULL, SOUND JVM "[truncated];work 900", STOPS }, "with unwind tables", "-fasynchronous" },
     { { NULL, SOUND "main;f@jit 1\n" JVM "[truncated];?@jit 900", .binary = OTHER,
         .lacks = KILN_FOUND_SYMBOLS, STOPS },
-      "Java",
-      "PreserveFramePointer" },
+      "-XX:+PreserveFramePointer",
+      "kiln-cli record -- " },
     { { NULL, SOUND "[truncated];f@jit 900", STOPS }, "generated code", "--stack-size 0" },
     { { NULL, SOUND "[truncated];runtime.mcall 900" }, "Go code", "--stack-size 0" },
     { { NULL, SOUND "[truncated];runtime.mallocgc 900", STOPS }, "Go code", "--stack-size 0" },

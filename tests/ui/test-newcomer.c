@@ -3,6 +3,7 @@
 #include "analysis/kiln-names.h"
 #include "test-window.h"
 #include "test-workspace.h"
+#include "ui/common/kiln-settings.h"
 
 static KilnWindow *
 open_window (void)
@@ -33,29 +34,26 @@ test_tour (void)
 
   test_window_press (window, "Try the Example");
   test_window_settle (window);
-  g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL, "No problem was found."));
   test_window_press (window, "Take the Tour");
   test_window_press (window, "Next");
   assert_selected (window, "Inclusive: With All That It Calls", "check_page");
 
   KilnDocument *document = test_window_get_document (window);
-  const KilnAnalysis *analysis = kiln_document_get_analysis (document);
-  const KilnFunctionCost *cost = &analysis->functions[kiln_document_get_selection (document)];
-  g_assert_cmpfloat_with_epsilon (kiln_cost_percent (cost->self, analysis->total), 9, 1.5);
-  g_assert_cmpfloat_with_epsilon (kiln_cost_percent (cost->inclusive, analysis->total), 89, 2);
   g_assert_cmpuint (kiln_document_get_mark (document), ==, 7);
+  test_window_press (window, "Next");
+  test_window_press (window, "Next");
+  g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL, "Waiting Takes Time Too"));
+  test_window_press (window, "Next");
+  test_window_press (window, "Next");
+  test_window_press (window, "Done");
+  g_assert_cmpuint (kiln_document_get_mark (document), ==, 0);
 
-  for (int i = 0; i < 3; i++)
-    test_window_press (window, "Next");
-  test_window_press (window, "check_page");
-  assert_selected (window, "Close, but Not check_page", "check_page");
-  test_window_press (window, "find_word");
-  assert_selected (window, "Yes, find_word", "find_word");
-  g_assert_cmpstr (gtk_stack_get_visible_child_name (
-                       kiln_workspace_get_pages (kiln_window_get_workspace (window))),
-                   ==, "annotate");
-  test_window_press (window, "Close the Tour");
-  g_assert_null (test_window_find (window, GTK_TYPE_LABEL, "Yes, find_word"));
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+  g_assert_false (g_settings_get_boolean (settings, "offer-tour"));
+
+  /* From the menu, it runs on what is open. */
+  test_window_activate (window, "win.tour");
+  g_assert_nonnull (test_window_find (window, GTK_TYPE_LABEL, "A Flame Graph of Samples"));
   gtk_widget_destroy (GTK_WIDGET (window));
 }
 

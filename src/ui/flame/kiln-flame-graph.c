@@ -63,6 +63,9 @@ kiln_flame_graph_get_scene (KilnFlameGraph *self)
     .search = self->search,
     .lit_parts = self->lit_parts,
     .lit_function = self->lit_function,
+    .lit_sums = self->flame && self->leads ? kiln_document_get_finding_sums (
+                    kiln_view_get_document (self->view), self->flame->tree)
+                                           : NULL,
   };
 }
 

@@ -7,6 +7,7 @@
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
+#include "ui/panel/kiln-findings-list.h"
 
 typedef struct
 {
@@ -211,6 +212,7 @@ build (KilnView *view)
              false);
   kiln_pack (self, toolbar, false);
   kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
+  kiln_pack (self, kiln_finding_source_new (view), false);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->graph));
 
   g_signal_connect_swapped (self->legend, "style-updated", G_CALLBACK (on_legend_style_updated),

@@ -8,14 +8,18 @@
 #include "ui/common/kiln-widgets.h"
 #include "ui/compare/kiln-change-summary.h"
 #include "ui/panel/kiln-breakdown.h"
+#include "ui/panel/kiln-findings-list.h"
+#include "ui/record/kiln-record-dialog.h"
 
 typedef struct
 {
   KilnSnapshot base;
 
   GPtrArray *diagnostics; /* the last request's, since no query changes them */
+  KilnFindings *findings; /* the last request's too, if it had the same analysis */
   GPtrArray *paragraphs;
   KilnNeighbours *neighbours;
+  KilnText *next_step;
   KilnText *calls;
   char *count_command;
 } Request;
@@ -26,6 +30,8 @@ struct _KilnPanel
 
   GtkWidget *scrolled;
   GtkWidget *content;
+  bool shows_findings;
+  bool has_opened; /* a recording of counted calls opens on that function, but only once */
 };
 
 G_DEFINE_FINAL_TYPE (KilnPanel, kiln_panel, KILN_TYPE_VIEW)
@@ -37,6 +43,8 @@ ask (KilnView *view, gpointer data)
 
   if (kiln_view_shows_profile (view) && shown->diagnostics)
     ((Request *) data)->diagnostics = g_ptr_array_ref (shown->diagnostics);
+  if (shown && shown->findings && shown->base.analysis == ((Request *) data)->base.analysis)
+    ((Request *) data)->findings = kiln_findings_ref (shown->findings);
 }
 
 static void
@@ -51,11 +59,14 @@ answer (gpointer data, GCancellable *cancellable)
     request->diagnostics = kiln_health_check (analysis->profile);
   if (request->base.function == KILN_NONE)
     {
-      request->paragraphs = kiln_explain_overview (analysis);
+      if (!request->findings)
+        request->findings =
+            kiln_findings_new (request->base.codebase, analysis, KILN_CANCEL (cancellable));
       return;
     }
   request->neighbours = kiln_snapshot_get_neighbours (&request->base, cancellable);
   request->paragraphs = kiln_explain_function (request->neighbours);
+  request->next_step = kiln_explain_next_step (request->neighbours);
   request->calls = kiln_explain_calls (analysis, request->base.function, &request->count_command);
 }
 
@@ -67,6 +78,8 @@ clear_request (gpointer data)
   g_clear_pointer (&request->diagnostics, g_ptr_array_unref);
   g_clear_pointer (&request->paragraphs, g_ptr_array_unref);
   g_clear_pointer (&request->neighbours, kiln_neighbours_unref);
+  g_clear_pointer (&request->findings, kiln_findings_unref);
+  g_clear_pointer (&request->next_step, kiln_text_free);
   g_clear_pointer (&request->calls, kiln_text_free);
   g_free (request->count_command);
 }
@@ -87,9 +100,9 @@ append_escaped (GString *markup, const char *text, uint32_t start, uint32_t end)
 }
 
 static void
-add_text (KilnPanel *self, const KilnText *text)
+add_text (KilnPanel *self, GtkWidget *box, const KilnText *text)
 {
-  GtkWidget *label = kiln_pack (self->content, kiln_paragraph_new (NULL, NULL), false);
+  GtkWidget *label = kiln_pack (box, kiln_paragraph_new (NULL, NULL), false);
   g_autoptr (GString) markup = g_string_new ("<span insert_hyphens='false'>");
   uint32_t done = 0;
 
@@ -109,17 +122,40 @@ add_text (KilnPanel *self, const KilnText *text)
   g_signal_connect_swapped (label, "activate-link", G_CALLBACK (on_link_activated), self);
 }
 
-static void
-add_paragraphs (KilnPanel *self, const GPtrArray *paragraphs, uint32_t first)
+/* Returns: the box that it unfolds. */
+static GtkWidget *
+add_expander (GtkWidget *box, const char *title)
 {
-  for (uint32_t i = first; i < paragraphs->len; i++)
-    add_text (self, paragraphs->pdata[i]);
+  GtkWidget *body = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
+
+  gtk_widget_set_margin_top (body, 6);
+  kiln_pack (box,
+             g_object_new (GTK_TYPE_EXPANDER, "label-widget", kiln_label_new (title, NULL), "child",
+                           body, "visible", TRUE, NULL),
+             false);
+  return body;
 }
 
-static void
-add_heading (KilnPanel *self, const char *text)
+static GtkWidget *
+add_button (GtkWidget *box, const char *label, const char *action, const char *tooltip)
 {
-  kiln_pack (self->content, kiln_paragraph_new (text, "kiln-heading kiln-section"), false);
+  GtkWidget *button = kiln_button_new (label, action, NULL);
+
+  gtk_box_pack_start (GTK_BOX (box), button, FALSE, TRUE, 0);
+
+  gtk_label_set_ellipsize (GTK_LABEL (gtk_bin_get_child (GTK_BIN (button))), PANGO_ELLIPSIZE_END);
+  gtk_widget_set_tooltip_text (button, tooltip);
+  return button;
+}
+
+/* @remedy is the fix of a diagnostic, or empty. */
+static void
+add_record_button (GtkWidget *box, const char *label, const char *remedy)
+{
+  GtkActionable *button = GTK_ACTIONABLE (add_button (box, label, NULL, *remedy ? remedy : NULL));
+
+  gtk_actionable_set_action_target (button, "s", remedy);
+  gtk_actionable_set_action_name (button, "win.record-again");
 }
 
 static void
@@ -130,39 +166,43 @@ show_function (KilnPanel *self, const Request *request)
   g_autofree char *name = kiln_format_function (function);
   g_autofree char *place = kiln_format_place (function, &profile->binaries[function->binary]);
   GtkWidget *buttons = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
+  bool is_counted = kiln_profile_find_counted_function (profile) != KILN_NONE;
 
   kiln_pack (self->content, kiln_function_heading_new (name, place), false);
-
+  if (is_counted)
+    add_text (self, self->content, request->calls);
   kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
-  add_text (self, request->paragraphs->pdata[0]);
-  kiln_pack (buttons, kiln_button_new (_ ("Callers"), "view.page::functions", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_ ("Annotate"), "view.page::annotate", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_ ("Focus"), "doc.focus", NULL), true);
+  if (*request->next_step->text)
+    add_text (self, self->content, request->next_step);
+  gtk_box_set_homogeneous (GTK_BOX (buttons), TRUE);
+  add_button (buttons, _ ("Source"), "view.page::annotate", _ ("See what each of its lines costs"));
+  add_button (buttons, _ ("Callers"), "view.page::functions",
+              _ ("See who calls it, and what it calls"));
+  add_button (buttons, _ ("Only This"), "doc.focus",
+              _ ("Leave out all but this function and what it calls"));
   kiln_pack (self->content, buttons, false);
 
-  add_heading (self, _ ("How Often Was It Called?"));
-  add_text (self, request->calls);
-  if (request->count_command)
+  if (!is_counted)
     {
-      kiln_pack (self->content,
-                 kiln_button_new (_ ("Record and Count Its Calls…"), "win.count-calls", NULL),
-                 false);
-      kiln_pack (self->content, kiln_command_new (request->count_command), false);
+      GtkWidget *calls = add_expander (self->content, _ ("How often was it called?"));
+
+      add_text (self, calls, request->calls);
+      if (request->count_command)
+        add_button (calls, _ ("Record and Count Its Calls…"), "win.count-calls", NULL);
     }
 
-  if (request->paragraphs->len > 1)
-    add_heading (self, _ ("Good to Know"));
-  add_paragraphs (self, request->paragraphs, 1);
+  GtkWidget *more = add_expander (self->content, _ ("What the numbers mean"));
+  for (uint32_t i = 0; i < request->paragraphs->len; i++)
+    add_text (self, more, request->paragraphs->pdata[i]);
 }
 
 static void
-add_diagnostic (KilnPanel *self, const KilnDiagnostic *diagnostic)
+add_diagnostic (GtkWidget *box, const KilnDiagnostic *diagnostic)
 {
-  GtkWidget *body = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
-  GtkWidget *card = diagnostic->minor ? g_object_new (GTK_TYPE_EXPANDER, "label-widget",
-                                                      kiln_label_new (diagnostic->title, NULL),
-                                                      "child", body, "visible", TRUE, NULL)
-                                      : kiln_styled (body, "kiln-warning");
+  GtkWidget *body =
+      diagnostic->minor
+          ? add_expander (box, diagnostic->title)
+          : kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
 
   if (!diagnostic->minor)
     {
@@ -176,45 +216,61 @@ add_diagnostic (KilnPanel *self, const KilnDiagnostic *diagnostic)
       kiln_pack (head, kiln_paragraph_new (diagnostic->title, "kiln-heading"), true);
     }
   kiln_pack (body, kiln_paragraph_new (diagnostic->message, NULL), false);
-  if (diagnostic->fix)
+  if (diagnostic->fix && kiln_record_is_remedy (diagnostic->fix))
+    add_record_button (body, _ ("Record That Way"), diagnostic->fix);
+  else if (diagnostic->fix && *diagnostic->fix)
     kiln_pack (body, kiln_command_new (diagnostic->fix), false);
-  kiln_pack (self->content, card, false);
+}
+
+static void
+add_details (KilnPanel *self, const Request *request)
+{
+  const KilnMeasure *measure = request->base.analysis->measure;
+  g_autofree char *words = kiln_explain_event (measure->name, measure->event);
+  g_auto (GStrv) paragraphs = g_strsplit (g_strchomp (words), "\n", -1);
+  GtkWidget *box = add_expander (self->content, _ ("About this recording"));
+
+  if (request->diagnostics->len == 0)
+    kiln_pack (box, kiln_paragraph_new (_ ("Nothing seems wrong with the recording."), NULL),
+               false);
+  for (char **paragraph = paragraphs; *paragraph; paragraph++)
+    kiln_pack (box, kiln_paragraph_new (*paragraph, NULL), false);
+  add_button (box, _ ("Programs and Libraries…"), "win.binaries", NULL);
 }
 
 static void
 show_overview (KilnPanel *self, const Request *request)
 {
-  const GPtrArray *diagnostics = request->diagnostics;
-  const KilnMeasure *measure = request->base.analysis->measure;
-  g_autofree char *event = kiln_format_printable (measure->name);
-  g_autofree char *heading = g_strdup_printf (_ ("What %s Means"), event);
-  g_autofree char *words = kiln_explain_event (measure->name, measure->event);
-  g_auto (GStrv) paragraphs = g_strsplit (g_strchomp (words), "\n", -1);
+  const KilnFindings *findings = request->findings;
+  const KilnProfile *profile = findings->analysis->profile;
+  g_autoptr (GPtrArray) diagnostics = g_ptr_array_new ();
+
+  for (uint32_t i = 0; i < request->diagnostics->len; i++)
+    if (!kiln_findings_say_as_much (findings, request->diagnostics->pdata[i]))
+      g_ptr_array_add (diagnostics, request->diagnostics->pdata[i]);
+
   uint32_t n_leading = diagnostics->len > 0 && !((KilnDiagnostic *) diagnostics->pdata[0])->minor;
+  kiln_pack (self->content, kiln_time_bar_new (findings), false);
+  if (findings->coverage)
+    {
+      GtkWidget *card = kiln_pack (
+          self->content, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
 
+      kiln_pack (card, kiln_paragraph_new (findings->coverage, NULL), false);
+      add_record_button (card, _ ("Record With Waits"), "kiln-cli record --waits -- …");
+    }
   if (n_leading)
-    add_diagnostic (self, diagnostics->pdata[0]);
-  add_heading (self, _ ("Where to Look"));
-  add_paragraphs (self, request->paragraphs, 0);
-  kiln_pack (
-      self->content,
-      kiln_paragraph_new (_ ("In the flame graph, a wider box costs more, and stands on the "
-                             "function that called it. Select one to have its numbers explained."),
-                          "dim-label"),
-      false);
-
-  add_heading (self, _ ("Health of the Recording"));
-  if (diagnostics->len == 0)
-    kiln_pack (self->content, kiln_paragraph_new (_ ("No problem was found."), NULL), false);
+    add_diagnostic (self->content, diagnostics->pdata[0]);
+  if (findings->note && (findings->is_flat || findings->n_rows == 0))
+    kiln_pack (self->content, kiln_paragraph_new (findings->note, NULL), false);
+  kiln_pack (self->content, kiln_findings_list_new (KILN_VIEW (self), findings), false);
+  if (findings->note && !findings->is_flat && findings->n_rows > 0)
+    kiln_pack (self->content, kiln_paragraph_new (findings->note, "dim-label"), false);
+  if (!profile->recording.format)
+    add_record_button (self->content, _ ("Record Again"), "");
   for (uint32_t i = n_leading; i < diagnostics->len; i++)
-    add_diagnostic (self, diagnostics->pdata[i]);
-  gtk_widget_set_halign (
-      kiln_pack (self->content, kiln_button_new (_ ("Binaries…"), "win.binaries", NULL), false),
-      GTK_ALIGN_START);
-
-  add_heading (self, heading);
-  for (char **paragraph = paragraphs; *paragraph; paragraph++)
-    kiln_pack (self->content, kiln_paragraph_new (*paragraph, NULL), false);
+    add_diagnostic (self->content, diagnostics->pdata[i]);
+  add_details (self, request);
 }
 
 static void
@@ -224,11 +280,27 @@ show (KilnView *view, gpointer data)
   const Request *request = data;
   bool had_focus = gtk_container_get_focus_child (GTK_CONTAINER (self)) != NULL;
 
+  bool stays = request->findings && !request->neighbours && self->shows_findings;
+
+  self->shows_findings = request->findings && !request->neighbours;
+  if (!self->has_opened && request->findings)
+    {
+      uint32_t counted = kiln_profile_find_counted_function (request->base.analysis->profile);
+
+      self->has_opened = true;
+      if (counted != KILN_NONE)
+        {
+          kiln_view_select (self, counted);
+          return;
+        }
+    }
   kiln_remove_children (self->content);
   if (request->base.diff)
     kiln_change_summary_fill (self->content, view, &request->base);
   else
     (request->neighbours ? show_function : show_overview) (self, request);
+  if (stays)
+    return;
   gtk_adjustment_set_value (
       gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scrolled)), 0);
   if (had_focus)

@@ -30,6 +30,7 @@ struct _KilnWindow
   KilnSession *session;
   KilnWorkspace *workspace; /* (nullable) */
   bool awaits_paint;
+  GtkWidget *tour;  /* valid while there is a workspace */
   bool begins_tour; /* once the example has loaded */
 };
 
@@ -127,10 +128,10 @@ add_workspace (KilnWindow *self, KilnDocument *document)
                            G_CONNECT_SWAPPED);
   kiln_pack (self->content, kiln_compare_bar_new (self->session), false);
 
-  GtkWidget *tour = kiln_tour_bar_new (self->session, self->begins_tour);
-  if (tour)
-    kiln_pack (self->content, tour, false);
+  self->tour = kiln_pack (self->content, kiln_tour_bar_new (self->session), false);
   kiln_pack (self->content, GTK_WIDGET (self->workspace), true);
+  if (self->begins_tour)
+    kiln_tour_bar_begin (self->tour);
   if (error)
     kiln_notices_show_problem (self->notices,
                                _ ("The filters from the command line were left out."), error);
@@ -268,6 +269,12 @@ toggle_own (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 open_example (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  if (KILN_WINDOW (data)->workspace && is_named (action, "tour"))
+    {
+      kiln_tour_bar_begin (KILN_WINDOW (data)->tour);
+      return;
+    }
+
   KilnWindow *window = KILN_WINDOW (data)->workspace ? kiln_window_new_beside (data) : data;
   g_autofree char *path = kiln_example_find ();
 

@@ -3,100 +3,105 @@
 #include <glib/gi18n-lib.h>
 
 #include "explain/kiln-tour.h"
+#include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
 #define EXAMPLE_NAME "example.tar.zst"
-#define OFFER (-1)
-#define QUESTION (KILN_TOUR_N_STEPS - 1)
+#define NO_STEP (-1)
 
 typedef struct
 {
   KilnDocument *document;
-  KilnTour *tour;
-  int step;
-  const KilnTourStep *shown;
-  GtkWidget *title, *text, *choices, *count, *back, *next;
+  int index;
+  bool awaits_analysis;
+  uint32_t function, mark; /* of the step */
+  GtkWidget *widget, *title, *text, *count, *back, *next;
 } Bar;
 
 static void
 bar_free (gpointer data)
 {
-  Bar *bar = data;
-
-  kiln_tour_free (bar->tour);
-  g_object_unref (bar->document);
-  g_free (bar);
+  g_object_unref (((Bar *) data)->document);
+  g_free (data);
 }
 
 static void
-present (Bar *bar, const KilnTourStep *step)
+stop_offering (void)
 {
-  bar->shown = step;
-  gtk_label_set_text (GTK_LABEL (bar->title), step->title);
-  gtk_label_set_text (GTK_LABEL (bar->text), step->text);
-  kiln_document_select (bar->document, step->function);
-  kiln_document_set_mark (bar->document, step->mark);
-  g_action_change_state (
-      g_action_map_lookup_action (kiln_document_get_options (bar->document), "page"),
-      g_variant_new_string (step->page));
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+
+  g_settings_set_boolean (settings, "offer-tour", FALSE);
 }
 
 static void
-go_to (Bar *bar, int step)
+go_to (Bar *bar, int index)
 {
-  g_autofree char *count = g_strdup_printf (_ ("%d of %d"), step + 1, KILN_TOUR_N_STEPS);
+  const KilnAnalysis *analysis = kiln_document_get_analysis (bar->document);
+  GActionGroup *options = G_ACTION_GROUP (kiln_document_get_options (bar->document));
 
-  /* The words are about the whole recording. */
-  if (bar->step == OFFER)
-    kiln_document_set_query (bar->document, kiln_query_new ());
-  bar->step = step;
-  present (bar, &bar->tour->steps[step]);
+  bar->index = index;
+  bar->awaits_analysis = !analysis;
+  if (!analysis)
+    return;
+
+  KilnTourStep step = kiln_tour_get_step (analysis, index);
+  g_autofree char *text = step.text;
+  g_autofree char *count = g_strdup_printf (_ ("%d of %d"), index + 1, KILN_TOUR_N_STEPS);
+  bar->function = step.function;
+  bar->mark = step.mark;
+  gtk_label_set_text (GTK_LABEL (bar->title), step.title);
+  gtk_label_set_text (GTK_LABEL (bar->text), text);
   gtk_label_set_text (GTK_LABEL (bar->count), count);
-  gtk_button_set_label (GTK_BUTTON (bar->next), _ ("_Next"));
-  gtk_widget_set_visible (bar->choices, step == QUESTION);
-  gtk_widget_set_sensitive (bar->next, step < QUESTION);
-  g_object_set (bar->back, "visible", TRUE, "sensitive", step > 0, NULL);
-  if (step < QUESTION)
-    gtk_widget_grab_focus (bar->next);
-  else
-    gtk_widget_child_focus (bar->choices, GTK_DIR_TAB_FORWARD);
+  gtk_button_set_label (GTK_BUTTON (bar->next),
+                        index + 1 < KILN_TOUR_N_STEPS ? _ ("_Next") : _ ("_Done"));
+  g_object_set (bar->back, "visible", TRUE, "sensitive", index > 0, NULL);
+  gtk_widget_show (bar->widget);
+  gtk_widget_grab_focus (bar->next);
+  g_action_group_change_action_state (options, "page", g_variant_new_string ("flame"));
+  if (g_action_group_has_action (options, "flame-mode"))
+    g_action_group_change_action_state (options, "flame-mode", g_variant_new_string ("top-down"));
+  kiln_document_select (bar->document, step.function);
+  kiln_document_set_mark (bar->document, step.mark);
+}
+
+static void
+on_closed (GtkWidget *button, Bar *bar)
+{
+  bar->index = NO_STEP;
+  bar->mark = 0;
+  bar->awaits_analysis = false;
+  kiln_document_set_mark (bar->document, 0);
+  gtk_widget_hide (bar->widget);
+  stop_offering ();
 }
 
 static void
 on_stepped (GtkWidget *button, Bar *bar)
 {
-  go_to (bar, bar->step + (button == bar->next ? 1 : -1));
+  int index = bar->index + (button == bar->next ? 1 : -1);
+
+  if (index == KILN_TOUR_N_STEPS)
+    on_closed (button, bar);
+  else
+    go_to (bar, MAX (index, 0));
 }
 
 static void
-on_chosen (GtkWidget *button, Bar *bar)
-{
-  present (bar, g_object_get_data (G_OBJECT (button), "answer"));
-  gtk_widget_grab_focus (button);
-}
-
-/* The side panel takes the mark away whenever the pointer is not on one of its figures. */
-static void
-keep_mark (GtkWidget *widget, KilnAspects aspects)
+on_document_changed (GtkWidget *widget, KilnAspects aspects)
 {
   Bar *bar = g_object_get_data (G_OBJECT (widget), "bar");
 
-  /* The tour's functions are those of one profile. */
-  if (aspects & KILN_ASPECT_PROFILE)
-    gtk_widget_destroy (widget);
-  else if (bar->shown && bar->shown->mark && !kiln_document_get_mark (bar->document)
-           && kiln_document_get_selection (bar->document) == bar->shown->function)
-    kiln_document_set_mark (bar->document, bar->shown->mark);
-}
-
-static void
-on_closed (GtkWidget *widget)
-{
-  Bar *bar = g_object_get_data (G_OBJECT (widget), "bar");
-
-  bar->shown = NULL;
-  kiln_document_set_mark (bar->document, 0);
-  gtk_widget_destroy (widget);
+  if ((aspects & KILN_ASPECT_PROFILE) && bar->mark)
+    {
+      bar->mark = 0;
+      bar->awaits_analysis = true;
+    }
+  else if ((aspects & KILN_ASPECT_ANALYSIS) && bar->awaits_analysis)
+    go_to (bar, bar->index);
+  /* The side panel takes the mark away whenever the pointer is not on one of its figures. */
+  else if (bar->mark && !kiln_document_get_mark (bar->document)
+           && kiln_document_get_selection (bar->document) == bar->function)
+    kiln_document_set_mark (bar->document, bar->mark);
 }
 
 static GtkWidget *
@@ -106,78 +111,54 @@ add_button (Bar *bar, GtkWidget *box, GtkWidget *button, void (*on_clicked) (Gtk
   return kiln_pack (box, button, false);
 }
 
-static GtkWidget *
-build (Bar *bar)
+GtkWidget *
+kiln_tour_bar_new (KilnSession *session)
 {
+  g_autoptr (GSettings) settings = kiln_settings_new ();
+  const char *name = kiln_loader_get_state (kiln_session_get_loader (session))->name;
+  bool is_example = g_strcmp0 (name, EXAMPLE_NAME) == 0;
   GtkWidget *widget = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 18, "kiln-tour");
   GtkWidget *words = kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_VERTICAL, 3, NULL), true);
   GtkWidget *buttons =
       kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
+  Bar *bar = g_new (Bar, 1);
 
+  *bar = (Bar){ g_object_ref (kiln_session_get_document (session)), NO_STEP, .widget = widget };
   g_object_set_data_full (G_OBJECT (widget), "bar", bar, bar_free);
-  g_signal_connect_object (bar->document, "changed", G_CALLBACK (keep_mark), widget,
+  g_signal_connect_object (bar->document, "changed", G_CALLBACK (on_document_changed), widget,
                            G_CONNECT_SWAPPED);
   gtk_widget_set_valign (buttons, GTK_ALIGN_START);
   bar->title = kiln_pack (words, kiln_label_new (_ ("New to Profiling?"), "kiln-heading"), false);
-  bar->text = kiln_pack (
-      words,
-      kiln_paragraph_new (
-          _ ("This is a recording of a small spelling checker. A short tour shows how to read it."),
-          NULL),
-      false);
-  bar->choices = kiln_pack (words, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
-  g_object_set (bar->choices, "visible", FALSE, "margin-top", 4, NULL);
-  for (KilnTourStep *answer = bar->tour->answers; answer < bar->tour->answers + KILN_TOUR_N_CHOICES;
-       answer++)
-    {
-      GtkWidget *choice = gtk_button_new_with_label (
-          kiln_document_get_profile (bar->document)->functions[answer->function].name);
-      g_object_set_data (
-          G_OBJECT (add_button (bar, bar->choices, kiln_styled (choice, NULL), on_chosen)),
-          "answer", answer);
-    }
+  bar->text =
+      kiln_pack (words,
+                 kiln_paragraph_new (
+                     is_example ? _ ("This is a recording of a small spelling checker. A short "
+                                     "tour shows how to read it.")
+                                : _ ("A short tour shows how to read this recording."),
+                     NULL),
+                 false);
   bar->count = kiln_pack (buttons, kiln_styled (gtk_label_new (NULL), "dim-label"), false);
   bar->back = add_button (bar, buttons, kiln_button_new (_ ("_Previous"), NULL, NULL), on_stepped);
   gtk_widget_hide (bar->back);
   bar->next = add_button (
       bar, buttons, kiln_button_new (_ ("Take the _Tour"), NULL, "suggested-action"), on_stepped);
-  g_signal_connect_swapped (
-      kiln_pack (
-          buttons,
-          kiln_styled (kiln_icon_button_new ("window-close-symbolic", _ ("Close the Tour"), NULL),
-                       "flat"),
-          false),
-      "clicked", G_CALLBACK (on_closed), widget);
+  add_button (
+      bar, buttons,
+      kiln_styled (kiln_icon_button_new ("window-close-symbolic", _ ("Close the Tour"), NULL),
+                   "flat"),
+      on_closed);
+  gtk_widget_set_visible (widget, is_example || g_settings_get_boolean (settings, "offer-tour"));
   return widget;
 }
 
-GtkWidget *
-kiln_tour_bar_new (KilnSession *session, bool begins)
+void
+kiln_tour_bar_begin (GtkWidget *widget)
 {
-  KilnDocument *document = kiln_session_get_document (session);
-  KilnTour *tour =
-      g_str_equal (kiln_loader_get_state (kiln_session_get_loader (session))->name, EXAMPLE_NAME)
-          ? kiln_tour_new (kiln_document_get_profile (document))
-          : NULL;
-
-  if (!tour)
-    return NULL;
-
-  Bar *bar = g_memdup2 (&(Bar){ g_object_ref (document), tour, OFFER }, sizeof (Bar));
-  GtkWidget *widget = build (bar);
-  if (begins)
-    go_to (bar, 0);
-  return widget;
+  go_to (g_object_get_data (G_OBJECT (widget), "bar"), 0);
 }
 
 char *
 kiln_example_find (void)
 {
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname (program ? program : "");
-  g_autofree char *uninstalled = g_build_filename (folder, "..", "..", "data", EXAMPLE_NAME, NULL);
-
-  return g_file_test (uninstalled, G_FILE_TEST_EXISTS)
-             ? g_steal_pointer (&uninstalled)
-             : g_build_filename (KILN_PKGDATADIR, EXAMPLE_NAME, NULL);
+  return kiln_find_data (EXAMPLE_NAME);
 }

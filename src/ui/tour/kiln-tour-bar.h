@@ -1,4 +1,4 @@
-/* The example, and the tour of it. */
+/* The tour of the open recording, and the example. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -8,6 +8,7 @@
 /* Returns: (transfer full): the path of the example. */
 char *kiln_example_find (void);
 
-/* Returns: (transfer floating) (nullable): if @session shows the example, a bar that offers the
- * tour, or @begins it. */
-GtkWidget *kiln_tour_bar_new (KilnSession *session, bool begins);
+/* Returns: (transfer floating): a bar that offers the tour: for the example, and for any recording
+ * until the user has once taken or closed it. Otherwise it starts hidden. */
+GtkWidget *kiln_tour_bar_new (KilnSession *session);
+void kiln_tour_bar_begin (GtkWidget *widget);
