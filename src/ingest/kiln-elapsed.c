@@ -67,7 +67,7 @@ add_row (Sharing *self, uint32_t index, uint32_t stack, uint64_t length)
     return;
   if (stack == KILN_NONE)
     row.stack = kiln_wait_stacks_get_unsampled (self->stacks);
-  g_array_append_val (self->rows, row);
+  kiln_array_append (self->rows, row);
   self->filled += length;
 }
 

@@ -7,12 +7,14 @@
 
 #include "ingest/kiln-data-source.h"
 #include "ingest/kiln-events.h"
+#include "profile/kiln-array.h"
 
 #define MAX_FIELDS 128
 #define MAX_ARRAY_LENGTH 16
 #define MAX_FORMAT_BYTES 16384
 #define MAX_SHOWN_BYTES 256
 #define REGISTERS_ABI_32 1
+#define MEMO_BITS 8
 
 typedef enum
 {
@@ -38,6 +40,14 @@ typedef struct
   bool is_relative; /* to their own end */
 } Column;
 
+/* Programs repeat themselves, and samples with the same raw bytes share their values. */
+typedef struct
+{
+  uint32_t size; /* 0 while it is unused */
+  uint32_t first_value;
+  uint8_t raw[120];
+} Memo;
+
 struct _KilnFieldReader
 {
   KilnProfileBuilder *builder;
@@ -47,6 +57,7 @@ struct _KilnFieldReader
   bool reads_raw, is_placed;
   KilnIdMap texts; /* of system calls and data sources */
   GString *scratch;
+  Memo *memos;
 };
 
 static bool
@@ -243,6 +254,7 @@ kiln_field_reader_free (KilnFieldReader *self)
   g_array_unref (self->columns);
   kiln_id_map_clear (&self->texts);
   g_string_free (self->scratch, TRUE);
+  g_free (self->memos);
   g_free (self);
 }
 
@@ -404,12 +416,11 @@ read_value (KilnFieldReader *self,
     }
 }
 
-uint32_t
-kiln_field_reader_read (KilnFieldReader *self,
-                        const PdRecord *record,
-                        const KilnAddressSpace *mappings)
+static uint32_t
+add_values (KilnFieldReader *self, const PdRecord *record, const KilnAddressSpace *mappings)
 {
-  uint32_t first = self->builder->field_values->len;
+  GArray *all_values = self->builder->field_values;
+  uint32_t first = all_values->len;
   uint64_t values[MAX_FIELDS];
   PdSample sample;
 
@@ -421,6 +432,43 @@ kiln_field_reader_read (KilnFieldReader *self,
   for (uint32_t i = 0; i < self->columns->len; i++)
     values[i] = read_value (self, &g_array_index (self->columns, Column, i), &sample, record->swap,
                             mappings);
-  g_array_append_vals (self->builder->field_values, values, self->columns->len);
+  g_array_append_vals (all_values, values, self->columns->len);
+  if (first / KILN_MANY_ROWS != all_values->len / KILN_MANY_ROWS)
+    kiln_array_use_huge_pages (all_values);
   return first;
+}
+
+static Memo *
+find_memo (KilnFieldReader *self, PdBytes raw)
+{
+  uint64_t hash = 0, word;
+
+  for (size_t at = 0; at + sizeof word <= raw.size; at += sizeof word)
+    {
+      memcpy (&word, raw.data + at, sizeof word);
+      hash = hash * 33 + word;
+    }
+  if (!self->memos)
+    self->memos = g_new0 (Memo, 1 << MEMO_BITS);
+  return &self->memos[hash * UINT64_C (0x9e3779b97f4a7c15) >> (64 - MEMO_BITS)];
+}
+
+uint32_t
+kiln_field_reader_read (KilnFieldReader *self,
+                        const PdRecord *record,
+                        const KilnAddressSpace *mappings)
+{
+  PdBytes raw = self->reads_raw ? pd_record_get_raw (record) : (PdBytes){ 0 };
+
+  if (raw.size == 0 || raw.size > sizeof self->memos->raw)
+    return add_values (self, record, mappings);
+
+  Memo *memo = find_memo (self, raw);
+  if (memo->size != raw.size || memcmp (memo->raw, raw.data, raw.size) != 0)
+    {
+      memo->size = raw.size;
+      memo->first_value = add_values (self, record, mappings);
+      memcpy (memo->raw, raw.data, raw.size);
+    }
+  return memo->first_value;
 }

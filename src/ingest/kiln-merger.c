@@ -3,6 +3,7 @@
 #include "ingest/kiln-branch-interner.h"
 #include "ingest/kiln-completion.h"
 #include "ingest/kiln-depth-limit.h"
+#include "profile/kiln-array.h"
 
 /* Well under what row numbers of 32 bits and a GArray can count. */
 #define MAX_ROWS (UINT32_C (1) << 28)
@@ -104,7 +105,7 @@ append_sample (KilnMerger *merger,
     entry->comm,         MIN (sample->origin.cpu, KILN_NO_CPU),          entry->event
   };
 
-  g_array_append_val (merger->builder->samples, row);
+  kiln_array_append (merger->builder->samples, row);
   if (entry->fields == KILN_NONE)
     return;
   kiln_profile_builder_link_fields (merger->builder, entry->fields);

@@ -81,10 +81,10 @@ kiln_replay_free (KilnReplay *replay)
   g_free (replay);
 }
 
-static EventMeaning *
-get_meaning (KilnReplay *replay, uint32_t index)
+static void
+add_meanings (KilnReplay *replay, uint32_t index)
 {
-  while (G_UNLIKELY (replay->events->len <= index))
+  while (replay->events->len <= index)
     {
       const PdEvent *event = pd_reader_get_event (replay->reader, replay->events->len);
       EventMeaning meaning = { kiln_event_get_role (event),
@@ -97,6 +97,13 @@ get_meaning (KilnReplay *replay, uint32_t index)
       replay->has_late_samples |= meaning.role == KILN_ROLE_WAIT;
       g_array_append_val (replay->events, meaning);
     }
+}
+
+static inline EventMeaning *
+get_meaning (KilnReplay *replay, uint32_t index)
+{
+  if (G_UNLIKELY (replay->events->len <= index))
+    add_meanings (replay, index);
   return &g_array_index (replay->events, EventMeaning, index);
 }
 
@@ -417,9 +424,14 @@ log_switch (KilnReplay *replay, KilnTask *task, const PdOrigin *origin, KilnSwit
 }
 
 static void
-add_switch (KilnReplay *replay, const PdSideband *record)
+add_switch (KilnReplay *replay, const PdRecord *record)
 {
-  const PdOrigin *origin = &record->origin;
+  PdSideband parsed;
+  /* There may be millions, so they are parsed only for their CPU. */
+  const PdOrigin *origin =
+      record->event->sample_type & PD_SAMPLE_CPU && pd_record_parse_sideband (record, &parsed)
+          ? &parsed.origin
+          : &(PdOrigin){ record->time, record->pid, record->tid, PD_ABSENT };
   bool is_out = record->misc & PD_MISC_SWITCH_OUT;
   KilnSwitchKind kind = record->misc & PD_MISC_SWITCH_WITHOUT_WAIT
                             ? (is_out ? KILN_SWITCH_GONE : KILN_SWITCH_RUNS)
@@ -502,10 +514,6 @@ add_sideband (KilnReplay *replay, const PdRecord *raw, const PdSideband *record)
     case PD_RECORD_EXIT:
       add_exit (replay, raw, record);
       break;
-    case PD_RECORD_SWITCH:
-    case PD_RECORD_SWITCH_CPU_WIDE:
-      add_switch (replay, record);
-      break;
     case PD_RECORD_CALLCHAIN_DEFERRED:
       submit_for_task (replay, raw, kiln_tasks_get (replay->tasks, origin->pid, origin->tid),
                        KILN_ENTRY_DEFERRED_CHAIN);
@@ -533,6 +541,8 @@ kiln_replay_add (KilnReplay *replay, const PdRecord *record)
 
   if (G_LIKELY (record->type == PD_RECORD_SAMPLE))
     add_sample (replay, record);
+  else if (record->type == PD_RECORD_SWITCH || record->type == PD_RECORD_SWITCH_CPU_WIDE)
+    add_switch (replay, record);
   else if (pd_record_parse_sideband (record, &sideband))
     add_sideband (replay, record, &sideband);
 }

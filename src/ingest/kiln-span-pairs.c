@@ -158,8 +158,8 @@ add_row (Pairing *self, uint32_t index, uint64_t period)
   KilnSample row = self->derivation->samples[index];
 
   row.period = period;
-  g_array_append_val (self->rows, row);
-  g_array_append_val (self->sources, index);
+  kiln_array_append (self->rows, row);
+  kiln_array_append (self->sources, index);
 }
 
 static uint64_t

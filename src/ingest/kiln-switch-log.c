@@ -38,7 +38,7 @@ kiln_switch_log_add (KilnSwitchLog *log, KilnSwitch row)
   if (row.time == 0 || row.time == KILN_NO_TIME || log->switches->len >= MAX_SWITCHES)
     return;
   kiln_switch_log_note_time (log, row.time);
-  g_array_append_val (log->switches, row);
+  kiln_array_append (log->switches, row);
 }
 
 void

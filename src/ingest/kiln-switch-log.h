@@ -1,6 +1,7 @@
 /* When each thread got and left a CPU, as the replay finds it in the records. */
 #pragma once
 
+#include "profile/kiln-array.h"
 #include "profile/kiln-profile.h"
 
 typedef enum

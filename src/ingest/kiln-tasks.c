@@ -4,6 +4,7 @@
 
 /* A process is still sampled for a moment after its exit, so this many keep their mappings. */
 #define N_RECENTLY_ENDED 64
+#define N_RECENT_TASKS 256
 
 struct _KilnTasks
 {
@@ -12,8 +13,8 @@ struct _KilnTasks
   GHashTable *tasks;     /* by tid */
   GPtrArray *all_processes;
   GPtrArray *all_tasks;
-  GPtrArray *rows; /* KilnTask */
-  KilnTask *last;
+  GPtrArray *rows;                      /* KilnTask */
+  KilnTask *recent[N_RECENT_TASKS];     /* by the lowest bits of the tid */
   GHashTable *generations;              /* by pid: how many processes have had it */
   KilnProcess *ended[N_RECENTLY_ENDED]; /* a ring */
   uint32_t n_ended;
@@ -108,15 +109,16 @@ start_task (KilnTasks *tasks, KilnProcess *process, uint32_t tid)
   process->newest_task = task;
   g_ptr_array_add (tasks->all_tasks, task);
   g_hash_table_insert (tasks->tasks, GUINT_TO_POINTER (tid), task);
-  return tasks->last = task;
+  return tasks->recent[tid % N_RECENT_TASKS] = task;
 }
 
 KilnTask *
 kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid)
 {
-  KilnTask *task = tasks->last && tasks->last->tid == tid
-                       ? tasks->last
-                       : g_hash_table_lookup (tasks->tasks, GUINT_TO_POINTER (tid));
+  KilnTask *task = tasks->recent[tid % N_RECENT_TASKS];
+
+  if (!task || task->tid != tid)
+    task = g_hash_table_lookup (tasks->tasks, GUINT_TO_POINTER (tid));
 
   return task && task->process->pid == pid && !task->process->replaced ? task : NULL;
 }
@@ -126,7 +128,8 @@ kiln_tasks_get (KilnTasks *tasks, uint32_t pid, uint32_t tid)
 {
   KilnTask *task = kiln_tasks_find (tasks, pid, tid);
 
-  return task ? tasks->last = task : start_task (tasks, kiln_tasks_get_process (tasks, pid), tid);
+  return task ? tasks->recent[tid % N_RECENT_TASKS] = task
+              : start_task (tasks, kiln_tasks_get_process (tasks, pid), tid);
 }
 
 uint32_t
@@ -233,7 +236,7 @@ kiln_tasks_start_over (KilnTasks *tasks)
 {
   g_hash_table_foreach_remove (tasks->processes, forget_process, NULL);
   g_hash_table_remove_all (tasks->tasks);
-  tasks->last = NULL;
+  memset (tasks->recent, 0, sizeof tasks->recent);
 }
 
 void

@@ -34,7 +34,7 @@ change_state (Follower *self, uint32_t thread, uint64_t time, KilnThreadState st
   KilnStateChange change = { time, thread, state, self->threads[thread].wait };
 
   if (self->threads[thread].state != state)
-    g_array_append_val (self->builder->state_changes, change);
+    kiln_array_append (self->builder->state_changes, change);
   self->threads[thread].state = state;
 }
 
@@ -95,9 +95,9 @@ begin_wait (Follower *self, const KilnSwitch *row, uint64_t time, bool is_preemp
   thread->leaving_stack = KILN_NONE;
   thread->wait = derivation->waits->len;
   thread->first_change = self->builder->state_changes->len;
-  g_array_append_val (derivation->waits, sample);
-  g_array_append_val (derivation->clues, clues);
-  g_array_append_val (self->builder->waits, wait);
+  kiln_array_append (derivation->waits, sample);
+  kiln_array_append (derivation->clues, clues);
+  kiln_array_append (self->builder->waits, wait);
   change_state (self, row->thread, time, is_preempted ? KILN_THREAD_READY : KILN_THREAD_BLOCKED);
 }
 

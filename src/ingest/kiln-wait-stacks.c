@@ -10,6 +10,7 @@ struct _KilnWaitStacks
 {
   KilnProfileBuilder *builder;
   KilnIdMap converted; /* by stack and system call */
+  KilnIdMap preempted; /* by stack and the mark of inference */
   KilnIdMap ends;      /* by caller, and kind with the mark of inference */
   KilnIdMap wakers;    /* by stack, and whether it was in a softirq */
   uint32_t kind_addresses[KILN_WAIT_NONE + 1];
@@ -29,6 +30,7 @@ void
 kiln_wait_stacks_free (KilnWaitStacks *self)
 {
   kiln_id_map_clear (&self->converted);
+  kiln_id_map_clear (&self->preempted);
   kiln_id_map_clear (&self->ends);
   kiln_id_map_clear (&self->wakers);
   g_free (self);
@@ -159,6 +161,17 @@ kiln_wait_stacks_convert (KilnWaitStacks *self, uint32_t stack, uint32_t syscall
                              add_end (self, find_call (self, stack), kind, false));
 }
 
+static uint32_t
+convert_preempted (KilnWaitStacks *self, uint32_t stack, bool inferred)
+{
+  uint32_t converted = kiln_id_map_lookup (&self->preempted, stack, inferred);
+
+  return converted != KILN_NONE ? converted
+                                : kiln_id_map_intern (&self->preempted, stack, inferred,
+                                                      add_end (self, find_call (self, stack),
+                                                               KILN_WAIT_PREEMPTED, inferred));
+}
+
 uint32_t
 kiln_wait_stacks_get_ready (KilnWaitStacks *self, uint32_t wait_stack)
 {
@@ -266,7 +279,7 @@ borrow_stacks (KilnWaitStacks *self, KilnDerivation *derivation, bool backwards)
                              g_array_index (self->builder->waits, KilnWait, index).waker_stack);
       if (lender && *lender != 0 && wait->stack == KILN_NONE)
         wait->stack = is_preempted
-                          ? add_end (self, find_call (self, *lender - 1), KILN_WAIT_PREEMPTED, true)
+                          ? convert_preempted (self, *lender - 1, true)
                           : add_end (self, get_stack (self, *lender - 1).parent,
                                      (KilnWaitKind) get_leaf (self, *lender - 1)->offset, true);
       else if (lender && !is_preempted && wait->stack != KILN_NONE
@@ -293,8 +306,7 @@ kiln_wait_stacks_assign (KilnWaitStacks *self, KilnDerivation *derivation, bool 
       if (waits[i].stack == KILN_NONE)
         lacks_stacks = true;
       else if (clues[i].is_preempted)
-        waits[i].stack =
-            add_end (self, find_call (self, waits[i].stack), KILN_WAIT_PREEMPTED, false);
+        waits[i].stack = convert_preempted (self, waits[i].stack, false);
       else
         waits[i].stack = kiln_wait_stacks_convert (self, waits[i].stack, clues[i].syscall);
     }

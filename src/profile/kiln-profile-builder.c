@@ -1,5 +1,6 @@
 #include "profile/kiln-profile-builder.h"
 
+#include "profile/kiln-array.h"
 #include "profile/kiln-profile-private.h"
 
 static const uint64_t ONE_SAMPLE = 1;
@@ -54,7 +55,8 @@ kiln_profile_builder_new (void)
   g_array_set_clear_func (builder->kept, kept_clear);
   builder->events = new_table (builder, sizeof (KilnEvent));
   builder->threads = new_table (builder, sizeof (KilnThread));
-  builder->samples = new_table (builder, sizeof (KilnSample));
+  builder->samples = kiln_profile_builder_keep (
+      builder, g_array_new (FALSE, FALSE, sizeof (KilnSample)), (GDestroyNotify) g_array_unref);
   builder->stacks = new_table (builder, sizeof (KilnStack));
   builder->addresses = new_table (builder, sizeof (KilnAddress));
   builder->frames = new_table (builder, sizeof (KilnFrame));
@@ -173,8 +175,9 @@ kiln_profile_builder_set_count (KilnProfileBuilder *builder, uint64_t count)
 void
 kiln_profile_builder_link_fields (KilnProfileBuilder *builder, uint32_t first)
 {
-  extend_column (builder, builder->sample_fields, &NO_FIELDS);
-  g_array_index (builder->sample_fields, uint32_t, builder->samples->len - 1) = first;
+  while (builder->sample_fields->len + 1 < builder->samples->len)
+    g_array_append_val (builder->sample_fields, NO_FIELDS);
+  kiln_array_append (builder->sample_fields, first);
 }
 
 void
@@ -310,10 +313,14 @@ kiln_profile_builder_insert_samples (KilnProfileBuilder *builder,
   GArray *columns[] = { builder->samples, builder->sample_branches, builder->sample_counts,
                         builder->sample_fields };
 
+  if (n_new == 0)
+    return;
   complete_columns (builder);
   for (size_t i = 0; i < G_N_ELEMENTS (columns); i++)
     if (i == 0 || columns[i]->len > 0)
       g_array_set_size (columns[i], n_old + n_new);
+  if (n_new > KILN_MANY_ROWS)
+    kiln_array_use_huge_pages (builder->samples);
 
 #define COLUMN(Type, name) (builder->name->len ? (Type *) builder->name->data : NULL)
   KilnSample *samples = (KilnSample *) builder->samples->data;

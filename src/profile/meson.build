@@ -1,4 +1,5 @@
 profile_lib = static_library('kiln-profile',
+  'kiln-array.c',
   'kiln-id-map.c',
   'kiln-profile-builder.c',
   'kiln-profile.c',

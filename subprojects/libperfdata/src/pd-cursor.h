@@ -99,6 +99,17 @@ pd_cursor_string (PdCursor *cursor)
   return text ? (const char *) text : "";
 }
 
+/* For a few bits, this is quicker than the library call that __builtin_popcountll() may be. */
+static inline unsigned
+pd_count_bits (uint64_t bits)
+{
+  unsigned count = 0;
+
+  for (; bits; bits &= bits - 1)
+    count++;
+  return count;
+}
+
 static inline bool
 pd_is_big_endian (bool swap)
 {

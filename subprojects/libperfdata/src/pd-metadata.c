@@ -74,6 +74,7 @@ void
 pd_metadata_add_id (PdMetadata *metadata, PdEvent *event, uint64_t id)
 {
   g_hash_table_insert (metadata->events_by_id, g_memdup2 (&id, sizeof id), event);
+  metadata->quick_ids[id % PD_N_QUICK_IDS] = (PdEventId){ id, event };
   if (!event->name)
     event->name = g_strdup (g_hash_table_lookup (metadata->early_names, &id));
 }
@@ -81,7 +82,9 @@ pd_metadata_add_id (PdMetadata *metadata, PdEvent *event, uint64_t id)
 PdEvent *
 pd_metadata_find_event (const PdMetadata *metadata, uint64_t id)
 {
-  return g_hash_table_lookup (metadata->events_by_id, &id);
+  const PdEventId *quick = &metadata->quick_ids[id % PD_N_QUICK_IDS];
+
+  return quick->id == id ? quick->event : g_hash_table_lookup (metadata->events_by_id, &id);
 }
 
 /* The id is at the same place for all events, so the first one's layout finds it. */
@@ -98,13 +101,13 @@ read_id (const PdEvent *first, const PdRecord *record)
     {
       if (!identifier)
         pd_cursor_words (
-            &cursor, __builtin_popcountll (
+            &cursor, pd_count_bits (
                          type & (PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME | PD_SAMPLE_ADDR)));
     }
   else
     {
       size_t from_end =
-          identifier ? 1 : 1 + __builtin_popcountll (type & (PD_SAMPLE_STREAM_ID | PD_SAMPLE_CPU));
+          identifier ? 1 : 1 + pd_count_bits (type & (PD_SAMPLE_STREAM_ID | PD_SAMPLE_CPU));
       if (!(first->flags & PD_ATTR_SAMPLE_ID_ALL))
         return 0;
       pd_cursor_take (&cursor, record->size - from_end * sizeof (uint64_t));

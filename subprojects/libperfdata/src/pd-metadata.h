@@ -6,6 +6,13 @@
 #include "pd-record.h"
 
 #define PD_MAX_EVENTS 32768
+#define PD_N_QUICK_IDS 1024
+
+typedef struct
+{
+  uint64_t id;
+  PdEvent *event;
+} PdEventId;
 
 typedef struct
 {
@@ -14,6 +21,7 @@ typedef struct
   PdInfo info;
   GPtrArray *events; /* PdEvent */
   GHashTable *events_by_id;
+  PdEventId quick_ids[PD_N_QUICK_IDS]; /* by the lowest bits; ids are mostly consecutive */
   GHashTable *early_names;   /* id to name, where a pipe names an event before it defines it */
   GHashTable *build_ids;     /* path to PdBuildId, or to NULL where it has several */
   GHashTable *symbol_tables; /* path to PdSymbolTable */

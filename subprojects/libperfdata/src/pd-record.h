@@ -31,6 +31,8 @@ typedef struct
 bool pd_record_parse_sample (const PdRecord *record, PdSample *sample);
 /* The same, and quicker, for only these of its fields: origin, ip, period, read and callchain. */
 bool pd_record_parse_callchain (const PdRecord *record, PdSample *sample);
+/* Returns: the raw bytes of a sample, sooner than parsing all of it does; none if it is damaged. */
+PdBytes pd_record_get_raw (const PdRecord *record);
 /* Returns: whether the record is whole, and of a type that PdSideband describes. */
 bool pd_record_parse_sideband (const PdRecord *record, PdSideband *sideband);
 

@@ -103,26 +103,27 @@ read_stack (PdCursor *cursor)
   return stack;
 }
 
-static void
+static inline void
 read_closing_fields (PdCursor *cursor, const PdEvent *event, PdSample *sample)
 {
   uint64_t type = event->sample_type;
 
-  if (type & PD_SAMPLE_REGS_USER)
-    sample->user_registers = read_registers (cursor, event->sample_regs_user);
-  if (type & PD_SAMPLE_STACK_USER)
-    sample->stack = read_stack (cursor);
+  sample->user_registers = type & PD_SAMPLE_REGS_USER
+                               ? read_registers (cursor, event->sample_regs_user)
+                               : (PdRegisters){ 0 };
+  sample->stack = type & PD_SAMPLE_STACK_USER ? read_stack (cursor) : (PdBytes){ 0 };
   sample->weight = optional_u64 (cursor, type, PD_SAMPLE_WEIGHT | PD_SAMPLE_WEIGHT_STRUCT);
   sample->data_src = optional_u64 (cursor, type, PD_SAMPLE_DATA_SRC);
   sample->transaction = optional_u64 (cursor, type, PD_SAMPLE_TRANSACTION);
-  if (type & PD_SAMPLE_REGS_INTR)
-    sample->interrupt_registers = read_registers (cursor, event->sample_regs_intr);
+  sample->interrupt_registers = type & PD_SAMPLE_REGS_INTR
+                                    ? read_registers (cursor, event->sample_regs_intr)
+                                    : (PdRegisters){ 0 };
   sample->phys_addr = optional_u64 (cursor, type, PD_SAMPLE_PHYS_ADDR);
   sample->cgroup = optional_u64 (cursor, type, PD_SAMPLE_CGROUP);
   sample->data_page_size = optional_u64 (cursor, type, PD_SAMPLE_DATA_PAGE_SIZE);
   sample->code_page_size = optional_u64 (cursor, type, PD_SAMPLE_CODE_PAGE_SIZE);
-  if (type & PD_SAMPLE_AUX)
-    sample->aux = pd_cursor_bytes (cursor, pd_cursor_u64 (cursor));
+  sample->aux =
+      type & PD_SAMPLE_AUX ? pd_cursor_bytes (cursor, pd_cursor_u64 (cursor)) : (PdBytes){ 0 };
 }
 
 static inline void
@@ -147,6 +148,17 @@ pd_record_parse_callchain (const PdRecord *record, PdSample *sample)
   return !cursor.failed;
 }
 
+PdBytes
+pd_record_get_raw (const PdRecord *record)
+{
+  PdCursor cursor = pd_cursor (record->body, record->size, record->swap);
+  PdSample sample;
+
+  read_through_callchain (&cursor, record->event, &sample);
+  return pd_cursor_bytes (&cursor,
+                          record->event->sample_type & PD_SAMPLE_RAW ? pd_cursor_u32 (&cursor) : 0);
+}
+
 static bool
 parse_sample (const PdRecord *record, bool index_always, PdSample *sample)
 {
@@ -154,12 +166,12 @@ parse_sample (const PdRecord *record, bool index_always, PdSample *sample)
   PdCursor cursor = pd_cursor (record->body, record->size, record->swap);
   uint64_t type = event->sample_type;
 
-  *sample = (PdSample){ 0 };
+  /* Each field is set in turn, since clearing them all first would take as long as the rest. */
   read_through_callchain (&cursor, event, sample);
-  if (type & PD_SAMPLE_RAW)
-    sample->raw = pd_cursor_bytes (&cursor, pd_cursor_u32 (&cursor));
-  if (type & PD_SAMPLE_BRANCH_STACK)
-    sample->branches = read_branches (&cursor, event, index_always);
+  sample->raw =
+      type & PD_SAMPLE_RAW ? pd_cursor_bytes (&cursor, pd_cursor_u32 (&cursor)) : (PdBytes){ 0 };
+  sample->branches =
+      type & PD_SAMPLE_BRANCH_STACK ? read_branches (&cursor, event, index_always) : (PdWords){ 0 };
   read_closing_fields (&cursor, event, sample);
   return !cursor.failed;
 }

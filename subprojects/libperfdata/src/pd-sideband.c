@@ -11,8 +11,7 @@
 static size_t
 get_trailer_size (const PdRecord *record)
 {
-  size_t size =
-      __builtin_popcountll (record->event->sample_type & PD_TRAILER_FIELDS) * sizeof (uint64_t);
+  size_t size = pd_count_bits (record->event->sample_type & PD_TRAILER_FIELDS) * sizeof (uint64_t);
 
   return record->event->flags & PD_ATTR_SAMPLE_ID_ALL && size <= record->size ? size : 0;
 }
@@ -32,7 +31,7 @@ pd_record_get_trailer (const PdRecord *record)
     }
   if (type & PD_SAMPLE_TIME)
     origin.time = pd_cursor_u64 (&cursor);
-  pd_cursor_words (&cursor, __builtin_popcountll (type & (PD_SAMPLE_ID | PD_SAMPLE_STREAM_ID)));
+  pd_cursor_words (&cursor, pd_count_bits (type & (PD_SAMPLE_ID | PD_SAMPLE_STREAM_ID)));
   if (type & PD_SAMPLE_CPU)
     origin.cpu = pd_cursor_u32 (&cursor);
   return origin;
