@@ -41,7 +41,7 @@ paint_page (cairo_t *cr, const KilnFlameScene *scene, const char *title)
   cairo_translate (cr, KILN_PAGE_MARGIN, KILN_PAGE_BAND);
   kiln_flame_painter_paint (painter, cr, scene);
   cairo_translate (cr, 0, scene->height + KILN_PAGE_MARGIN / 2.0);
-  kiln_flame_painter_paint_legend (painter, cr, scene->legend, &scene->palette);
+  kiln_flame_painter_paint_legend (painter, cr, scene->legend, &scene->palette, scene->width);
   g_object_unref (heading);
   pango_font_description_free (font);
   g_object_unref (context);

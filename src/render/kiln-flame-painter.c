@@ -171,7 +171,8 @@ double
 kiln_flame_painter_paint_legend (KilnFlamePainter *painter,
                                  cairo_t *cr,
                                  const GArray *legend,
-                                 const KilnPalette *palette)
+                                 const KilnPalette *palette,
+                                 double room)
 {
   const double swatch = 12;
   const double gap = 12;
@@ -185,7 +186,7 @@ kiln_flame_painter_paint_legend (KilnFlamePainter *painter,
       int width;
 
       pango_layout_get_pixel_size (get_layout (painter, text), &width, NULL);
-      if (cr)
+      if (cr && x + swatch + width <= room)
         {
           KilnFlameRect box = { 0,
                                 x,

@@ -23,10 +23,12 @@ double kiln_flame_painter_get_row_height (const KilnFlamePainter *painter);
 void kiln_flame_painter_paint (KilnFlamePainter *painter, cairo_t *cr, const KilnFlameScene *scene);
 
 /* Paints @legend, from kiln_flame_get_legend(), in one row with its upper left corner at the
- * origin. With no @cr it only measures. Returns: the width. */
+ * origin, as far as whole entries fit the @room. With no @cr it only measures. Returns: the width
+ * of all. */
 double kiln_flame_painter_paint_legend (KilnFlamePainter *painter,
                                         cairo_t *cr,
                                         const GArray *legend,
-                                        const KilnPalette *palette);
+                                        const KilnPalette *palette,
+                                        double room);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFlamePainter, kiln_flame_painter_free)

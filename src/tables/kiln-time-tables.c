@@ -65,6 +65,8 @@ define (KilnTable *table, KilnColumnType type, uint32_t role, const char *key, c
 {
   kiln_table_define (table, type, role, key, title, title,
                      .narrow = role == ROLE_KIND || role == ROLE_TIME,
+                     .place = role == ROLE_COUNT || role == ROLE_MEAN || role == ROLE_CALLERS
+                              || (role == ROLE_LENGTH && table->default_role == ROLE_COST),
                      .unit = KILN_UNIT_NANOSECONDS);
 }
 

@@ -94,7 +94,7 @@ test_events (TestFixture *fixture, gconstpointer unused)
 
   KilnDocument *document = test_window_get_document (window);
   test_window_type (window, "7");
-  test_window_assert_row (window, "Events", 3, "*main*count=4*");
+  test_window_assert_row (window, "Events", 6, "*main*count=4*");
   gtk_combo_box_set_active_id (test_window_find (window, GTK_TYPE_COMBO_BOX, "Weight"), "count");
   test_window_settle (window);
   g_assert_cmpuint (kiln_document_get_analysis (document)->total.period, ==, 10);
@@ -111,7 +111,7 @@ test_events (TestFixture *fixture, gconstpointer unused)
   test_window_activate (window, "doc.clear-filters");
   test_window_activate (window, "view.events-mode::spans");
   test_window_settle (window);
-  test_window_assert_row (window, "Spans", 0, "*\t4\t*write");
+  test_window_assert_row (window, "Spans", 0, "*\twrite\t4\t*");
 }
 
 /* A cell is 20 ms, and the recording has two samples each millisecond. */

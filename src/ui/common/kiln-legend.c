@@ -19,7 +19,10 @@ paint (GtkWidget *area, cairo_t *cr)
         cr, 0,
         (int) (gtk_widget_get_allocated_height (area) - kiln_flame_painter_get_row_height (painter))
             >> 1);
-  return entries ? kiln_flame_painter_paint_legend (painter, cr, entries, &palette) : 0;
+  return entries ? kiln_flame_painter_paint_legend (
+             painter, cr, entries, &palette,
+             gtk_widget_get_allocated_width (gtk_widget_get_parent (area)))
+                 : 0;
 }
 
 static gboolean

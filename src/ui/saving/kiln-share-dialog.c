@@ -39,6 +39,7 @@ typedef struct
   GtkWidget *files;
   GtkWidget *source;
   GtkWidget *arguments;
+  GtkWidget *fields;
 } Sharing;
 
 static void
@@ -210,7 +211,9 @@ update (Sharing *self)
       (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->source)) ? KILN_PACK_WITH_SOURCE : 0)
       | (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->arguments))
              ? KILN_PACK_WITH_ARGUMENTS
-             : 0);
+             : 0)
+      | (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (self->fields)) ? KILN_PACK_WITH_FIELDS
+                                                                         : 0);
   list_facts (self);
   list_files (self);
 }
@@ -237,6 +240,7 @@ on_planned (gpointer owner, gpointer task)
       update (self);
       gtk_widget_set_sensitive (self->arguments, TRUE);
       gtk_widget_set_sensitive (self->source, TRUE);
+      gtk_widget_set_sensitive (self->fields, TRUE);
     }
   else
     {
@@ -303,6 +307,9 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
                 "shadow-type", GTK_SHADOW_IN, "min-content-height", 170, NULL);
   self->source = add_choice (self, box, _ ("_Include source code"));
   self->arguments = add_choice (self, box, _ ("Include the program’s _arguments"));
+  self->fields = add_choice (
+      self, box, _ ("Include the _fields of events, which can hold file names and data"));
+  gtk_widget_set_visible (self->fields, kiln_document_get_profile (document)->n_fields > 0);
   gtk_dialog_set_response_sensitive (GTK_DIALOG (self->dialog), GTK_RESPONSE_ACCEPT, FALSE);
 
   g_signal_connect_swapped (self->dialog, "destroy", G_CALLBACK (stop_planning), self);

@@ -170,7 +170,6 @@ build (KilnView *view)
 
   GtkWidget *lanes = kiln_scrolled_new (GTK_WIDGET (self->lanes), GTK_POLICY_AUTOMATIC);
   GtkWidget *heat = kiln_scrolled_new (GTK_WIDGET (self->heat_map), GTK_POLICY_AUTOMATIC);
-  gtk_scrolled_window_set_overlay_scrolling (GTK_SCROLLED_WINDOW (lanes), FALSE);
   gtk_scrolled_window_set_min_content_height (GTK_SCROLLED_WINDOW (heat), HEAT_MAP_HEIGHT);
   gtk_stack_add_named (GTK_STACK (self->stack), lanes, "lanes");
   gtk_stack_add_named (GTK_STACK (self->stack), heat, "heat");
