@@ -105,6 +105,8 @@ record (const KilnRecordPlan *plan, bool *signalled, GError **error)
   if (kiln_recorder_get_exit_status (recorder) != 0)
     fprintf (stderr, _ ("The program ended with exit status %d.\n"),
              kiln_recorder_get_exit_status (recorder));
+  if (kiln_recorder_get_counts (recorder))
+    fprintf (stderr, "%s\n", kiln_recorder_get_counts (recorder));
   *signalled = kiln_recorder_was_signalled (recorder);
   return true;
 }
@@ -119,8 +121,6 @@ print_next_steps (const KilnRecordPlan *plan, GPtrArray *paths)
              KILN_RECORD_GRANT_WAITS);
   if (paths->len > 1)
     fprintf (stderr, _ ("Recorded. Compare with “kiln-cli diff %s --against NEW...”.\n"), files);
-  else if (plan->counted)
-    fprintf (stderr, _ ("Recorded. “kiln-cli report %s” shows the calls.\n"), files);
   else
     fprintf (stderr, _ ("Recorded. Open it with “kiln %s”, or try “kiln-cli explain %s”.\n"), files,
              files);

@@ -1,5 +1,6 @@
 #include "model/kiln-session.h"
 
+#include "analysis/kiln-names.h"
 #include "analysis/kiln-ownership.h"
 
 #define GROWTH_POLL_MS 50
@@ -19,6 +20,7 @@ struct _KilnSession
   KilnRecorder *recorder;
   KilnRecordPlan *plan; /* of the file that the loader was started for */
   KilnLoader *recorded; /* that loader; only to compare, since it may be swapped */
+  bool awaits_counted;
   char *base_path;
   guint growth_source; /* until the recorder's file has something to show */
 };
@@ -62,6 +64,20 @@ make_document (KilnSession *self)
   self->document = kiln_document_new (codebase, query);
 }
 
+/* Selects the function whose calls are being counted, as soon as there is one. */
+static void
+select_counted (KilnSession *self)
+{
+  g_auto (GStrv) parts = g_strsplit (self->plan->counted[0], "@", 2);
+  uint32_t function = parts[0] ? kiln_function_find (kiln_document_get_profile (self->document),
+                                                     parts[0], false, NULL)
+                               : KILN_NONE;
+
+  self->awaits_counted = function == KILN_NONE;
+  if (!self->awaits_counted)
+    kiln_document_select (self->document, function);
+}
+
 static void
 update (KilnSession *self)
 {
@@ -71,6 +87,8 @@ update (KilnSession *self)
     kiln_document_set_profiles (self->document, get_codebase (self->loader),
                                 get_codebase (self->base) ? get_codebase (self->base)->profile
                                                           : NULL);
+  if (has_samples (self->loader) && self->awaits_counted)
+    select_counted (self);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -141,6 +159,7 @@ static void
 close_all (KilnSession *self)
 {
   g_clear_pointer (&self->plan, kiln_record_plan_free);
+  self->awaits_counted = false;
   self->recorded = NULL;
   replace_loader (self, &self->loader, NULL, NULL);
   replace_loader (self, &self->base, NULL, NULL);
@@ -196,6 +215,7 @@ open_recorded (KilnSession *self, const char *path)
   open_paths (self, (const char *[]){ path, NULL }, NULL);
   self->plan = kiln_record_plan_copy (kiln_recorder_get_plan (self->recorder));
   self->recorded = self->loader;
+  self->awaits_counted = self->plan->counted != NULL;
 }
 
 static gboolean

@@ -122,11 +122,12 @@ kiln_record_plan_spell (const KilnRecordPlan *plan)
   GPtrArray *words = g_ptr_array_new_null_terminated (8, NULL, TRUE);
   g_auto (GStrv) command = kiln_record_plan_get_command (plan);
   g_autofree char *pids = kiln_processes_join (plan->pids);
+  g_autofree char *folder = g_canonicalize_filename (plan->folder ? plan->folder : ".", NULL);
   char seconds[G_ASCII_DTOSTR_BUF_SIZE];
 
   add_word (words, true, "kiln-cli");
   add_word (words, true, "record");
-  add_word (words, plan->folder, "--folder=%s", plan->folder);
+  add_word (words, true, "--folder=%s", folder);
   add_word (words, *pids, "--pid=%s", pids);
   add_word (words, plan->seconds > 0, "--duration=%s",
             g_ascii_formatd (seconds, sizeof seconds, "%g", plan->seconds));

@@ -9,6 +9,7 @@
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-command-line.h"
+#include "record/kiln-call-counts.h"
 #include "record/kiln-perf-run.h"
 #include "record/kiln-record-probes.h"
 
@@ -28,6 +29,7 @@ struct _KilnRecorder
   bool captures;
   bool signalled, has_finished;
   GError *error;
+  char *counts;
   int stopping; /* atomic */
   KilnPerfOutcome outcome;
   char *path; /* that is written; it takes the plan's name when it is finished */
@@ -253,6 +255,8 @@ record (KilnRecorder *self, GError **error)
   if (record_new_file (self, &plan, replaces, error) && replaces
       && g_rename (self->path, path) != 0)
     fail_to_write (path, *error ? NULL : error);
+  if (!*error && plan.counted)
+    self->counts = kiln_call_counts_describe (self->plan);
 }
 
 /* Unlike SIG_IGN, this does not pass to the program. */
@@ -334,6 +338,12 @@ kiln_recorder_get_error (KilnRecorder *self)
   return self->error;
 }
 
+const char *
+kiln_recorder_get_counts (KilnRecorder *self)
+{
+  return self->counts;
+}
+
 bool
 kiln_recorder_was_signalled (KilnRecorder *self)
 {
@@ -353,6 +363,7 @@ finalize (GObject *object)
 
   kiln_record_plan_free (self->plan);
   g_free (self->path);
+  g_free (self->counts);
   g_clear_error (&self->error);
   g_string_free (self->output, TRUE);
   g_mutex_clear (&self->lock);

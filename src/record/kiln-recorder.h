@@ -29,6 +29,8 @@ char *kiln_recorder_take_output (KilnRecorder *self);
 bool kiln_recorder_is_running (KilnRecorder *self);
 /* Returns: (nullable): what it finished with. */
 const GError *kiln_recorder_get_error (KilnRecorder *self);
+/* Returns: (nullable): once finished, the calls that it has counted, as lines of text. */
+const char *kiln_recorder_get_counts (KilnRecorder *self);
 /* Returns: whether a signal asked this process to end. */
 bool kiln_recorder_was_signalled (KilnRecorder *self);
 /* Returns: once finished, the exit status of the program; 0 if it was stopped. */

@@ -41,15 +41,12 @@ KilnTranscriber *
 kiln_transcriber_new (const KilnRecordPlan *plan, int fd, uint32_t launched)
 {
   KilnTranscriber *self = g_new0 (KilnTranscriber, 1);
-  g_autoptr (KilnRecordPlan) anchored = kiln_record_plan_copy (plan);
 
   self->plan = plan;
   self->fd = fd;
   self->awaited = launched;
   self->folder = g_canonicalize_filename (plan->folder ? plan->folder : ".", NULL);
-  g_free (anchored->folder);
-  anchored->folder = g_strdup (self->folder);
-  self->command_line = kiln_record_plan_spell (anchored);
+  self->command_line = kiln_record_plan_spell (plan);
   self->jit = kiln_jit_keeper_new (plan);
   return self;
 }

@@ -2,6 +2,7 @@ record_deps = [explain_dep, export_dep, symbols_dep]
 record_lib = static_library('kiln-record',
   'kiln-blocked-threads.c',
   'kiln-build-id-cache.c',
+  'kiln-call-counts.c',
   'kiln-jit-keeper.c',
   'kiln-perf-run.c',
   'kiln-processes.c',

@@ -202,6 +202,9 @@ test_count_calls (void)
     return;
   expect (workspace, "kiln-cli record --count-calls counted ./w; kiln-cli report",
           " 1,?234 .* counted$");
+  expect (workspace,
+          "kiln-cli record -o plain.data ./w; kiln-cli record -f --count-calls counted ./w",
+          "^counted: 1,?234 calls, .*s each by .*plain.data");
   expect (workspace, "perf evlist -F", "^cpu-clock: sample_freq=999$");
   expect (workspace, "kiln-cli info | grep -c 'Binaries are missing' || true", "^0$");
   expect (workspace, "kiln-cli record --count-calls always_inlined ./w || echo status $?",

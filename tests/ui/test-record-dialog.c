@@ -224,8 +224,10 @@ test_counting (Fixture *self, gconstpointer unused)
       kiln_function_table_new (kiln_document_get_analysis (document), false, NULL);
   g_assert_cmpuint (table->calls[find_function (self, "counted")], ==, 1234);
 
+  g_assert_cmpuint (kiln_document_get_selection (document), ==, find_function (self, "counted"));
+  g_assert_nonnull (test_window_find (self->window, GTK_TYPE_LABEL, "counted: 1,234 calls"));
+
   /* Closing the window ends the recording, and removes the probes. */
-  kiln_document_select (document, find_function (self, "counted"));
   dialog = open_dialog (self, "win.count-calls");
   fill (dialog, "Command", "./w endless");
   test_window_press (dialog, "Record");

@@ -46,8 +46,7 @@ follow (gpointer data)
 static void
 set_running (KilnRecordBar *self, bool running)
 {
-  g_object_set (self->bar, "message-type", running ? GTK_MESSAGE_OTHER : GTK_MESSAGE_WARNING,
-                "show-close-button", !running, NULL);
+  g_object_set (self->bar, "message-type", GTK_MESSAGE_OTHER, "show-close-button", !running, NULL);
   gtk_widget_set_visible (self->icon, running);
   gtk_widget_set_visible (self->stop, running);
   gtk_widget_set_visible (self->change, !running);
@@ -58,18 +57,23 @@ show_outcome (KilnRecordBar *self)
 {
   const GError *error = kiln_recorder_get_error (self->recorder);
   int exit_status = kiln_recorder_get_exit_status (self->recorder);
+  const char *counts = kiln_recorder_get_counts (self->recorder);
+  bool has_failed = error || exit_status != 0;
   g_autofree char *failure = g_strdup_printf (
       _ ("The program ended with exit status %d. What it did until then is recorded."),
       exit_status);
 
   follow (self);
   g_clear_handle_id (&self->timer, g_source_remove);
-  gtk_widget_set_visible (GTK_WIDGET (self), error || exit_status != 0);
-  if (!error && exit_status == 0)
-    return;
+  gtk_widget_set_visible (GTK_WIDGET (self), has_failed || counts);
   set_running (self, false);
-  gtk_label_set_text (GTK_LABEL (self->status), error ? error->message : failure);
-  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (self->shows_output), TRUE);
+  gtk_info_bar_set_message_type (GTK_INFO_BAR (self->bar),
+                                 has_failed ? GTK_MESSAGE_WARNING : GTK_MESSAGE_INFO);
+  gtk_widget_set_visible (self->change, has_failed);
+  gtk_label_set_text (GTK_LABEL (self->status), error        ? error->message
+                                                : has_failed ? failure
+                                                             : counts);
+  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (self->shows_output), has_failed);
 }
 
 static void
