@@ -2,8 +2,8 @@
  * thread unwinds it, and batches are merged in the order they were filled. */
 #pragma once
 
+#include "ingest/kiln-dsos.h"
 #include "ingest/kiln-events.h"
-#include "ingest/kiln-objects.h"
 #include "unwind/kiln-unwinder.h"
 
 /* All that decides which binary an address is in. It never changes once an entry refers to it. */

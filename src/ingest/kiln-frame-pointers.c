@@ -71,6 +71,24 @@ add_hidden_callers (KilnBatch *batch,
     put (batch, entry, callers[i], true);
 }
 
+/* Guesses that the chain of the sample after next starts at the same place in its record. */
+static void
+prefetch_rules (const KilnBatch *batch,
+                const KilnBatchEntry *entry,
+                const PdWords *chain,
+                KilnUnwinder *unwinder)
+{
+  const PdRecord *later = &MIN (entry + 2, batch->entries + batch->n_entries - 1)->record;
+  size_t place = chain->data - entry->record.body;
+
+  if (place + 2 * sizeof (uint64_t) > later->size)
+    return;
+
+  PdWords guess = { later->body + place, 2, chain->swap };
+  kiln_unwinder_prefetch_rule (unwinder, pd_words_get (&guess, 0));
+  kiln_unwinder_prefetch_rule (unwinder, pd_words_get (&guess, 1) - 1);
+}
+
 void
 kiln_mend_frame_pointers (KilnBatch *batch,
                           KilnBatchEntry *entry,
@@ -88,6 +106,7 @@ kiln_mend_frame_pointers (KilnBatch *batch,
   if (event->sample_stack_user > 0 || event->branch_sample_type & PD_BRANCH_SAMPLE_CALL_STACK
       || (!repair && !is_power && sample->user_registers.values.count == 0))
     return;
+  prefetch_rules (batch, entry, chain, unwinder);
 
   const KilnUnwindRule *rule = kiln_unwinder_find_rule (unwinder, entry->memory.user, pc, &arch);
   if (arch ? arch->machine == EM_PPC64 : is_power)

@@ -86,6 +86,7 @@ begin_recording (Load *load, const KilnOpenRecording *recording)
     {
       load->first_reader = recording->reader;
       load->dsos = kiln_dsos_new (recording->reader, locator);
+      kiln_dsos_start_reading_ahead (load->dsos, load->n_threads);
       load->merger = kiln_merger_new (load->builder, load->dsos, !load->options->no_repair);
       load->replay = kiln_replay_new (load->dsos, load->builder);
       load->switches = kiln_switch_log_new ();
@@ -270,6 +271,7 @@ fill_tables (Load *load, const char *path, GError **error)
   binaries->batches =
       kiln_name_addresses (load->builder, kiln_merger_get_dsos (load->merger), load->n_threads,
                            load->progress, load->user_data, load->cancellable);
+  kiln_dsos_stop_reading_ahead (binaries->dsos);
   if (stacks)
     g_thread_join (stacks);
 

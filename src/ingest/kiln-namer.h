@@ -1,8 +1,8 @@
 /* Names every distinct address once, binaries and batches of large ones in parallel. */
 #pragma once
 
+#include "ingest/kiln-dsos.h"
 #include "ingest/kiln-load.h"
-#include "ingest/kiln-objects.h"
 #include "profile/kiln-profile-builder.h"
 #include "symbols/kiln-address-batches.h"
 

@@ -25,6 +25,7 @@ typedef struct
 struct _KilnStackInterner
 {
   KilnProfileBuilder *builder;
+  KilnDsos *mapped;
   KilnDso *unknown, *truncated, *gap;
   GPtrArray *dsos;
   Recent recent[N_RECENT];
@@ -37,6 +38,7 @@ kiln_stack_interner_new (KilnProfileBuilder *builder, KilnDsos *dsos)
   KilnStackInterner *interner = kiln_rows_new0 (KilnStackInterner, 1);
 
   interner->builder = builder;
+  interner->mapped = dsos;
   interner->unknown = kiln_dsos_get_special (dsos, KILN_BINARY_UNKNOWN);
   interner->truncated = kiln_dsos_get_special (dsos, KILN_BINARY_TRUNCATED);
   interner->gap = kiln_dsos_get_gap (dsos);
@@ -69,6 +71,7 @@ add_place (KilnStackInterner *interner, KilnDso *dso, uint64_t offset)
     {
       dso->binary = interner->dsos->len;
       g_ptr_array_add (interner->dsos, dso);
+      kiln_dsos_note_hit (interner->mapped, dso);
     }
   return kiln_profile_builder_intern_address (interner->builder, dso->binary, offset);
 }

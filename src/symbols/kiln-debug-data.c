@@ -105,8 +105,16 @@ kiln_debug_data_new (KilnElf *elf, KilnElf *shared)
 
       data->unit_ends[range->value] = MAX (data->unit_ends[range->value], range->end);
     }
-  kiln_dwarf_image_close (dwarf);
+  data->spare = dwarf;
   return data;
+}
+
+Dwarf *
+kiln_debug_data_open (KilnDebugData *data)
+{
+  Dwarf *spare = g_atomic_pointer_exchange (&data->spare, NULL);
+
+  return spare ? spare : kiln_dwarf_image_open (&data->sections);
 }
 
 void
@@ -114,6 +122,7 @@ kiln_debug_data_free (KilnDebugData *data)
 {
   kiln_range_index_clear (&data->unit_index);
   g_array_unref (data->unit_offsets);
+  g_clear_pointer (&data->spare, kiln_dwarf_image_close);
   g_free (data->unit_ends);
   g_strfreev (data->split_dirs);
   g_clear_pointer (&data->package, kiln_elf_free);

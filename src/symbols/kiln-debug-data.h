@@ -15,11 +15,17 @@ typedef struct
   GStrv split_dirs;     /* folders that may hold .dwo files */
   KilnElf *package;     /* the .dwp, or NULL */
   char *symfs;
+
+  /*< private >*/
+  Dwarf *spare; /* the handle that made the index, and so knows the units already */
 } KilnDebugData;
 
 /* @elf and @shared (nullable) must outlive the result. Returns: (transfer full) (nullable). */
 KilnDebugData *kiln_debug_data_new (KilnElf *elf, KilnElf *shared);
 void kiln_debug_data_free (KilnDebugData *data);
+
+/* Returns: (transfer full) (nullable): a handle for one thread, as from kiln_dwarf_image_open(). */
+Dwarf *kiln_debug_data_open (KilnDebugData *data);
 
 /* Returns: whether code starts at @address. What a linker discards, it moves to 0, 1 or -1. */
 bool kiln_debug_data_is_live (const KilnDebugData *data, uint64_t address);

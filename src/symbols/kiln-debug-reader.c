@@ -74,7 +74,7 @@ clear_instance (gpointer instance)
 }
 
 KilnDebugReader *
-kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols)
+kiln_debug_reader_new (KilnDebugData *data, const KilnSymbolTable *symbols)
 {
   KilnDebugReader *reader = g_new0 (KilnDebugReader, 1);
 
@@ -86,7 +86,7 @@ kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols
   reader->scanner = kiln_die_scanner_new ();
   reader->demangled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   reader->names = g_string_chunk_new (16384);
-  reader->dwarf = kiln_dwarf_image_open (&data->sections);
+  reader->dwarf = kiln_debug_data_open (data);
   if (!reader->dwarf)
     {
       kiln_debug_reader_free (reader);

@@ -9,7 +9,7 @@
 typedef struct _KilnDebugReader KilnDebugReader;
 
 /* @data and @symbols must outlive the reader. Returns: (transfer full) (nullable). */
-KilnDebugReader *kiln_debug_reader_new (const KilnDebugData *data, const KilnSymbolTable *symbols);
+KilnDebugReader *kiln_debug_reader_new (KilnDebugData *data, const KilnSymbolTable *symbols);
 void kiln_debug_reader_free (KilnDebugReader *reader);
 
 /* Where the linker folded identical functions, the debug data at @address describes only one.

@@ -301,6 +301,46 @@ read_debug_data (KilnDso *dso)
   dso->found = KILN_FOUND_DEBUG_INFO;
 }
 
+/* Returns: (transfer full) (nullable): the file for its debug data, if unwinding has found its
+ * code. */
+static KilnElf *
+ref_dwarf_file (KilnDso *dso)
+{
+  LOCK (dso);
+
+  if (!dso->code || dso->prepared)
+    return NULL;
+  return kiln_elf_ref (kiln_dso_get_debug_file (dso) ? dso->debug : dso->code);
+}
+
+static bool
+needs_kallsyms (KilnDso *dso)
+{
+  LOCK (dso);
+
+  return dso->id.kind == KILN_BINARY_KERNEL && !dso->prepared && !kiln_dso_get_code_file (dso);
+}
+
+void
+kiln_dso_read_ahead (KilnDso *dso)
+{
+  if (needs_kallsyms (dso))
+    kiln_dso_read_kallsyms_ahead (dso);
+
+  g_autoptr (KilnElf) elf = ref_dwarf_file (dso);
+  if (elf && kiln_elf_read_section (elf, ".debug_info").size > 0)
+    kiln_dwarf_sections_read (elf, false);
+}
+
+void
+kiln_dso_release_pages (KilnDso *dso)
+{
+  LOCK (dso);
+
+  if (dso->code)
+    kiln_elf_release_pages (dso->code, dso->code->file);
+}
+
 bool
 kiln_dso_prepare (KilnDso *dso)
 {

@@ -70,6 +70,13 @@ const KilnGoTable *kiln_dso_get_go_table (KilnDso *dso);
 /* Finds the function at @address in .eh_frame or in Go's table. It reads no symbols. */
 bool kiln_dso_find_frame_entry (KilnDso *dso, uint64_t address, KilnFrameEntry *entry);
 
+/* Does those slow parts of kiln_dso_prepare() that do not depend on the rest of the recording:
+ * unpacking debug data, and having the kernel write its symbols. Other calls can go on meanwhile.
+ */
+void kiln_dso_read_ahead (KilnDso *dso);
+/* Gives back the pages of its code file that unwinding has touched. */
+void kiln_dso_release_pages (KilnDso *dso);
+
 /* Reads the symbols and indexes the debug data; the calls below need that.
  * Returns: whether there are inlines and lines. */
 bool kiln_dso_prepare (KilnDso *dso);

@@ -19,7 +19,8 @@ kiln_dwarf_sections_read (KilnElf *elf, bool is_split)
 {
   KilnDwarfSections sections = { .elf = elf, .is_split = is_split };
 
-  for (KilnDwarfSection i = 0; i < KILN_DWARF_FRAME; i++)
+  /* .debug_info comes last, as another thread may be unpacking it. */
+  for (size_t i = KILN_DWARF_FRAME; i-- > 0;)
     sections.bytes[i] = kiln_elf_read_section (elf, section_names[i][is_split]);
 
   /* Older versions of libdw would read an unterminated last string past its end. */

@@ -148,6 +148,7 @@ read_sections (KilnElf *elf)
     {
       KilnSection *section = &elf->sections[i];
 
+      g_mutex_init (&section->lock);
       gelf_getshdr (elf_getscn (elf->handle, i), &section->header);
       section->name = elf_strptr (elf->handle, names, section->header.sh_name);
       if (!section->name)
@@ -200,6 +201,7 @@ kiln_elf_new_from_bytes (GBytes *bytes, const char *name, GError **error)
   elf->path = g_strdup (name);
   elf->segments = g_array_new (FALSE, FALSE, sizeof (GElf_Phdr));
   g_mutex_init (&elf->lock);
+  g_atomic_ref_count_init (&elf->references);
   elf->memory = bytes;
   elf->file.data = g_bytes_get_data (bytes, &elf->file.size);
   if (kiln_bytes_get (elf->file, 0, 1, false) == ELFMAG0)
@@ -326,11 +328,23 @@ kiln_elf_has_changed (const KilnElf *elf)
              || kiln_timespec_to_ns (now.st_mtim) != kiln_timespec_to_ns (elf->status.st_mtim));
 }
 
+KilnElf *
+kiln_elf_ref (KilnElf *elf)
+{
+  g_atomic_ref_count_inc (&elf->references);
+  return elf;
+}
+
 void
 kiln_elf_free (KilnElf *elf)
 {
+  if (!g_atomic_ref_count_dec (&elf->references))
+    return;
   for (size_t i = 0; i < elf->n_sections; i++)
-    g_free ((gpointer) elf->sections[i].copy.data);
+    {
+      g_free ((gpointer) elf->sections[i].copy.data);
+      g_mutex_clear (&elf->sections[i].lock);
+    }
   g_free (elf->sections);
   g_array_unref (elf->segments);
   if (elf->sectionless)
@@ -410,13 +424,17 @@ get_contents (KilnElf *elf, KilnSection *section, bool relocate)
   if (!is_compressed && !relocate)
     return raw;
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&elf->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&section->lock);
   if (!section->copy.data)
     {
       section->copy = is_compressed ? unpack_section (elf, section, raw)
                                     : (KilnBytes){ g_memdup2 (raw.data, raw.size), raw.size };
       if (relocate)
-        kiln_elf_relocate (elf, section, (uint8_t *) section->copy.data, section->copy.size);
+        {
+          g_mutex_lock (&elf->lock);
+          kiln_elf_relocate (elf, section, (uint8_t *) section->copy.data, section->copy.size);
+          g_mutex_unlock (&elf->lock);
+        }
     }
   return section->copy;
 }

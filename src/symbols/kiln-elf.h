@@ -17,7 +17,9 @@ typedef struct
 {
   const char *name;
   GElf_Shdr header; /* in a kernel module, with the address that it has when loaded */
-  KilnBytes copy;   /* private: unpacked or relocated */
+  /*< private >*/
+  KilnBytes copy; /* unpacked or relocated */
+  GMutex lock;
 } KilnSection;
 
 typedef struct
@@ -40,7 +42,8 @@ typedef struct
   GBytes *memory, *sectionless;
   bool is_mapped;
   bool has_relocations; /* for its debug data, as a kernel module has */
-  GMutex lock;
+  GMutex lock;          /* for relocating */
+  gatomicrefcount references;
 } KilnElf;
 
 /* @path may be compressed, if its name says so, or be "ARCHIVE.apk!/MEMBER".
@@ -48,6 +51,8 @@ typedef struct
 KilnElf *kiln_elf_open (const char *path, GError **error);
 /* @bytes: (transfer full). @name stands for the path. */
 KilnElf *kiln_elf_new_from_bytes (GBytes *bytes, const char *name, GError **error);
+/* Keeps @elf open for one more call of kiln_elf_free(). */
+KilnElf *kiln_elf_ref (KilnElf *elf);
 void kiln_elf_free (KilnElf *elf);
 
 /* Returns: whether @path ends like the name of a compressed file. */

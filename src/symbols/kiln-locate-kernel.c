@@ -306,21 +306,32 @@ add_module (KilnDso *dso, const char *path, const char *text, KilnSymbolTable *t
   return true;
 }
 
-static void
-add_usual_lists (KilnDso *dso, bool is_kernel, GPtrArray *paths)
+/* @kernel is nullable. Returns: whether the running kernel's list is among them. */
+static bool
+add_usual_lists (const KilnLocator *locator, const KilnDsoId *kernel, GPtrArray *paths)
 {
-  const KilnLocator *locator = dso->locator;
-
   g_ptr_array_add (paths,
                    g_build_filename (locator->recording_path, "kcore_dir", "kallsyms", NULL));
   kiln_locator_add_user_paths (locator, "kallsyms", false, paths);
-  const KilnDsoId *kernel = is_kernel ? &dso->id : locator->kernel;
   if (kernel)
     kiln_locator_add_cache_paths (locator, kernel->build_id, KILN_CACHED_KALLSYMS, paths);
-  if (is_running (locator, kernel))
-    g_ptr_array_add (paths, g_strdup (RUNNING_KALLSYMS));
-  else if (is_kernel)
-    kiln_dso_refuse (dso, RUNNING_KALLSYMS, _ ("This machine is not running the recorded kernel."));
+  if (!is_running (locator, kernel))
+    return false;
+  g_ptr_array_add (paths, g_strdup (RUNNING_KALLSYMS));
+  return true;
+}
+
+void
+kiln_dso_read_kallsyms_ahead (const KilnDso *kernel)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  if (kernel->locator->paths->kallsyms || !add_usual_lists (kernel->locator, &kernel->id, paths))
+    return;
+  for (uint32_t i = 0; i + 1 < paths->len; i++)
+    if (g_file_test (paths->pdata[i], G_FILE_TEST_EXISTS))
+      return;
+  g_bytes_unref (read_list (kernel->locator, RUNNING_KALLSYMS, NULL));
 }
 
 bool
@@ -332,8 +343,8 @@ kiln_dso_read_kallsyms (KilnDso *dso, KilnSymbolTable *table)
 
   if (locator->paths->kallsyms)
     g_ptr_array_add (paths, g_strdup (locator->paths->kallsyms));
-  else
-    add_usual_lists (dso, is_kernel, paths);
+  else if (!add_usual_lists (locator, is_kernel ? &dso->id : locator->kernel, paths) && is_kernel)
+    kiln_dso_refuse (dso, RUNNING_KALLSYMS, _ ("This machine is not running the recorded kernel."));
   for (uint32_t i = 0; i < paths->len; i++)
     {
       const char *path = paths->pdata[i];

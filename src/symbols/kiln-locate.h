@@ -36,5 +36,7 @@ void kiln_dso_find_vmlinux (KilnDso *dso);
 /* Sets the shift of a vmlinux whose symbols have been read. Returns: whether that is known. */
 bool kiln_dso_place_vmlinux (KilnDso *dso);
 void kiln_dso_find_vdso (KilnDso *dso);
+/* Reads the running kernel's list if kiln_dso_read_kallsyms() is going to. It needs no lock. */
+void kiln_dso_read_kallsyms_ahead (const KilnDso *kernel);
 /* For the kernel or a module. Returns: whether symbols, at run-time addresses, were added. */
 bool kiln_dso_read_kallsyms (KilnDso *dso, KilnSymbolTable *table);

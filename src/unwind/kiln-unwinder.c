@@ -72,11 +72,17 @@ kiln_unwinder_free (KilnUnwinder *unwinder)
   g_free (unwinder);
 }
 
+static inline CachedRule *
+get_slot (KilnUnwinder *unwinder, const KilnUnwindTables *tables, uint64_t offset)
+{
+  return &unwinder->cache[(offset + (uintptr_t) tables) * UINT64_C (0x9e3779b97f4a7c15)
+                          >> (64 - RULE_CACHE_BITS)];
+}
+
 static inline const KilnUnwindRule *
 find_rule (KilnUnwinder *unwinder, KilnUnwindTables *tables, uint64_t offset)
 {
-  CachedRule *slot = &unwinder->cache[(offset + (uintptr_t) tables) * UINT64_C (0x9e3779b97f4a7c15)
-                                      >> (64 - RULE_CACHE_BITS)];
+  CachedRule *slot = get_slot (unwinder, tables, offset);
 
   if (G_UNLIKELY (slot->offset != offset || slot->tables != tables))
     *slot = (CachedRule){ tables, offset, kiln_unwind_tables_get_rule (tables, offset) };
@@ -537,6 +543,15 @@ kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
                                 KilnCut *cut)
 {
   return walk_stack (unwinder, snapshot, true, frames, keys, cut);
+}
+
+void
+kiln_unwinder_prefetch_rule (KilnUnwinder *unwinder, uint64_t pc)
+{
+  const KilnMapping *mapping =
+      &unwinder->recent[(pc >> RECENT_MAPPING_SHIFT) % N_RECENT_MAPPINGS].mapping;
+
+  __builtin_prefetch (get_slot (unwinder, mapping->tables, kiln_mapping_get_offset (mapping, pc)));
 }
 
 const KilnUnwindRule *

@@ -56,3 +56,6 @@ const KilnUnwindRule *kiln_unwinder_find_rule (KilnUnwinder *unwinder,
                                                const KilnArch **arch);
 /* Returns: (transfer none): a finder for the same thread. */
 KilnCallerFinder *kiln_unwinder_get_caller_finder (KilnUnwinder *unwinder);
+
+/* Has the CPU fetch what kiln_unwinder_find_rule() will probably read for @pc. */
+void kiln_unwinder_prefetch_rule (KilnUnwinder *unwinder, uint64_t pc);

@@ -10,7 +10,7 @@ endif
 load_deps = [test_support_dep, ingest_dep, export_dep, perfdata_dep]
 load_support_lib = static_library('test-load-support', load_sources, dependencies: load_deps)
 
-foreach name : ['address-space', 'archives', 'live', 'profile', 'repair', 'replay', 'several', 'unwind']
+foreach name : ['address-space', 'archives', 'live', 'mapping', 'profile', 'repair', 'replay', 'several', 'unwind']
   test(name,
     executable('test-' + name, 'test-' + name + '.c',
       link_whole: load_support_lib,

@@ -1,4 +1,4 @@
-foreach name : ['debuginfod', 'generated-code', 'languages', 'locate', 'names', 'ownership', 'symbols']
+foreach name : ['debuginfod', 'generated-code', 'languages', 'locate', 'names', 'ownership', 'scanning', 'symbols']
   test(name,
     executable('test-' + name, 'test-' + name + '.c', 'test-sampling.c',
       include_directories: include_directories('../load'),

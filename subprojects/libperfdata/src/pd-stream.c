@@ -22,6 +22,9 @@
 #define MAPPING_SIZE (MAPPING_STEP + 65536)
 #define COPIED_AFTER_MISS (8 * MAPPING_STEP)
 #define RECORDS_AHEAD 8
+#define BYTES_AHEAD 4096
+#define SMALL_RECORD 1024
+#define CACHE_LINE 64
 
 /* simpleperf's own records keep the upper half of their size in misc. */
 #define SIMPLEPERF_FIRST_RECORD 32769
@@ -158,10 +161,11 @@ take_record (Window *window, bool swap, PdRecord *record)
   record->swap = swap;
   window->start += size;
 
-  /* Neighbouring samples tend to have one size. */
-  const uint8_t *ahead =
-      window->block->data + MIN (window->start + RECORDS_AHEAD * size, window->end);
-  __builtin_prefetch (ahead);
+  /* Small records are read whole. Of large ones, which tend to have one size, only the start. */
+  size_t ahead = window->start + (size <= SMALL_RECORD ? BYTES_AHEAD : RECORDS_AHEAD * size);
+  size_t end = MIN (ahead + (size <= SMALL_RECORD ? size : 1), window->end);
+  for (; ahead < end; ahead += CACHE_LINE)
+    __builtin_prefetch (window->block->data + ahead);
   return TAKEN;
 }
 

@@ -1,4 +1,4 @@
-#include "ingest/kiln-objects.h"
+#include "ingest/kiln-dsos.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -33,6 +33,7 @@ struct _KilnDsos
   KilnDso *generated; /* BPF programs and trampolines, laid end to end */
   KilnSymbolTable *generated_symbols;
   uint64_t generated_size;
+  GThreadPool *read_ahead; /* or NULL */
 };
 
 static void
@@ -60,9 +61,40 @@ kiln_dsos_new (PdReader *reader, KilnLocator *locator)
   return dsos;
 }
 
+static void
+read_ahead (gpointer dso, gpointer unused)
+{
+  kiln_dso_read_ahead (dso);
+}
+
+/* Reading the records keeps two cores busy. An earlier start would then only add debug data to the
+ * memory that the records take, so the work waits for kiln_dsos_finish(). */
+void
+kiln_dsos_start_reading_ahead (KilnDsos *dsos, uint32_t n_threads)
+{
+  if (n_threads > 1)
+    dsos->read_ahead =
+        g_thread_pool_new (read_ahead, NULL, n_threads > 2 ? (int) n_threads / 2 : 0, FALSE, NULL);
+}
+
+void
+kiln_dsos_note_hit (KilnDsos *dsos, KilnDso *dso)
+{
+  if (dsos->read_ahead && (dso->id.kind == KILN_BINARY_USER || dso->id.kind == KILN_BINARY_KERNEL))
+    g_thread_pool_push (dsos->read_ahead, dso, NULL);
+}
+
+void
+kiln_dsos_stop_reading_ahead (KilnDsos *dsos)
+{
+  if (dsos->read_ahead)
+    g_thread_pool_free (g_steal_pointer (&dsos->read_ahead), TRUE, TRUE);
+}
+
 void
 kiln_dsos_free (KilnDsos *dsos)
 {
+  kiln_dsos_stop_reading_ahead (dsos);
   g_hash_table_unref (dsos->by_key);
   g_hash_table_unref (dsos->paths);
   g_hash_table_unref (dsos->recorded_symbols);
@@ -348,6 +380,10 @@ kiln_dsos_finish (KilnDsos *dsos)
   gpointer dso, recorded;
 
   end_recording (dsos);
+  for (g_hash_table_iter_init (&iter, dsos->by_key); g_hash_table_iter_next (&iter, NULL, &dso);)
+    kiln_dso_release_pages (dso);
+  if (dsos->read_ahead && g_thread_pool_get_max_threads (dsos->read_ahead) == 0)
+    g_thread_pool_set_max_threads (dsos->read_ahead, 1, NULL);
   for (g_hash_table_iter_init (&iter, dsos->recorded_symbols);
        g_hash_table_iter_next (&iter, &dso, &recorded);)
     if (((KilnDso *) dso)->binary != KILN_NONE && dso != dsos->generated)

@@ -26,6 +26,14 @@ KilnDso *kiln_dsos_get_user (KilnDsos *dsos, const PdMmap *map, uint64_t *offset
 KilnDso *kiln_dsos_get_kernel (KilnDsos *dsos, const PdMmap *map, uint64_t *offset);
 KilnDso *kiln_dsos_get_generated (KilnDsos *dsos, const PdKsymbol *symbol, uint64_t *offset);
 
+/* Has other threads read ahead for the names of each DSO that is hit, if the load's @n_threads
+ * are several. */
+void kiln_dsos_start_reading_ahead (KilnDsos *dsos, uint32_t n_threads);
+/* For any thread: @dso has its first address in a stack. */
+void kiln_dsos_note_hit (KilnDsos *dsos, KilnDso *dso);
+/* Waits until no thread uses the locators. */
+void kiln_dsos_stop_reading_ahead (KilnDsos *dsos);
+
 /* Call it after the last record, before asking for names. */
 void kiln_dsos_finish (KilnDsos *dsos);
 
