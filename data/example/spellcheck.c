@@ -1,19 +1,25 @@
 /* A toy spelling checker: the program behind Kiln's example recording.
  *
  * It makes up a dictionary and pages of text, and counts the words that are not in the dictionary.
- * It uses no library, so that the recording holds nothing but this file.
+ * It uses no library, so that the recording holds nothing but this file. It has one fault to find.
  */
+#include <stddef.h>
 #include <stdint.h>
 
-#define N_ENTRIES 240
-#define N_PAGES 12000
+#define N_ENTRIES 512
+#define N_PAGES 8000
 #define PAGE_SIZE 8000
 
 /* Keeps a function out of its callers, as if it were in a source file of its own. */
 #define CALLED __attribute__ ((noipa))
 #define INLINED inline __attribute__ ((always_inline))
 
-static uint64_t dictionary[N_ENTRIES];
+typedef struct
+{
+  uint64_t entries[N_ENTRIES]; /* each at the place that its hash gives */
+} Dictionary;
+
+static Dictionary english;
 static char page[PAGE_SIZE];
 static uint32_t seed = 1;
 
@@ -38,7 +44,7 @@ static CALLED void
 load_dictionary (void)
 {
   for (int i = 0; i < N_ENTRIES; i++)
-    dictionary[i] = next_random ();
+    english.entries[i] = next_random () * N_ENTRIES + i;
 }
 
 static CALLED void
@@ -53,13 +59,9 @@ read_page (void)
 }
 
 static CALLED int
-find_word (uint64_t word)
+find_word (Dictionary dictionary, uint64_t word)
 {
-  /* Compares the word with every entry. */
-  for (int i = 0; i < N_ENTRIES; i++)
-    if (dictionary[i] == word)
-      return i;
-  return -1;
+  return dictionary.entries[word % N_ENTRIES] == word;
 }
 
 static CALLED int
@@ -72,7 +74,8 @@ check_page (void)
     {
       if (page[end] != ' ')
         continue;
-      if (end > start && find_word (hash_word (page + start, end - start)) < 0)
+      uint64_t word = hash_word (page + start, end - start);
+      if (!find_word (english, word))
         mistakes++;
       start = end + 1;
     }
@@ -91,6 +94,15 @@ main (void)
       mistakes += check_page ();
     }
   return mistakes == 0;
+}
+
+/* The compiler calls this to copy a struct. It would come from the C library. */
+CALLED void *
+memcpy (void *restrict to, const void *restrict from, size_t size)
+{
+  for (size_t i = 0; i < size / sizeof (uint64_t); i++)
+    ((uint64_t *) to)[i] = ((const uint64_t *) from)[i];
+  return to;
 }
 
 /* What the C library would do on x86-64: call main, and exit with its result. */

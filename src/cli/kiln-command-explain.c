@@ -168,10 +168,10 @@ write_overview (const KilnFindings *findings)
         g_string_append_printf (text, "%s%s %s", separator, kiln_spending_get_label (i), share);
         separator = " · ";
       }
-  if (findings->coverage)
-    g_string_append_printf (text, "\n%s", findings->coverage);
   if (findings->note)
     g_string_append_printf (text, "\n%s", findings->note);
+  if (findings->coverage)
+    g_string_append_printf (text, "\n%s", findings->coverage);
   return text;
 }
 

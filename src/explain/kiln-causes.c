@@ -333,13 +333,15 @@ choose_share (Sweep *self, const KilnSample *sample, uint32_t row)
   if (origin->wait != KILN_WAIT_NONE && (origin->wait != KILN_WAIT_PREEMPTED || is_waiting))
     return intern_share (self, explain_wait (self, origin), row, sample->stack);
 
-  /* A wait for a CPU goes with the work that it holds up. Its own stack lacks the kernel's part,
-   * and is often borrowed. */
+  /* A wait for a CPU goes with the work that it holds up, or with the wait that it follows. Its own
+   * stack lacks the kernel's part, and is often borrowed. */
   KilnCause cause = explain_work (self, origin);
+  KilnRole role = kiln_origin_get_role (origin);
+  bool follows_wait =
+      (role >= KILN_ROLE_SYNC && role <= KILN_ROLE_CONTEND) || role == KILN_ROLE_SPAWN;
   if (origin->wait == KILN_WAIT_PREEMPTED)
-    return thread->last_share && kiln_origin_get_role (origin) < KILN_ROLE_SYNC
-               ? thread->last_share - 1
-               : intern_share (self, cause, row, sample->stack);
+    return thread->last_share && !follows_wait ? thread->last_share - 1
+                                               : intern_share (self, cause, row, sample->stack);
   if (self->unoptimised[get_leaf (self->profile, sample)->symbol])
     cause = KILN_CAUSE_UNOPTIMISED;
   thread->last_share = 1 + intern_share (self, cause, row, sample->stack);

@@ -1,4 +1,6 @@
 /* Where a finding is: its function and line, or for a flat profile the subsystems. */
+#include <glib/gi18n-lib.h>
+
 #include "analysis/kiln-format.h"
 #include "explain/kiln-findings-private.h"
 
@@ -101,7 +103,10 @@ read_line (KilnOwnedFindings *self,
   KilnSource *source =
       kiln_source_new (codebase, address->binary, address->address, finding->file, NULL);
   g_ptr_array_add (self->sources, source);
-  if (source->state == KILN_SOURCE_FOUND || source->state == KILN_SOURCE_UNVERIFIED)
+  /* The top level of a script has no line that defines it. */
+  if (!has_line && function->name[0] == '<' && finding->line <= 1)
+    finding->line = 0;
+  else if (source->state == KILN_SOURCE_FOUND || source->state == KILN_SOURCE_UNVERIFIED)
     {
       if (!finding->line)
         finding->line = kiln_source_find_definition (source, function);
@@ -175,8 +180,11 @@ name_subsystem (const KilnProfile *profile, const KilnFunction *function, Level 
           break;
       return g_strdup_printf ("%.*s…", (int) (end - name), name);
     }
-  return g_strdup (function->library ? function->library
-                                     : profile->binaries[function->binary].name);
+  const char *library =
+      function->library ? function->library : profile->binaries[function->binary].name;
+  return function->kind == KILN_CODE_OWN && level != BY_FOLDER
+             ? g_strdup_printf (_ ("Code without names in %s"), library)
+             : g_strdup (library);
 }
 
 static int

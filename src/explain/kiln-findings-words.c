@@ -148,6 +148,8 @@ write_title (KilnOwnedFindings *self, const KilnFinding *finding, KilnCause caus
   if (cause == KILN_CAUSE_LIBRARY_CALL && callee)
     return function ? g_strdup_printf (_ ("Calling %s in %s"), callee, function)
                     : g_strdup_printf (_ ("Running %s"), callee);
+  if (cause == KILN_CAUSE_COLLECTION && function)
+    return g_strdup_printf (_ ("Collecting garbage; %s allocates most"), function);
   if (type && function)
     return g_strdup_printf (_ ("Copying %s in %s"), type, function);
   if (!function && (cause == KILN_CAUSE_EVENTS || cause == KILN_CAUSE_WAITING))
@@ -305,7 +307,8 @@ kiln_findings_describe (KilnOwnedFindings *self)
   if (coverage < GOOD_COVERAGE)
     findings->coverage = kiln_findings_keep (
         self, g_strdup_printf (_ ("The samples cover %.0f%% of a run of %s. For the rest, the "
-                                  "program was waiting. Record its waits to see for what."),
+                                  "program waited, or ran where this event does not look. Record "
+                                  "its waits too."),
                                100 * coverage, length));
   say_note (&writer, self);
   if (writer.sentences->len > 0)

@@ -60,7 +60,7 @@ kiln_rule_index_free (KilnRuleIndex *self)
 char *
 kiln_function_get_plain_name (const KilnFunction *function)
 {
-  static const char *const prefixes[] = { "_", "GI_", "libc_" };
+  static const char *const prefixes[] = { "_", "GI_", "libc_", "IO_new_", "IO_" };
   static const char *const variants[] = { "@", "_avx", "_sse", "_ssse", "_evex", "_erms", "_fma" };
   GString *name = g_string_new (NULL);
   g_autofree char *brief = kiln_function_shorten (function);

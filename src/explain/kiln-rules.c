@@ -93,7 +93,7 @@ const KilnRule kiln_rules[] = {
   { KILN_ROLE_THROW, KILN_RULE_SCRIPT, "java.lang.Throwable.fillInStackTrace" },
 
   { KILN_ROLE_SPAWN, KILN_RULE_LIBRARY,
-    "system do_system popen IO_new_popen pclose IO_new_proc_close posix_spawn posix_spawnp spawni "
+    "system do_system popen pclose proc_close posix_spawn posix_spawnp spawni "
     "fork vfork Fork waitpid wait4 waitid subprocess_fork_exec* std::process::Command::* os/exec.* "
     "syscall.forkExec node::SyncProcessRunner::* uv_spawn" },
   { KILN_ROLE_SPAWN, KILN_RULE_KERNEL, "kernel_clone do_fork *sys_execve" },

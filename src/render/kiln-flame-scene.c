@@ -10,6 +10,7 @@
 /* In pixels: thinner boxes are joined into runs, and thinner runs are left out. */
 #define MIN_BOX_WIDTH 1.5
 #define MIN_RUN_WIDTH 0.5
+#define WHOLLY_LIT_PERCENT 90
 /* How far what is dimmed fades into the background. */
 #define DIMMING 0.75
 /* The width at which a flame is looked over for its legend. */
@@ -76,12 +77,14 @@ get_lit_width (const KilnFlameScene *scene, const KilnFlameBox *box)
 
   if (scene->lit_sums)
     {
-      KilnCost lit =
+      KilnCost all =
           kiln_sums_get (scene->lit_sums, tree->nodes, box->node, tree->nodes[box->node].end);
+      KilnCost self = kiln_sums_get (scene->lit_sums, tree->nodes, box->node, box->node + 1);
 
-      return lit.period == costs.total.period
+      /* The right end of a box is its self cost, so only that can be lit in part. */
+      return kiln_cost_percent (all, costs.total) >= WHOLLY_LIT_PERCENT
                  ? box->width
-                 : box->width * kiln_cost_percent (lit, costs.total) / 100;
+                 : box->width * kiln_cost_percent (self, costs.total) / 100;
     }
   if (!scene->lit_parts)
     return !scene->search || matches (scene, box->node) ? box->width : 0;

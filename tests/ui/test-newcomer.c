@@ -57,11 +57,36 @@ test_tour (void)
   gtk_widget_destroy (GTK_WIDGET (window));
 }
 
+/* One click leads from the opened recording to the line that copies. */
+static void
+test_show (void)
+{
+  KilnWindow *window = open_window ();
+
+  test_window_press (window, "Try the Example");
+  test_window_settle (window);
+  test_window_press (window, "Show: Copying in check_page");
+  test_window_settle (window);
+
+  KilnDocument *document = test_window_get_document (window);
+  const KilnTree *tree = kiln_document_get_analysis (document)->tree;
+  const KilnCost *lit = kiln_document_get_finding_sums (document, tree);
+  g_assert_nonnull (
+      test_window_find (window, GTK_TYPE_LABEL, "      if (!find_word (english, word))"));
+  g_assert_cmpfloat (kiln_cost_percent (lit[tree->shape->n_slots], tree->whole), >, 60);
+
+  test_window_press (window, "Whole Function");
+  assert_selected (window, "check_page", "check_page");
+  g_assert_null (kiln_document_get_finding (document));
+  gtk_widget_destroy (GTK_WIDGET (window));
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/newcomer/tour", test_tour);
+  g_test_add_func ("/newcomer/show", test_show);
 
   g_autoptr (GtkApplication) application = test_application_start ();
   return g_test_run ();

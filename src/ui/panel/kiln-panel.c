@@ -124,14 +124,14 @@ add_text (KilnPanel *self, GtkWidget *box, const KilnText *text)
 
 /* Returns: the box that it unfolds. */
 static GtkWidget *
-add_expander (GtkWidget *box, const char *title)
+add_expander (GtkWidget *box, const char *title, bool is_open)
 {
   GtkWidget *body = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
 
   gtk_widget_set_margin_top (body, 6);
   kiln_pack (box,
              g_object_new (GTK_TYPE_EXPANDER, "label-widget", kiln_label_new (title, NULL), "child",
-                           body, "visible", TRUE, NULL),
+                           body, "expanded", is_open, "visible", TRUE, NULL),
              false);
   return body;
 }
@@ -184,37 +184,27 @@ show_function (KilnPanel *self, const Request *request)
 
   if (!is_counted)
     {
-      GtkWidget *calls = add_expander (self->content, _ ("How often was it called?"));
+      GtkWidget *calls = add_expander (self->content, _ ("How often was it called?"), false);
 
       add_text (self, calls, request->calls);
       if (request->count_command)
         add_button (calls, _ ("Record and Count Its Calls…"), "win.count-calls", NULL);
     }
 
-  GtkWidget *more = add_expander (self->content, _ ("What the numbers mean"));
+  GtkWidget *more = add_expander (self->content, _ ("What the numbers mean"), false);
   for (uint32_t i = 0; i < request->paragraphs->len; i++)
     add_text (self, more, request->paragraphs->pdata[i]);
 }
 
 static void
-add_diagnostic (GtkWidget *box, const KilnDiagnostic *diagnostic)
+add_diagnostic (GtkWidget *box, const KilnDiagnostic *diagnostic, bool is_open)
 {
-  GtkWidget *body =
-      diagnostic->minor
-          ? add_expander (box, diagnostic->title)
-          : kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
+  g_autofree char *title = g_strconcat (diagnostic->minor ? "" : "⚠ ", diagnostic->title, NULL);
 
   if (!diagnostic->minor)
-    {
-      GtkWidget *head = kiln_pack (body, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
+    box = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-warning"), false);
 
-      kiln_pack (
-          head,
-          kiln_styled (gtk_image_new_from_icon_name ("dialog-warning-symbolic", GTK_ICON_SIZE_MENU),
-                       NULL),
-          false);
-      kiln_pack (head, kiln_paragraph_new (diagnostic->title, "kiln-heading"), true);
-    }
+  GtkWidget *body = add_expander (box, title, is_open);
   kiln_pack (body, kiln_paragraph_new (diagnostic->message, NULL), false);
   if (diagnostic->fix && kiln_record_is_remedy (diagnostic->fix))
     add_record_button (body, _ ("Record That Way"), diagnostic->fix);
@@ -228,7 +218,7 @@ add_details (KilnPanel *self, const Request *request)
   const KilnMeasure *measure = request->base.analysis->measure;
   g_autofree char *words = kiln_explain_event (measure->name, measure->event);
   g_auto (GStrv) paragraphs = g_strsplit (g_strchomp (words), "\n", -1);
-  GtkWidget *box = add_expander (self->content, _ ("About this recording"));
+  GtkWidget *box = add_expander (self->content, _ ("About this recording"), false);
 
   if (request->diagnostics->len == 0)
     kiln_pack (box, kiln_paragraph_new (_ ("Nothing seems wrong with the recording."), NULL),
@@ -260,7 +250,8 @@ show_overview (KilnPanel *self, const Request *request)
       add_record_button (card, _ ("Record With Waits"), "kiln-cli record --waits -- …");
     }
   if (n_leading)
-    add_diagnostic (self->content, diagnostics->pdata[0]);
+    add_diagnostic (self->content, diagnostics->pdata[0],
+                    findings->n_rows == 0 || findings->rows[0].function == KILN_NONE);
   if (findings->note && (findings->is_flat || findings->n_rows == 0))
     kiln_pack (self->content, kiln_paragraph_new (findings->note, NULL), false);
   kiln_pack (self->content, kiln_findings_list_new (KILN_VIEW (self), findings), false);
@@ -269,7 +260,7 @@ show_overview (KilnPanel *self, const Request *request)
   if (!profile->recording.format)
     add_record_button (self->content, _ ("Record Again"), "");
   for (uint32_t i = n_leading; i < diagnostics->len; i++)
-    add_diagnostic (self->content, diagnostics->pdata[i]);
+    add_diagnostic (self->content, diagnostics->pdata[i], false);
   add_details (self, request);
 }
 
