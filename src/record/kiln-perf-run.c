@@ -45,6 +45,7 @@ typedef struct
 {
   const KilnPerfRun *run;
   const KilnRecordPlan *plan;
+  GArray *pids; /* that perf attaches to */
   int pipes[N_PIPES][2];
   GPid perf;
   KilnProgram program;
@@ -53,7 +54,7 @@ typedef struct
   int64_t start_time, tick_time, flush_time, stop_time;
   bool is_ending;   /* perf has been told to */
   bool is_sampling; /* it has answered a command */
-  bool awaits_answer, has_seen_blocked;
+  bool awaits_answer, has_seen_blocked, should_retry;
   unsigned n_silent_rounds; /* answers since perf last wrote; it reads all buffers between two */
   bool waits_are_paused;
   int64_t wait_window; /* the part of each tick in which waits get stacks */
@@ -362,7 +363,10 @@ start_streaming (State *self, GStrv variables, GError **error)
   fcntl (self->pipes[STREAM][0], F_SETPIPE_SZ, PIPE_SIZE);
   g_unix_set_fd_nonblocking (self->pipes[COMMANDS][1], TRUE, NULL);
 
-  g_auto (GStrv) arguments = kiln_record_plan_get_streaming_arguments (plan, self->program.pid);
+  if (plan->command)
+    g_array_append_val (self->pids, self->program.pid);
+
+  g_auto (GStrv) arguments = kiln_record_plan_get_streaming_arguments (plan, self->pids);
   say_command (self, NULL, arguments);
   if (plan->command)
     say_command (self, variables, plan->command);
@@ -408,7 +412,10 @@ run_streaming (State *self, GStrv variables, KilnPerfOutcome *outcome, GError **
   bool has_failed = !self->is_sampling || (status != 0 && !was_interrupted);
   if (was_interrupted && !self->is_ending)
     self->stop_time = g_get_monotonic_time ();
-  if (has_failed)
+  /* perf gives up if one of its processes has just ended. */
+  self->should_retry = !self->is_sampling && !self->stop_time && !self->plan->command
+                       && kiln_processes_remove_ended (self->pids) && self->pids->len > 0;
+  if (has_failed && !self->should_retry)
     say (self, self->complaints->str);
   /* perf also ends when the last thread does, which is a moment before its process. */
   while (status == 0 && self->is_sampling && self->program.pid && !self->is_ending
@@ -423,14 +430,30 @@ run_streaming (State *self, GStrv variables, KilnPerfOutcome *outcome, GError **
   return true;
 }
 
+static bool
+attempt (State *self, KilnPerfOutcome *outcome, GError **error)
+{
+  g_auto (GStrv) variables = kiln_runtimes_get_variables (self->plan);
+
+  memset (self->pipes, -1, sizeof self->pipes);
+  self->complaints = g_string_new (NULL);
+
+  bool ran = (!self->run->captures || g_unix_open_pipe (self->pipes[OUTPUT], FD_CLOEXEC, error))
+             && (self->plan->raw ? run_raw (self, outcome, error)
+                                 : run_streaming (self, variables, outcome, error));
+  for (int i = 0; i < 2 * N_PIPES; i++)
+    close_end (&self->pipes[i / 2][i % 2]);
+  g_string_free (self->complaints, TRUE);
+  return ran;
+}
+
 bool
 kiln_perf_run (const KilnPerfRun *run, KilnPerfOutcome *outcome, GError **error)
 {
-  g_auto (GStrv) variables = kiln_runtimes_get_variables (run->plan);
-  g_autoptr (GString) complaints = g_string_new (NULL);
-  State self = { run, run->plan, .complaints = complaints };
+  g_autoptr (GArray) pids = kiln_processes_add_descendants (run->plan->pids);
+  State self = { run, .should_retry = true };
+  bool ran = true;
 
-  memset (self.pipes, -1, sizeof self.pipes);
   if (run->plan->counted && run->plan->seconds == 0)
     {
       g_autofree char *budget = g_strdup_printf (
@@ -440,12 +463,11 @@ kiln_perf_run (const KilnPerfRun *run, KilnPerfOutcome *outcome, GError **error)
 
       say (&self, budget);
     }
-
-  bool ran = (!run->captures || g_unix_open_pipe (self.pipes[OUTPUT], FD_CLOEXEC, error))
-             && (run->plan->raw ? run_raw (&self, outcome, error)
-                                : run_streaming (&self, variables, outcome, error));
-  for (int i = 0; i < 2 * N_PIPES; i++)
-    close_end (&self.pipes[i / 2][i % 2]);
+  while (self.should_retry)
+    {
+      self = (State){ run, run->plan, pids };
+      ran = attempt (&self, outcome, error);
+    }
   if (self.stop_time)
     outcome->exit_status = 0;
   if (outcome->perf_signal == SIGINT || outcome->perf_signal == SIGTERM)

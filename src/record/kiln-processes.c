@@ -79,7 +79,7 @@ GArray *
 kiln_processes_add_descendants (GArray *pids)
 {
   GArray *family = g_array_copy (pids);
-  g_autoptr (GArray) all = list_numbers ("/proc");
+  g_autoptr (GArray) all = list_numbers (pids->len > 0 ? "/proc" : "");
   g_autofree uint32_t *parents = g_new (uint32_t, all->len + 1);
 
   for (uint32_t i = 0; i < all->len; i++)
@@ -98,6 +98,22 @@ kiln_processes_add_descendants (GArray *pids)
           g_array_append_val (family, pid);
       }
   return family;
+}
+
+bool
+kiln_processes_remove_ended (GArray *pids)
+{
+  uint32_t count = pids->len;
+
+  for (uint32_t i = count; i-- > 0;)
+    {
+      g_autofree char *state =
+          kiln_process_read_status (g_array_index (pids, uint32_t, i), "State");
+
+      if (!state || *state == 'Z')
+        g_array_remove_index (pids, i);
+    }
+  return pids->len < count;
 }
 
 char *

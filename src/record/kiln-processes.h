@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Returns: (transfer full) (nullable): the text of /proc/@pid/@name. */
@@ -16,6 +17,8 @@ GArray *kiln_process_list_threads (uint32_t pid);
 /* Returns: (transfer full) (element-type uint32_t): @pids, and then those of their descendants that
  * the user may record. */
 GArray *kiln_processes_add_descendants (GArray *pids);
+/* Returns: whether any of @pids had ended, and was removed. */
+bool kiln_processes_remove_ended (GArray *pids);
 /* Returns: (transfer full): @pids with commas between them. */
 char *kiln_processes_join (const GArray *pids);
 

@@ -100,7 +100,7 @@ add_waits (GStrvBuilder *builder, const KilnRecordPlan *plan, int stack_size)
 }
 
 static GStrvBuilder *
-start_arguments (const KilnRecordPlan *plan, bool streams)
+start_arguments (const KilnRecordPlan *plan, const GArray *pids, bool streams)
 {
   GStrvBuilder *builder = g_strv_builder_new ();
   int stack_size = choose_stack_size (plan, streams);
@@ -132,10 +132,9 @@ start_arguments (const KilnRecordPlan *plan, bool streams)
     add_option (builder, "-m", "%uM", plan->host.buffer_kib / 1024);
   /* Watching for BPF programs makes perf up to a second slower to stop. */
   g_strv_builder_add (builder, "--no-bpf-event");
-  if (plan->pids->len > 0)
+  if (pids->len > 0)
     {
-      g_autoptr (GArray) family = kiln_processes_add_descendants (plan->pids);
-      g_autofree char *list = kiln_processes_join (family);
+      g_autofree char *list = kiln_processes_join (pids);
 
       g_strv_builder_add_many (builder, "-p", list, NULL);
     }
@@ -145,7 +144,8 @@ start_arguments (const KilnRecordPlan *plan, bool streams)
 GStrv
 kiln_record_plan_get_arguments (const KilnRecordPlan *plan)
 {
-  g_autoptr (GStrvBuilder) builder = start_arguments (plan, false);
+  g_autoptr (GArray) family = kiln_processes_add_descendants (plan->pids);
+  g_autoptr (GStrvBuilder) builder = start_arguments (plan, family, false);
   g_autoptr (KilnRecordPlan) extended = kiln_record_plan_copy (plan);
 
   /* The user's own values would hide those in perf's environment. */
@@ -160,12 +160,9 @@ kiln_record_plan_get_arguments (const KilnRecordPlan *plan)
 }
 
 GStrv
-kiln_record_plan_get_streaming_arguments (const KilnRecordPlan *plan, uint32_t launched)
+kiln_record_plan_get_streaming_arguments (const KilnRecordPlan *plan, const GArray *pids)
 {
-  g_autoptr (GStrvBuilder) builder = start_arguments (plan, true);
-
-  if (launched)
-    add_option (builder, "-p", "%u", launched);
+  g_autoptr (GStrvBuilder) builder = start_arguments (plan, pids, true);
   g_strv_builder_add_many (builder, "--buildid-mmap", "-k", "mono", "--control", "fd:3,4", "-o",
                            "-", NULL);
   return g_strv_builder_end (builder);

@@ -65,8 +65,8 @@ char *kiln_record_plan_suggest_output (const KilnRecordPlan *plan);
 /* Returns: (transfer full): the perf command that writes the plan's file itself. */
 GStrv kiln_record_plan_get_arguments (const KilnRecordPlan *plan);
 /* Returns: (transfer full): the one that writes to its standard output, and takes commands on the
- * descriptors 3 and 4. It attaches to @launched, unless that is 0. */
-GStrv kiln_record_plan_get_streaming_arguments (const KilnRecordPlan *plan, uint32_t launched);
+ * descriptors 3 and 4. It attaches to just @pids (element-type uint32_t). */
+GStrv kiln_record_plan_get_streaming_arguments (const KilnRecordPlan *plan, const GArray *pids);
 
 /* kiln-record-options.c */
 

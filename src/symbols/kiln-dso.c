@@ -446,7 +446,10 @@ kiln_dso_describe (KilnDso *dso, KilnBinary *binary)
     return;
   if (dso->code && dso->code->build_id)
     binary->build_id = dso->code->build_id;
-  binary->code_path = dso->code ? dso->code->path : dso->dump ? dso->list_path : NULL;
+  /* A jitdump that the recorder made of a map has no machine, and no code. */
+  binary->code_path = dso->code                               ? dso->code->path
+                      : kiln_dso_get_machine (dso) != EM_NONE ? dso->list_path
+                                                              : NULL;
   binary->debug_path = dso->debug ? dso->debug->path : dso->list_path;
   binary->shared_path = dso->shared ? dso->shared->path : NULL;
   binary->code_time = dso->code ? kiln_timespec_to_ns (dso->code->status.st_mtim) : 0;

@@ -84,8 +84,11 @@ has_mapped_inode (const KilnDso *dso, const KilnElf *elf)
 {
   const KilnDsoId *id = &dso->id;
 
-  return id->inode && (dso->locator->same_host || dso->locator->same_release)
-         && (uint32_t) id->inode == (uint32_t) elf->status.st_ino
+  /* An unfinished recording does not say where it is from, so its device must agree too. */
+  bool is_here = dso->locator->same_host || dso->locator->same_release
+                 || (!dso->locator->os_release && id->device == elf->status.st_dev);
+
+  return id->inode && is_here && (uint32_t) id->inode == (uint32_t) elf->status.st_ino
          && (!id->generation || !elf->generation || id->generation == elf->generation)
          && (id->device == elf->status.st_dev || !is_on (elf, TMPFS_MAGIC));
 }

@@ -390,6 +390,20 @@ test_waits (void)
       " (9\\d\\d ms|1\\.\\d+ s) .* nap_after_burst$");
 }
 
+/* Its children have ended by the time that perf looks for them. */
+static void
+test_brief_children (void)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+
+  if (prepare (workspace, false))
+    expect (workspace,
+            "timeout 60 sh -c 'while :; do ./w brief; done' & kiln-cli record --pid $! --duration "
+            ".5 || true;"
+            "kill $!; kiln-cli report",
+            " counted$");
+}
+
 static void
 test_choices (void)
 {
@@ -483,6 +497,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stream/killed", test_killed);
   g_test_add_func ("/stream/streams", test_streams);
   g_test_add_func ("/stream/variables", test_variables);
+  g_test_add_func ("/stream/brief-children", test_brief_children);
   g_test_add_func ("/stream/choices", test_choices);
   g_test_add_func ("/stream/waits", test_waits);
   g_test_add_func ("/record/stopped-count", test_stopped_count);
