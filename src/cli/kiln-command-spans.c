@@ -22,7 +22,7 @@ kiln_command_spans (KilnCli *cli, GError **error)
     {
       g_set_error_literal (error, KILN_QUERY_ERROR, KILN_QUERY_ERROR_NO_MATCH,
                            _ ("The recording has no pair of entry and exit. For system calls, "
-                              "record with “perf record -g -e 'raw_syscalls:*'”."));
+                              "record with “kiln-cli record --syscalls”."));
       return false;
     }
   if (!kiln_cli_begin (cli, error))

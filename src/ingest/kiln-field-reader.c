@@ -99,6 +99,8 @@ kiln_event_may_have_fields (const PdEvent *event)
 static void
 add_column (KilnFieldReader *self, const char *name, KilnFieldType type, Column column)
 {
+  if (type != KILN_FIELD_TEXT && g_str_equal (name, KILN_SYSCALL_FIELD))
+    name = "syscall_nr";
   column.field.name = kiln_profile_builder_add_text (self->builder, name);
   column.field.type = type;
   if (self->columns->len < MAX_FIELDS)

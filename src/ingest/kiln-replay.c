@@ -4,14 +4,14 @@
 
 #include "ingest/kiln-field-reader.h"
 #include "ingest/kiln-recordings.h"
-#include "ingest/kiln-tasks.h"
+#include "ingest/kiln-sched-switch.h"
 
 /* What an event of the current recording is. */
 typedef struct
 {
   KilnEventRole role;
   uint32_t row; /* in the profile, or KILN_NONE if the first recording has no such event */
-  bool may_have_fields;
+  bool may_have_fields, traces_switches;
   KilnFieldReader *fields; /* from its first sample on */
 } EventMeaning;
 
@@ -26,8 +26,7 @@ struct _KilnReplay
   KilnIdMap counter_slots;
   GArray *counters; /* uint64_t: the last value of each counter of a sampled group */
   const PdReader *first_reader;
-  KilnSwitchLog *log; /* (nullable) */
-  bool run_has_switches;
+  KilnSwitchLog *log;      /* (nullable) */
   GPtrArray *event_fields; /* KilnSpan, for rows of the profile's events */
 
   /* The current recording. */
@@ -89,7 +88,8 @@ add_meanings (KilnReplay *replay, uint32_t index)
       const PdEvent *event = pd_reader_get_event (replay->reader, replay->events->len);
       EventMeaning meaning = { kiln_event_get_role (event),
                                kiln_events_find (replay->first_reader, event),
-                               replay->log && kiln_event_may_have_fields (event) };
+                               replay->log && kiln_event_may_have_fields (event),
+                               kiln_event_traces_switches (event) };
 
       replay->records_switches |= (event->flags & PD_ATTR_CONTEXT_SWITCH) != 0;
       replay->has_data_addresses |= meaning.may_have_fields && kiln_event_has_data_address (event);
@@ -117,10 +117,13 @@ meet_events (KilnReplay *replay)
 static void
 end_run (KilnReplay *replay)
 {
-  if (replay->log)
-    kiln_switch_log_end_run (replay->log, kiln_tasks_count_rows (replay->tasks),
-                             replay->run_has_switches);
-  replay->run_has_switches = false;
+  KilnRecording *recording = &replay->builder->recording;
+
+  if (!replay->log)
+    return;
+  recording->has_switches |= kiln_switch_log_is_usable (replay->log);
+  recording->is_system_wide |= replay->log->has_idle_thread;
+  kiln_switch_log_end_run (replay->log, kiln_tasks_count_rows (replay->tasks));
 }
 
 void
@@ -235,10 +238,7 @@ submit_group (KilnReplay *replay, KilnBatchEntry *entry, const PdSample *sample)
 }
 
 static uint32_t
-read_fields (KilnReplay *replay,
-             EventMeaning *meaning,
-             const PdRecord *record,
-             const KilnTask *task)
+read_fields (KilnReplay *replay, EventMeaning *meaning, const PdRecord *record, KilnTask *task)
 {
   while (replay->event_fields->len <= meaning->row)
     g_ptr_array_add (replay->event_fields, g_new0 (KilnSpan, 1));
@@ -246,12 +246,23 @@ read_fields (KilnReplay *replay,
     meaning->fields =
         kiln_field_reader_new (replay->builder, pd_reader_get_info (replay->reader), record->event,
                                replay->event_fields->pdata[meaning->row]);
-  return kiln_field_reader_read (meaning->fields, record, task->process->data_space);
+  uint32_t first = kiln_field_reader_read (meaning->fields, record, task->process->data_space);
+  const KilnSpan *span = replay->event_fields->pdata[meaning->row];
+  if (meaning->traces_switches && first != KILN_NONE && !replay->records_switches
+      && !replay->log->has_records)
+    kiln_sched_switch_log (replay->log, replay->tasks, record, task,
+                           &g_array_index (replay->builder->fields, KilnField, span->first),
+                           span->count,
+                           &g_array_index (replay->builder->field_values, uint64_t, first));
+  return first;
 }
 
 static void
 add_sample (KilnReplay *replay, const PdRecord *record)
 {
+  if (G_UNLIKELY (replay->events->len <= record->event->index))
+    meet_events (replay);
+
   EventMeaning *meaning = get_meaning (replay, record->event->index);
   KilnEventRole role = meaning->role;
   bool has_counters =
@@ -411,16 +422,13 @@ follows_threads (KilnReplay *replay, const PdRecord *record)
   meet_events (replay);
   return replay->log
          && (replay->records_switches
-             || (replay->run_has_switches && !kiln_event_is_packed (record->event)));
+             || (kiln_switch_log_is_usable (replay->log) && !kiln_event_is_packed (record->event)));
 }
 
 static void
 log_switch (KilnReplay *replay, KilnTask *task, const PdOrigin *origin, KilnSwitchKind kind)
 {
-  uint32_t thread = kiln_tasks_get_row (replay->tasks, task);
-
-  kiln_switch_log_add (replay->log, (KilnSwitch){ origin->time, thread, task->comm,
-                                                  MIN (origin->cpu, KILN_NO_CPU), kind });
+  kiln_task_log_switch (task, replay->tasks, replay->log, origin, kind);
 }
 
 static void
@@ -439,10 +447,10 @@ add_switch (KilnReplay *replay, const PdRecord *record)
                         : record->misc & PD_MISC_SWITCH_PREEMPTED ? KILN_SWITCH_PREEMPTED
                                                                   : KILN_SWITCH_BLOCKED;
 
-  replay->builder->recording.has_switches = replay->run_has_switches = true;
   replay->builder->recording.is_system_wide |= record->type == PD_RECORD_SWITCH_CPU_WIDE;
   if (!replay->log || origin->tid == PD_ABSENT)
     return;
+  replay->log->has_records = true;
   kiln_switch_log_note_time (replay->log, origin->time);
 
   KilnTask *task = origin->tid ? kiln_tasks_get (replay->tasks, origin->pid, origin->tid) : NULL;

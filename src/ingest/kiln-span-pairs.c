@@ -134,6 +134,7 @@ typedef struct
   uint32_t *syscall_places;
   GArray *rows, *sources; /* KilnSample, and the uint32_t of the sample that each began as */
   KilnIdMap open;         /* by thread and entry event: the innermost open row, plus one */
+  KilnIdSlot *last;
 } Pairing;
 
 #define STILL_OPEN (UINT64_C (1) << 63)
@@ -148,8 +149,12 @@ find_open (Pairing *self, const KilnSample *sample)
   uint64_t key = (uint64_t) (is_idle ? sample->cpu : 0) << 32 | sample->thread;
   uint32_t tag = pair->is_syscall ? KILN_NONE : pair->entry;
 
-  kiln_id_map_intern (&self->open, key, tag, 0);
-  return &kiln_id_map_probe (&self->open, key, tag)->id;
+  if (!self->last || self->last->key != key || self->last->tag != tag)
+    {
+      kiln_id_map_intern (&self->open, key, tag, 0);
+      self->last = kiln_id_map_probe (&self->open, key, tag);
+    }
+  return &self->last->id;
 }
 
 static void

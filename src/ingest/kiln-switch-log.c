@@ -9,6 +9,7 @@ start_run (KilnSwitchLog *log, uint32_t first_thread)
   KilnSwitch start = { .thread = log->runs->len, .kind = KILN_SWITCH_RUN_START };
 
   log->run = (KilnPerfRun){ .start = KILN_NO_TIME, .threads.first = first_thread };
+  log->has_records = log->has_idle_thread = log->has_foreign_ids = false;
   log->first_switch = log->switches->len;
   g_array_append_val (log->switches, start);
 }
@@ -42,11 +43,11 @@ kiln_switch_log_add (KilnSwitchLog *log, KilnSwitch row)
 }
 
 void
-kiln_switch_log_end_run (KilnSwitchLog *log, uint32_t n_threads, bool has_switches)
+kiln_switch_log_end_run (KilnSwitchLog *log, uint32_t n_threads)
 {
   KilnSwitch end = { log->run.end, log->runs->len, .kind = KILN_SWITCH_RUN_END };
 
-  if (has_switches && log->switches->len > log->first_switch + 1)
+  if (kiln_switch_log_is_usable (log) && log->switches->len > log->first_switch + 1)
     {
       g_array_index (log->switches, KilnSwitch, log->first_switch).time = log->run.start;
       g_array_append_val (log->switches, end);

@@ -36,6 +36,9 @@ typedef struct
   GArray *switches; /* KilnSwitch */
   GArray *runs;     /* KilnPerfRun: those with switches */
 
+  bool has_records;                      /* the current run has switch records */
+  bool has_idle_thread, has_foreign_ids; /* its samples of sched:sched_switch have */
+
   /*< private >*/
   KilnPerfRun run;
   uint32_t first_switch;
@@ -54,9 +57,15 @@ kiln_switch_log_note_time (KilnSwitchLog *log, uint64_t time)
   log->run.end = MAX (log->run.end, time);
 }
 
+/* Returns: whether the switches of the current run are known to be complete. */
+static inline bool
+kiln_switch_log_is_usable (const KilnSwitchLog *log)
+{
+  return log->has_records || (log->has_idle_thread && !log->has_foreign_ids);
+}
+
 void kiln_switch_log_add (KilnSwitchLog *log, KilnSwitch row);
-/* Ends the run, after which the profile has @n_threads. Its rows are dropped unless it
- * @has_switches. */
-void kiln_switch_log_end_run (KilnSwitchLog *log, uint32_t n_threads, bool has_switches);
+/* Ends the run, after which the profile has @n_threads. Its rows are dropped unless usable. */
+void kiln_switch_log_end_run (KilnSwitchLog *log, uint32_t n_threads);
 /* Puts the switches in time order, after the last run. */
 void kiln_switch_log_sort (KilnSwitchLog *log);

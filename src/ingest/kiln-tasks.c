@@ -113,14 +113,22 @@ start_task (KilnTasks *tasks, KilnProcess *process, uint32_t tid)
 }
 
 KilnTask *
-kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid)
+kiln_tasks_find_thread (const KilnTasks *tasks, uint32_t tid)
 {
   KilnTask *task = tasks->recent[tid % N_RECENT_TASKS];
 
   if (!task || task->tid != tid)
     task = g_hash_table_lookup (tasks->tasks, GUINT_TO_POINTER (tid));
 
-  return task && task->process->pid == pid && !task->process->replaced ? task : NULL;
+  return task && !task->process->replaced ? task : NULL;
+}
+
+KilnTask *
+kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid)
+{
+  KilnTask *task = kiln_tasks_find_thread (tasks, tid);
+
+  return task && task->process->pid == pid ? task : NULL;
 }
 
 KilnTask *
@@ -147,6 +155,19 @@ kiln_tasks_get_row (KilnTasks *tasks, KilnTask *task)
   task->row = tasks->rows->len;
   g_ptr_array_add (tasks->rows, task);
   return task->row;
+}
+
+void
+kiln_task_log_switch (KilnTask *task,
+                      KilnTasks *tasks,
+                      KilnSwitchLog *log,
+                      const PdOrigin *origin,
+                      KilnSwitchKind kind)
+{
+  uint32_t thread = kiln_tasks_get_row (tasks, task);
+
+  kiln_switch_log_add (
+      log, (KilnSwitch){ origin->time, thread, task->comm, MIN (origin->cpu, KILN_NO_CPU), kind });
 }
 
 uint32_t

@@ -3,6 +3,7 @@
 
 #include "ingest/kiln-batch.h"
 #include "ingest/kiln-moved-code.h"
+#include "ingest/kiln-switch-log.h"
 
 typedef struct _KilnTask KilnTask;
 
@@ -41,6 +42,15 @@ KilnTask *kiln_tasks_get (KilnTasks *tasks, uint32_t pid, uint32_t tid);
 uint32_t kiln_tasks_get_row (KilnTasks *tasks, KilnTask *task);
 /* Returns: (nullable): the thread, if it is known in that process. */
 KilnTask *kiln_tasks_find (const KilnTasks *tasks, uint32_t pid, uint32_t tid);
+
+/* The same, in any process. */
+KilnTask *kiln_tasks_find_thread (const KilnTasks *tasks, uint32_t tid);
+
+void kiln_task_log_switch (KilnTask *task,
+                           KilnTasks *tasks,
+                           KilnSwitchLog *log,
+                           const PdOrigin *origin,
+                           KilnSwitchKind kind);
 
 void kiln_tasks_fork (KilnTasks *tasks, const PdTask *record, bool synthesized);
 /* A process that has ended gives up its mappings after a while, unless @keep_mappings. */

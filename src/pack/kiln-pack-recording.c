@@ -4,6 +4,7 @@
 
 #include "pack/kiln-pack-fields.h"
 #include "pack/kiln-pack-private.h"
+#include "pack/kiln-pack-switches.h"
 #include "profile/kiln-id-map.h"
 #include "symbols/kiln-range-index.h"
 
@@ -30,21 +31,20 @@ typedef struct
 /* What has been written about a thread. */
 typedef struct
 {
-  uint32_t comm;                 /* its latest name, plus one; 0 before its first sample */
-  uint32_t next;                 /* another thread of its process, or KILN_NONE */
-  const KilnStateChange *change; /* the latest, or NULL */
+  uint32_t comm; /* its latest name, plus one; 0 before its first sample */
+  uint32_t next; /* another thread of its process, or KILN_NONE */
 } ThreadState;
 
 typedef struct
 {
   const KilnProfile *profile;
-  const KilnPack *pack;
+  uint64_t start; /* of the selected time */
   PdWriter *writer;
   bool all_fields;
   GByteArray *raw;
-  uint32_t next_change;
-  bool has_started; /* the selected time */
-  Place *places;    /* per binary */
+  const GArray *switches; /* KilnPackSwitch */
+  uint32_t next_switch;
+  Place *places; /* per binary */
   ThreadState *threads;
   uint32_t *users;    /* per address: the process that last used it, plus one */
   uint32_t process;   /* of the sample being written: a KilnThread.process */
@@ -385,71 +385,22 @@ enter_thread (Writing *writing, uint32_t thread, uint32_t comm, uint64_t time, u
   state->comm = comm == KILN_NONE ? KILN_NONE : comm + 1;
 }
 
-/* Writes the switch that takes a thread from @before (nullable) to @change, at @time. */
-static void
-write_switch (Writing *writing,
-              const KilnStateChange *before,
-              const KilnStateChange *change,
-              uint64_t time)
-{
-  const KilnProfile *profile = writing->profile;
-  bool was_waiting = before && before->state >= KILN_THREAD_READY;
-  bool is_waiting = change->state >= KILN_THREAD_READY;
-  const KilnWait *wait = is_waiting ? &profile->waits[change->wait] : NULL;
-  const KilnSample *sample = wait ? &profile->samples[wait->sample] : NULL;
-  uint16_t misc = change->state == KILN_THREAD_RUNNING ? 0 : PD_MISC_SWITCH_OUT;
-
-  /* Its waking is a sample. */
-  if (!writing->pack->threads[change->thread]
-      || (was_waiting && is_waiting && before->wait == change->wait)
-      || (!before && change->state == KILN_THREAD_ABSENT))
-    return;
-  if (change->state == KILN_THREAD_READY && wait->ready_time == KILN_NO_TIME)
-    misc |= PD_MISC_SWITCH_PREEMPTED;
-  if (change->state == KILN_THREAD_ABSENT || (change->state == KILN_THREAD_RUNNING && !was_waiting))
-    misc |= PD_MISC_SWITCH_WITHOUT_WAIT;
-  enter_thread (writing, change->thread, sample ? sample->comm : KILN_NONE, time,
-                sample ? sample->cpu : 0);
-  pd_writer_write_sideband (
-      writing->writer,
-      &(PdSideband){ .type = PD_RECORD_SWITCH, .misc = misc, .origin = writing->origin });
-}
-
-/* Writes the switches in the selected time that come before @time. */
+/* Writes the switches that come before @time. */
 static void
 write_switches (Writing *writing, uint64_t time)
 {
-  const KilnProfile *profile = writing->profile;
-  const KilnPack *pack = writing->pack;
-
-  for (; writing->next_change < profile->n_state_changes; writing->next_change++)
+  for (; writing->next_switch < writing->switches->len; writing->next_switch++)
     {
-      const KilnStateChange *change = &profile->state_changes[writing->next_change];
-      ThreadState *thread = &writing->threads[change->thread];
+      const KilnPackSwitch *row =
+          &g_array_index (writing->switches, KilnPackSwitch, writing->next_switch);
 
-      if (time <= pack->start || MIN (change->time, pack->end) >= time)
+      if (row->time >= time)
         return;
-      for (uint32_t i = 0;
-           !writing->has_started && change->time >= pack->start && i < profile->n_threads; i++)
-        if (writing->threads[i].change)
-          write_switch (writing, NULL, writing->threads[i].change, pack->start);
-      writing->has_started = change->time >= pack->start;
-      if (change->time > pack->end)
-        return;
-      if (writing->has_started)
-        write_switch (writing, thread->change, change, change->time);
-      thread->change = change;
+      enter_thread (writing, row->thread, row->comm, row->time, row->cpu);
+      pd_writer_write_sideband (
+          writing->writer,
+          &(PdSideband){ .type = PD_RECORD_SWITCH, .misc = row->misc, .origin = writing->origin });
     }
-}
-
-static void
-write_last_switches (Writing *writing)
-{
-  write_switches (writing, KILN_NO_TIME);
-  for (uint32_t i = 0; writing->has_started && i < writing->profile->n_threads; i++)
-    if (writing->threads[i].change && writing->threads[i].change->state != KILN_THREAD_ABSENT)
-      write_switch (writing, writing->threads[i].change, &(KilnStateChange){ .thread = i },
-                    writing->pack->end);
 }
 
 static void
@@ -458,8 +409,7 @@ write_sample (Writing *writing, uint32_t index)
   const KilnProfile *profile = writing->profile;
   const KilnSample *row = &profile->samples[index];
   const KilnEvent *event = &profile->events[row->event];
-  uint64_t time =
-      event->kind == KILN_EVENT_WAIT ? row->time : MAX (row->time, writing->pack->start);
+  uint64_t time = event->kind == KILN_EVENT_WAIT ? row->time : MAX (row->time, writing->start);
   uint32_t n_kernel, stack = row->stack;
 
   /* The frame for its kind is added when it is read. */
@@ -609,6 +559,7 @@ kiln_pack_write_recording (
   g_auto (GStrv) command_line = kiln_pack_get_command_line (profile, flags);
   g_autoptr (GBytes) formats = kiln_pack_describe_fields (profile, flags & KILN_PACK_WITH_FIELDS);
   g_autoptr (GByteArray) raw = g_byte_array_new ();
+  g_autoptr (GArray) switches = kiln_pack_list_switches (pack);
   const PdInfo info = {
     .tracing_data = formats,
     .hostname = (char *) recording->hostname,
@@ -628,7 +579,8 @@ kiln_pack_write_recording (
   g_autofree Writing *writing = g_new0 (Writing, 1);
 
   writing->profile = profile;
-  writing->pack = pack;
+  writing->start = pack->start;
+  writing->switches = switches;
   writing->all_fields = flags & KILN_PACK_WITH_FIELDS;
   writing->raw = raw;
   writing->writer = writer;
@@ -646,7 +598,7 @@ kiln_pack_write_recording (
       if (i % SAMPLES_PER_ROUND == SAMPLES_PER_ROUND - 1)
         pd_writer_finish_round (writer);
     }
-  write_last_switches (writing);
+  write_switches (writing, KILN_NO_TIME);
   write_closing (writing);
   kiln_id_map_clear (&writing->mapped);
   return !g_cancellable_set_error_if_cancelled (cancellable, error)

@@ -21,12 +21,13 @@ enum
   EXIT,
   PROBE,
   RETURN,
+  SWITCH,
   N_EVENTS
 };
 
 static const char *const names[N_EVENTS] = {
   "demo:copy", "sched:sched_waking", "raw_syscalls:sys_enter", "raw_syscalls:sys_exit",
-  "probe_a:f", "probe_a:f__return"
+  "probe_a:f", "probe_a:f__return",  "sched:sched_switch"
 };
 static const char *const formats[] = {
   FORMAT ("copy",
@@ -37,6 +38,10 @@ static const char *const formats[] = {
   FORMAT ("sched_waking", 2, FIELD ("pid_t pid", 8, 4, 1)),
   FORMAT ("sys_enter", 3, SYSCALL_FIELDS),
   FORMAT ("sys_exit", 4, FIELD ("long id", 8, 8, 1)),
+  FORMAT ("sched_switch",
+          7,
+          FIELD ("pid_t prev_pid", 8, 4, 1) FIELD ("int prev_state", 12, 4, 1)
+              FIELD ("pid_t next_pid", 16, 4, 1)),
   NULL,
 };
 
@@ -59,7 +64,7 @@ begin (TestSynthetic *file, const TestWorkspace *workspace, PdWriterFlags flags,
     }
   file->info.arch = (char *) arch;
   file->info.tracing_data =
-      pd_tracing_data_new ((const char *[]){ "a", "b", "c", "d", NULL }, formats);
+      pd_tracing_data_new ((const char *[]){ "a", "b", "c", "d", "e", NULL }, formats);
   test_synthetic_map_letters (file);
 }
 
@@ -206,6 +211,31 @@ test_wakers (gconstpointer data)
       "[[5,2,[\"b\"]],[5,null,null],[5,null,null]]");
 }
 
+/* Without the idle thread's samples, nothing says when the others came back. */
+static void
+test_traced_switches (gconstpointer has_idle_thread)
+{
+  g_autoptr (TestWorkspace) workspace = test_workspace_new ();
+  /* The thread that leaves, its state, the next thread, and how long that runs. */
+  const uint32_t steps[][4] = {
+    { 1, 1, 0, 70 }, { 0, 0, 1, 10 }, { 1, 0x100, 0, 20 }, { 0, 0, 1, 1 }
+  };
+  TestSynthetic file;
+
+  begin (&file, workspace, 0, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS (steps); i++)
+    {
+      file.origin.pid = file.origin.tid = steps[i][0];
+      if (has_idle_thread || steps[i][0] != 0)
+        add (&file, SWITCH, 0x1000,
+             (uint32_t[]){ 0, steps[i][0], steps[i][0], steps[i][1], steps[i][2] }, 20);
+      file.origin.time += steps[i][3] - 1;
+    }
+  end (&file);
+  assert_also_packed (workspace, FOLDED ("-e elapsed"),
+                      has_idle_thread ? "[not sampled] 10\na;[other] 70\na;[preempted] 20" : "");
+}
+
 static void
 test_spans (gconstpointer data)
 {
@@ -273,5 +303,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/wakers/container", GUINT_TO_POINTER (7000), test_wakers);
   g_test_add_data_func ("/spans/x86_64", "x86_64", test_spans);
   g_test_add_data_func ("/spans/aarch64", "aarch64", test_spans);
+  g_test_add_data_func ("/traced-switches/cpus", "", test_traced_switches);
+  g_test_add_data_func ("/traced-switches/program", NULL, test_traced_switches);
   return g_test_run ();
 }
