@@ -2,8 +2,16 @@
 
 _kiln_words() {
   case $1 in
-  --format) [[ $command == export ]] && echo folded svg png pdf pprof speedscope csv || echo text json csv ;;
-  --group-by) echo binary file thread process ;;
+  --color-by) echo kind binary ;;
+  --cost) echo field: ;;
+  --format)
+    case $command in
+    export) echo html folded svg png pdf pprof speedscope csv ;;
+    diff) echo text json csv markdown html svg png pdf ;;
+    *) echo text json csv ;;
+    esac
+    ;;
+  --group-by) echo binary file thread process wait field: ;;
   --percent-type) echo local-period local-hits global-period global-hits ;;
   --unwinder) echo auto libunwind ;;
   --weight) echo period samples ;;

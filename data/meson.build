@@ -34,8 +34,8 @@ install_data('example/example.tar.zst', install_dir: datadir / 'kiln')
 import('fs').copyfile('example/example.tar.zst')
 
 manual_pages = []
-foreach name : ['self-and-inclusive', 'findings', 'window', 'recording', 'numbers', 'compare', 'annotate', 'branches',
-                'export', 'health', 'stacks', 'names', 'loading', 'cli']
+foreach name : ['self-and-inclusive', 'findings', 'window', 'recording', 'time', 'numbers', 'compare', 'annotate',
+                'branches', 'export', 'health', 'stacks', 'names', 'loading', 'formats', 'cli']
   manual_pages += meson.project_source_root() / 'docs' / name + '.md'
 endforeach
 custom_target('manual',
