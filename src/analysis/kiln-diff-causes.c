@@ -20,7 +20,8 @@ find_payers (const KilnTree *tree, const uint32_t *rows, const bool *passes)
   return payers;
 }
 
-/* A stack with none of the user's code on it is charged to the function that ran. */
+/* A stack with none of the user's code on it is charged to the function that ran or waited. The
+ * time without a CPU depends on other programs, and is charged to none. */
 static KilnCost *
 sum_caused (const KilnTree *tree, const uint32_t *rows, uint32_t n_rows, gconstpointer data)
 {
@@ -29,8 +30,16 @@ sum_caused (const KilnTree *tree, const uint32_t *rows, uint32_t n_rows, gconstp
   KilnCost *sums = g_new0 (KilnCost, n_rows + 1);
 
   for (uint32_t i = 0; (i = kiln_tree_seek (tree, i + 1)) < tree->n_nodes;)
-    kiln_cost_add (&sums[passes[payers[i]] ? rows[kiln_key_index (tree->nodes[i].key)] : payers[i]],
-                   kiln_tree_get_self (tree, i));
+    {
+      const KilnFunction *function = kiln_tree_get_function (tree, i);
+      bool waits = function->binary == tree->profile->wait_binary;
+      uint32_t leaf = waits && tree->nodes[i].parent != 0 ? tree->nodes[i].parent : i;
+
+      if (!waits || !strstr (function->name, kiln_wait_kind_get_name (KILN_WAIT_PREEMPTED)))
+        kiln_cost_add (
+            &sums[passes[payers[i]] ? rows[kiln_key_index (tree->nodes[leaf].key)] : payers[i]],
+            kiln_tree_get_self (tree, i));
+    }
   return sums;
 }
 

@@ -11,9 +11,8 @@ static bool
 counts_processor (const KilnEvent *event)
 {
   /* The names are those of imported files. */
-  return event->kind == KILN_EVENT_SAMPLED && !event->derived
-         && !g_strv_contains ((const char *[]){ "elapsed", "wall", NULL }, event->name)
-         && (event->unit == KILN_UNIT_NANOSECONDS || event->unit == KILN_UNIT_CYCLES);
+  return kiln_event_samples_running (event)
+         && !g_strv_contains ((const char *[]){ "elapsed", "wall", NULL }, event->name);
 }
 
 double
@@ -152,7 +151,7 @@ kiln_diff_align_runs (KilnOwnedDiff *self, const KilnCancel *cancel, GError **er
                              _ ("A recording without samples cannot be compared."));
         return false;
       }
-  if (wanted->event->derived && processor && find_lacking (self, wanted))
+  if (wanted->event->kind == KILN_EVENT_ELAPSED && processor && find_lacking (self, wanted))
     wanted = processor;
   if (find_lacking (self, wanted))
     {
@@ -193,11 +192,26 @@ get_length_noise (const KilnProfile *profile, uint64_t length)
   return (KilnNoise){ { fmin (ceil ((double) length / tick), 0x1p63), length }, tick };
 }
 
-/* Sets @noises to each run's total of @wanted. Returns: false if cancelled. */
+static uint64_t
+sum_preempted (const KilnAnalysis *analysis)
+{
+  const KilnProfile *profile = analysis->profile;
+  uint64_t sum = 0, period;
+
+  for (uint32_t i = analysis->filter.first_sample; i < analysis->filter.end_sample; i++)
+    if (kiln_analysis_weigh (analysis, &profile->samples[i], &period)
+        && kiln_profile_get_wait_kind (profile, profile->samples[i].stack) == KILN_WAIT_PREEMPTED)
+      sum += period;
+  return sum;
+}
+
+/* Sets @noises to each run's total of @wanted, and @unhindered: (nullable): to that less the waits
+ * for a CPU. Returns: false if cancelled. */
 static bool
 sum_measure (const KilnOwnedDiff *self,
              const KilnMeasure *wanted,
              KilnNoise *noises,
+             KilnNoise *unhindered,
              const KilnCancel *cancel)
 {
   for (uint32_t i = 0; i < self->n_runs; i++)
@@ -211,6 +225,9 @@ sum_measure (const KilnOwnedDiff *self,
         return false;
 
       KilnCost total = analysis->total;
+      if (unhindered)
+        unhindered[i] =
+            get_length_noise (analysis->profile, total.period - sum_preempted (analysis));
       noises[i] = wanted->event->derived ? get_length_noise (analysis->profile, total.period)
                   : is_known
                       ? run->noise
@@ -220,7 +237,7 @@ sum_measure (const KilnOwnedDiff *self,
   return true;
 }
 
-/* Sets @noises to the time from each run's first sample to its last. Returns: whether all have one.
+/* Sets @noises to the time that each run's samples cover. Returns: whether all have one.
  */
 static bool
 measure_lengths (const KilnOwnedDiff *self, KilnNoise *noises)
@@ -233,7 +250,8 @@ measure_lengths (const KilnOwnedDiff *self, KilnNoise *noises)
           || profile->recording.n_recordings > 1)
         return false;
       noises[i] =
-          get_length_noise (profile, profile->recording.last_time - profile->recording.first_time);
+          get_length_noise (profile, profile->recording.last_time - profile->recording.first_time
+                                         + (uint64_t) fmin (kiln_profile_get_tick (profile), 1e9));
     }
   return true;
 }
@@ -241,7 +259,7 @@ measure_lengths (const KilnOwnedDiff *self, KilnNoise *noises)
 static bool
 selects_all (const KilnAnalysis *analysis)
 {
-  return analysis->total.period == analysis->measure->total.period;
+  return analysis->total.period == analysis->unfiltered.period;
 }
 
 static bool
@@ -262,24 +280,42 @@ kiln_diff_sum_totals (KilnOwnedDiff *self, const KilnCancel *cancel)
 {
   KilnDiff *diff = &self->diff;
   g_autofree KilnNoise *noises = g_new (KilnNoise, self->n_runs);
+  g_autofree KilnNoise *unhindered = g_new (KilnNoise, self->n_runs);
   const KilnMeasure *processor = find_processor (self, diff->after);
   const KilnMeasure *elapsed = kiln_measures_find (diff->after->measures, "elapsed");
 
   for (uint32_t i = 0; i < self->n_runs; i++)
     noises[i] = self->runs[i].noise;
   diff->total = judge_totals (self, noises, 1);
+  if (diff->after->query->cost_field)
+    processor = elapsed = NULL;
   diff->total_is_time = diff->after->measure == processor || diff->after->measure == elapsed;
   diff->cut_short = is_cut_short (diff->before) || is_cut_short (diff->after);
-  if (processor && sum_measure (self, processor, noises, cancel))
+  if (processor && sum_measure (self, processor, noises, NULL, cancel))
     {
       diff->processor = judge_totals (self, noises, 1);
       diff->processor_unit = processor->event->unit;
     }
   if (elapsed && !find_lacking (self, elapsed)
-          ? sum_measure (self, elapsed, noises, cancel)
-          : processor && selects_all (self->asked) && measure_lengths (self, noises))
-    diff->elapsed = judge_totals (self, noises, ELAPSED_STRICTNESS);
+      && sum_measure (self, elapsed, noises, unhindered, cancel))
+    {
+      diff->elapsed = judge_totals (self, noises, ELAPSED_STRICTNESS);
+      diff->unhindered = judge_totals (self, unhindered, ELAPSED_STRICTNESS);
+    }
+  else if (processor && selects_all (self->asked) && measure_lengths (self, noises))
+    diff->elapsed = diff->unhindered = judge_totals (self, noises, ELAPSED_STRICTNESS);
   return !kiln_is_cancelled (cancel);
+}
+
+int
+kiln_diff_get_pace (const KilnDiff *diff)
+{
+  bool has_risen = diff->elapsed.after.period > diff->elapsed.before.period;
+
+  if (!diff->elapsed.significant_absolute || !diff->unhindered.significant_absolute
+      || has_risen != (diff->unhindered.after.period > diff->unhindered.before.period))
+    return 0;
+  return has_risen ? -1 : 1;
 }
 
 static void
@@ -297,7 +333,6 @@ kiln_diff_find_regressions (const KilnDiff *diff, KilnGate gate)
 {
   const KilnDiffRow *row = gate.row;
   GArray *found = g_array_new (FALSE, FALSE, sizeof (KilnRegression));
-  const KilnChange *elapsed = &diff->elapsed;
 
   if (row)
     {
@@ -313,9 +348,10 @@ kiln_diff_find_regressions (const KilnDiff *diff, KilnGate gate)
   else if (gate.event_only || !diff->total_is_time)
     check (found, (KilnRegression){ &diff->total }, &diff->total, gate);
   /* More processor time is a fair price for a run that ends sooner. */
-  else if (!elapsed->significant_absolute || elapsed->after.period > elapsed->before.period)
+  else if (kiln_diff_get_pace (diff) <= 0)
     {
-      check (found, (KilnRegression){ elapsed }, elapsed, gate);
+      if (kiln_diff_get_pace (diff) < 0 && kiln_change_get_growth (&diff->unhindered) > gate.limit)
+        check (found, (KilnRegression){ &diff->elapsed }, &diff->elapsed, gate);
       check (found, (KilnRegression){ &diff->processor }, &diff->processor, gate);
     }
   return found;

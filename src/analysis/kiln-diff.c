@@ -32,7 +32,7 @@ measure_noise (KilnRun *side)
   double sum = 0;
 
   /* Waits are timed, not sampled, so a long one is no less certain than running as long. */
-  if (analysis->measure->event->derived)
+  if (analysis->measure->event->derived && !analysis->query->cost_field)
     {
       side->noise = (KilnNoise){ analysis->total, kiln_profile_get_tick (profile) };
       side->squares = kiln_tree_ref (analysis->tree);
@@ -392,6 +392,21 @@ GArray *
 kiln_diff_list_rows (const KilnDiff *diff, bool absolute)
 {
   return list_shown (diff, diff->rows, absolute);
+}
+
+KilnChange
+kiln_diff_judge_part (
+    const KilnDiff *diff, const KilnDiffRow *row, KilnCost before, KilnCost after, size_t n_parts)
+{
+  const KilnOwnedDiff *self = (const KilnOwnedDiff *) diff;
+  KilnChange change = kiln_change_judge (
+      (KilnNoisyCost){ before, before, &kiln_diff_get_median (self, KILN_BEFORE)->noise },
+      (KilnNoisyCost){ after, after, &kiln_diff_get_median (self, KILN_AFTER)->noise }, n_parts);
+
+  /* The function answers for the spread between runs. */
+  if (self->n_runs > 2 && !row->inclusive.significant_absolute)
+    change.significant = change.significant_absolute = false;
+  return change;
 }
 
 typedef struct

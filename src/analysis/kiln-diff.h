@@ -28,6 +28,8 @@ typedef struct
   KilnChange elapsed;   /* in nanoseconds; zeroed if a side does not tell */
   KilnChange processor; /* the same, in processor_unit */
   KilnUnit processor_unit;
+  /* The elapsed time less that which threads spent waiting for a CPU, as far as switches tell. */
+  KilnChange unhindered;
   bool total_is_time; /* the total is one of those two */
   bool user_only;     /* a side lacks the kernel's samples, so those of the other are left out */
   bool kernel_only;
@@ -69,6 +71,14 @@ kiln_diff_list_edges (const KilnDiff *diff, const KilnDiffRow *row, bool callers
 /* Returns: (transfer full) (element-type KilnDiffRow): those whose caused cost changed beyond
  * noise, the greatest change first. */
 GArray *kiln_diff_list_causes (const KilnDiff *diff);
+
+/* Judges one of @n_parts of the cost of @row in the median runs, such as that of a line. */
+KilnChange kiln_diff_judge_part (
+    const KilnDiff *diff, const KilnDiffRow *row, KilnCost before, KilnCost after, size_t n_parts);
+
+/* Returns: 1 if the later side ends sooner, and -1 if later, beyond noise and not just for the
+ * machine being busier; else 0. */
+int kiln_diff_get_pace (const KilnDiff *diff);
 
 /* What fails a gate. */
 typedef struct

@@ -5,6 +5,7 @@
 #include "cli/kiln-cli.h"
 #include "explain/kiln-comparison.h"
 #include "export/kiln-export.h"
+#include "tables/kiln-line-changes.h"
 
 #define EXIT_REGRESSION 3
 #define MAX_CAUSES 5
@@ -70,10 +71,39 @@ print_functions (KilnCli *cli, const KilnDiff *diff, bool absolute)
       kiln_cli_print_table (cli, "causes", g_steal_pointer (&causes), 0);
       kiln_cli_print_gap (cli);
     }
+
+  g_autoptr (KilnTable) findings =
+      cli->format == KILN_FORMAT_CSV
+          ? NULL
+          : kiln_table_new_diff_findings (diff, &cli->load_options.paths);
+  if (findings && (is_json || kiln_table_get_n_rows (findings) > 0))
+    {
+      kiln_cli_print_table (cli, "findings", g_steal_pointer (&findings), 0);
+      kiln_cli_print_gap (cli);
+    }
   kiln_cli_print (
       cli, absolute ? _ ("All functions, in %s") : _ ("All functions, in points of each side’s %s"),
       diff->after->measure->name);
   kiln_cli_print_table (cli, "functions", kiln_table_new_diff (diff, absolute, NULL), 2);
+}
+
+static void
+print_lines (KilnCli *cli, const KilnDiff *diff, const KilnDiffRow *row)
+{
+  const KilnSearchPaths *paths = &cli->load_options.paths;
+  g_autoptr (KilnCodebase) codebase = kiln_codebase_new (diff->after->profile, paths);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KilnAnnotation) after =
+      kiln_annotation_new (codebase, diff->after, row->after_function, 0, NULL, &error);
+  g_autoptr (KilnLineChanges) changes =
+      after ? kiln_line_changes_new (diff, after, paths, NULL, &error) : NULL;
+
+  kiln_cli_print_gap (cli);
+  kiln_cli_print (cli, _ ("Lines of %s"), row->function->name);
+  if (changes)
+    kiln_cli_print_table (cli, "lines", kiln_table_new_line_changes (changes), 2);
+  else
+    kiln_cli_print (cli, "%s", error->message);
 }
 
 static bool
@@ -84,9 +114,9 @@ print_diff (
     {
       g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, absolute, NULL);
       g_autoptr (KilnReport) report =
-          g_str_equal (cli->format_name, "html")
-              ? kiln_report_new ((KilnReportOptions){ diff->after, diff, absolute })
-              : NULL;
+          g_str_equal (cli->format_name, "html") ? kiln_report_new (
+              (KilnReportOptions){ diff->after, diff, absolute, .paths = &cli->load_options.paths })
+                                                 : NULL;
 
       return kiln_cli_draw (cli, tree, (KilnPicture){ .report = report }, error);
     }
@@ -94,7 +124,7 @@ print_diff (
     return false;
   if (g_strcmp0 (cli->format_name, "markdown") == 0)
     {
-      kiln_export_markdown (diff, row, absolute, cli->output->stream);
+      kiln_export_markdown (diff, row, absolute, &cli->load_options.paths, cli->output->stream);
       return true;
     }
   print_summary (cli, diff);
@@ -111,6 +141,8 @@ print_diff (
       kiln_cli_print (cli, _ ("Callees of %s"), row->function->name);
       kiln_cli_print_table (cli, "callees", kiln_table_new_diff_edges (diff, row, false, absolute),
                             2);
+      if (row->after_function != KILN_NONE && cli->format != KILN_FORMAT_CSV)
+        print_lines (cli, diff, row);
     }
   else
     print_functions (cli, diff, absolute);
@@ -218,7 +250,7 @@ kiln_command_diff (KilnCli *cli, GError **error)
     { "absolute", 0, 0, G_OPTION_ARG_NONE, &absolute,
       N_ ("Compare the costs themselves (default)") },
     { "function", 0, 0, G_OPTION_ARG_STRING, &function,
-      N_ ("Compare this function, and its callers and callees"), N_ ("FUNCTION") },
+      N_ ("Compare this function, its callers, callees and lines"), N_ ("FUNCTION") },
     { "fail-above", 0, 0, G_OPTION_ARG_DOUBLE, &fail_above,
       N_ ("Exit with status 3 if the total, or the function’s inclusive cost, grew by more than "
           "this and beyond noise"),

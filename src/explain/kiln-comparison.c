@@ -44,7 +44,7 @@ kiln_comparison_get_verdict (const KilnDiff *diff)
 
   const char *format = _ ("No change beyond noise: %s.");
   /* The length of a recording that was stopped says nothing about the program. */
-  if (diff->total_is_time && diff->elapsed.significant_absolute
+  if (diff->total_is_time && kiln_diff_get_pace (diff) != 0
       && (!diff->cut_short
           || (cost->significant_absolute && has_risen (cost) == has_risen (&diff->elapsed))))
     format = has_risen (&diff->elapsed) ? _ ("Slower, beyond noise: %s.")
@@ -84,6 +84,10 @@ kiln_comparison_get_caveats (const KilnDiff *diff)
   else
     g_strv_builder_add (lines, _ ("With one run a side, only sampling noise is known, and not how "
                                   "much identical runs differ. Several runs a side would tell."));
+  if (diff->elapsed.significant_absolute && kiln_diff_get_pace (diff) == 0)
+    g_strv_builder_add (lines,
+                        _ ("The elapsed time differs only in waiting for a processor, as when "
+                           "the machine is busy with other programs."));
   if (diff->cut_short)
     g_strv_builder_add (lines, _ ("A recording stops while the program still runs, so the two may "
                                   "cover different amounts of work. If so, compare shares."));

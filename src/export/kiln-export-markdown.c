@@ -75,7 +75,11 @@ write_table (const char *heading, KilnTable *table, FILE *stream)
 }
 
 void
-kiln_export_markdown (const KilnDiff *diff, const KilnDiffRow *row, bool absolute, FILE *stream)
+kiln_export_markdown (const KilnDiff *diff,
+                      const KilnDiffRow *row,
+                      bool absolute,
+                      const KilnSearchPaths *paths,
+                      FILE *stream)
 {
   g_autofree char *verdict = kiln_comparison_get_verdict (diff);
   g_auto (GStrv) caveats = kiln_comparison_get_caveats (diff);
@@ -98,5 +102,6 @@ kiln_export_markdown (const KilnDiff *diff, const KilnDiffRow *row, bool absolut
     }
   if (absolute)
     write_table (_ ("What accounts for it"), kiln_table_new_diff_causes (diff, MAX_CAUSES), stream);
+  write_table (_ ("Findings"), kiln_table_new_diff_findings (diff, paths), stream);
   write_table (_ ("Greatest changes"), kiln_table_new_diff (diff, absolute, NULL), stream);
 }

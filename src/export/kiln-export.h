@@ -18,5 +18,8 @@ void kiln_export_pprof (const KilnAnalysis *analysis, const KilnSearchPaths *pat
 
 /* A comment for a pull request: the verdict and the greatest changes, or those around @row:
  * (nullable). */
-void
-kiln_export_markdown (const KilnDiff *diff, const KilnDiffRow *row, bool absolute, FILE *stream);
+void kiln_export_markdown (const KilnDiff *diff,
+                           const KilnDiffRow *row,
+                           bool absolute,
+                           const KilnSearchPaths *paths,
+                           FILE *stream);

@@ -106,7 +106,7 @@ describe_analysis (KilnReport *self, const KilnAnalysis *analysis, KilnCodebase 
 }
 
 static void
-describe_diff (KilnReport *self, const KilnDiff *diff, bool absolute)
+describe_diff (KilnReport *self, const KilnDiff *diff, bool absolute, const KilnSearchPaths *paths)
 {
   g_autofree char *verdict = kiln_comparison_get_verdict (diff);
   g_auto (GStrv) caveats = kiln_comparison_get_caveats (diff);
@@ -116,6 +116,7 @@ describe_diff (KilnReport *self, const KilnDiff *diff, bool absolute)
     g_ptr_array_add (self->paragraphs, g_strdup (*caveat));
   if (absolute)
     add_section (self, _ ("What accounts for it"), kiln_table_new_diff_causes (diff, MAX_CAUSES));
+  add_section (self, _ ("Findings"), kiln_table_new_diff_findings (diff, paths));
   add_section (self, _ ("Functions"), kiln_table_new_diff (diff, absolute, NULL));
 }
 
@@ -137,7 +138,7 @@ kiln_report_new (KilnReportOptions options)
       g_ptr_array_add (self->paragraphs, g_strdup_printf (_ ("%s: %s"), _ ("Command"), command));
     }
   if (options.diff)
-    describe_diff (self, options.diff, options.absolute);
+    describe_diff (self, options.diff, options.absolute, options.paths);
   else
     describe_analysis (self, options.analysis, options.codebase);
   return self;

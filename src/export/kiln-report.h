@@ -23,7 +23,8 @@ typedef struct
   const KilnDiff *diff; /* (nullable) */
   bool absolute;
   bool with_arguments;
-  KilnCodebase *codebase; /* (nullable): if given, the hottest lines of source are included */
+  KilnCodebase *codebase;       /* (nullable): if given, the hottest lines of source are included */
+  const KilnSearchPaths *paths; /* (nullable): to the binaries, for a comparison's findings */
 } KilnReportOptions;
 
 /* Returns: (transfer full). All its text is translated and printable. */

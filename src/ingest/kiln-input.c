@@ -10,6 +10,7 @@
 #include "import/kiln-import.h"
 #include "ingest/kiln-code-kind.h"
 #include "ingest/kiln-unpack.h"
+#include "pd-reader.h"
 
 void
 kiln_input_free (KilnInput *input)
@@ -144,6 +145,18 @@ kiln_input_open (const char *path,
     close (fd);
   tidy_files (input->files);
   return ready ? g_steal_pointer (&input) : NULL;
+}
+
+GStrv
+kiln_input_read_command_line (const char *path)
+{
+  g_autoptr (PdReader) reader = pd_reader_open (path, NULL);
+  PdRecord record;
+
+  /* The pipe form gives it among its first records. */
+  if (reader && !pd_reader_get_info (reader)->command_line)
+    pd_reader_next (reader, &record);
+  return reader ? g_strdupv (pd_reader_get_info (reader)->command_line) : NULL;
 }
 
 static void

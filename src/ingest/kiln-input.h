@@ -31,6 +31,9 @@ bool kiln_inputs_import (const GPtrArray *inputs,
                          gpointer user_data,
                          GCancellable *cancellable,
                          GError **error);
+/* Reads only the header of the plain recording at @path.
+ * Returns: (transfer full) (nullable): perf's command line. */
+GStrv kiln_input_read_command_line (const char *path);
 /* Removes what was unpacked. */
 void kiln_input_free (KilnInput *input);
 

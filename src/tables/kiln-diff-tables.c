@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "explain/kiln-explain.h"
+#include "explain/kiln-findings.h"
 #include "tables/kiln-columns.h"
 
 enum
@@ -201,4 +202,77 @@ kiln_table_new_diff_edges (const KilnDiff *diff,
   kiln_table_define (&self->table, KILN_COLUMN_NAME, KILN_ROLE_NAME, "name", _ ("Function"),
                      callers ? _ ("Callers") : _ ("Callees"), .place = -1, .narrow = true);
   return &self->table;
+}
+
+static KilnFindings *
+find_findings (const KilnAnalysis *analysis, const KilnSearchPaths *paths)
+{
+  g_autoptr (KilnCodebase) codebase = paths ? kiln_codebase_new (analysis->profile, paths) : NULL;
+
+  return kiln_findings_new (codebase, analysis, NULL);
+}
+
+/* Returns: (nullable): the row of the function of a finding of that side. */
+static const KilnDiffRow *
+find_finding_row (const KilnDiff *diff, const KilnFinding *finding, bool is_before)
+{
+  return finding->function == KILN_NONE
+             ? NULL
+             : kiln_diff_find_row (diff, finding->function
+                                             + (is_before ? diff->after->profile->n_functions : 0));
+}
+
+/* One of @was and @is may be NULL. That side's cost is too small for a finding, and not known. */
+static void
+put_finding (KilnTable *table, const KilnDiff *diff, const KilnFinding *was, const KilnFinding *is)
+{
+  const KilnFinding *finding = was ? was : is;
+  const KilnProfile *profile = (was ? diff->before : diff->after)->profile;
+
+  kiln_table_put (table, was ? (KilnCell){ .cost = was->cost } : (KilnCell){ .empty = true });
+  kiln_table_put (table, is ? (KilnCell){ .cost = is->cost } : (KilnCell){ .empty = true });
+  kiln_table_put_text (table, was && is ? NULL : was ? _ ("only before") : _ ("only after"));
+  kiln_table_put_text (table, finding->kind);
+  kiln_table_put_text (
+      table, finding->function == KILN_NONE ? NULL : profile->functions[finding->function].name);
+  kiln_table_put_text (table, finding->title);
+}
+
+KilnTable *
+kiln_table_new_diff_findings (const KilnDiff *diff, const KilnSearchPaths *paths)
+{
+  g_autoptr (KilnFindings) before = find_findings (diff->before, paths);
+  g_autoptr (KilnFindings) after = find_findings (diff->after, paths);
+  g_autofree bool *paired = g_new0 (bool, after->n_rows + 1);
+  KilnTable *table = kiln_table_new ();
+
+  kiln_table_add_cost_column (table, "base_", _ ("Before"), before->analysis->unit,
+                              before->analysis->total);
+  kiln_table_add_cost_column (table, "new_", _ ("After"), after->analysis->unit,
+                              after->analysis->total);
+  for (uint32_t i = 0; i < table->columns->len; i++)
+    g_array_index (table->columns, KilnColumn, i).form = KILN_FORM_AMOUNT;
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, NULL, "");
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "kind", NULL);
+  kiln_table_add_column (table, KILN_COLUMN_TEXT, "function", NULL);
+  kiln_table_add_column (table, KILN_COLUMN_NAME, "text", _ ("Finding"));
+  /* Findings are in elapsed time on a side that has it, even if the other lacks it. */
+  if (before->analysis->measure->event->kind != after->analysis->measure->event->kind)
+    return table;
+  for (const KilnFinding *was = before->rows; was < before->rows + before->n_rows; was++)
+    {
+      uint32_t i = 0;
+
+      while (i < after->n_rows
+             && (paired[i] || !g_str_equal (was->kind, after->rows[i].kind)
+                 || find_finding_row (diff, was, true)
+                        != find_finding_row (diff, &after->rows[i], false)))
+        i++;
+      paired[i] = true;
+      put_finding (table, diff, was, i < after->n_rows ? &after->rows[i] : NULL);
+    }
+  for (uint32_t i = 0; i < after->n_rows; i++)
+    if (!paired[i])
+      put_finding (table, diff, NULL, &after->rows[i]);
+  return table;
 }

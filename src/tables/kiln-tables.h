@@ -26,6 +26,9 @@ kiln_table_new_tree (const KilnAnalysis *analysis, const KilnTree *tree, const K
 KilnTable *kiln_table_new_diff (const KilnDiff *diff, bool absolute, const KilnSearch *search);
 /* The first rows of kiln_diff_list_causes(). */
 KilnTable *kiln_table_new_diff_causes (const KilnDiff *diff, uint32_t max_rows);
+/* The findings of either side, with their cost on both. It reads the binaries, if given the @paths:
+ * (nullable): to find them. */
+KilnTable *kiln_table_new_diff_findings (const KilnDiff *diff, const KilnSearchPaths *paths);
 KilnTable *kiln_table_new_diff_edges (const KilnDiff *diff,
                                       const KilnDiffRow *row,
                                       bool callers,

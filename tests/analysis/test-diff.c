@@ -1,5 +1,6 @@
 #include "analysis/kiln-diff.h"
 #include "explain/kiln-comparison.h"
+#include "tables/kiln-tables.h"
 #include "test-profile.h"
 
 #define N_FUNCTIONS 40
@@ -183,7 +184,43 @@ test_gate (void)
   g_assert_cmpuint (count_regressions (faster, "g", true), ==, 0);
   g_assert_cmpuint (count_regressions (parallel, NULL, true), ==, 0);
   g_assert_cmpuint (count_regressions (sleepy, NULL, true), ==, 1);
-  g_assert_true (g_str_has_prefix (verdict, "Faster, beyond noise: elapsed time 999 µs → 499 µs"));
+  g_assert_true (g_str_has_prefix (verdict, "Faster, beyond noise: elapsed time 1.00 ms → 500 µs"));
+}
+
+/* A run of 1000 samples that then waits as long again for each of @n_waits. */
+static KilnProfile *
+new_waiting_run (int n_waits, KilnWaitKind kind)
+{
+  g_autofree char *text = g_strdup_printf ("main 1000\nmain 1000 event=elapsed\n"
+                                           "main;wait@waits %d event=elapsed",
+                                           1 + 1000 * n_waits);
+  KilnProfileBuilder *builder = test_profile_builder_new (text);
+  KilnEvent *elapsed = &g_array_index (builder->events, KilnEvent, 1);
+  KilnAddress *wait = &g_array_index (builder->addresses, KilnAddress, builder->addresses->len - 1);
+
+  *elapsed = (KilnEvent){ "elapsed", KILN_EVENT_ELAPSED, KILN_UNIT_NANOSECONDS, .type = KILN_NONE,
+                          .derived = true };
+  wait->offset = kind;
+  builder->wait_binary = wait->binary;
+  return kiln_profile_builder_finish (builder);
+}
+
+static void
+test_busy_machine (void)
+{
+  static const KilnWaitKind kinds[] = { KILN_WAIT_SLEEP, KILN_WAIT_PREEMPTED };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (kinds); i++)
+    {
+      g_autoptr (KilnProfile) before = new_waiting_run (0, kinds[i]),
+                              after = new_waiting_run (1, kinds[i]);
+      g_autoptr (KilnQuery) query = kiln_query_new ();
+      g_autoptr (KilnAnalysis) analysis = kiln_analysis_new (after, query, NULL);
+      g_autoptr (KilnDiff) diff = kiln_diff_new (before, analysis, NULL, NULL, NULL);
+
+      g_assert_true (diff->elapsed.significant_absolute);
+      g_assert_cmpuint (count_regressions (diff, NULL, true), ==, kinds[i] == KILN_WAIT_SLEEP);
+    }
 }
 
 static void
@@ -197,6 +234,21 @@ test_causes (void)
   g_assert_cmpuint (causes->len, ==, 1);
   g_assert_cmpstr (g_array_index (causes, KilnDiffRow, 0).function->name, ==, "rank");
   g_assert_cmpuint (g_array_index (causes, KilnDiffRow, 0).caused.before.samples, ==, 910);
+}
+
+static void
+test_findings (void)
+{
+  g_autoptr (KilnDiff) diff =
+      compare ("main;f;malloc@libc.so.6 900\nmain;g 500", "main;g 400", NULL);
+  g_autoptr (KilnTable) table = kiln_table_new_diff_findings (diff, NULL);
+  const KilnColumn *columns = (const KilnColumn *) table->columns->data;
+
+  g_assert_cmpuint (kiln_table_get_n_rows (table), ==, 2);
+  g_assert_cmpstr (kiln_table_get_cell (table, 0, &columns[3]).text, ==, "allocation");
+  g_assert_true (kiln_table_get_cell (table, 0, &columns[1]).empty);
+  g_assert_cmpuint (kiln_table_get_cell (table, 1, &columns[0]).cost.samples, ==, 500);
+  g_assert_cmpuint (kiln_table_get_cell (table, 1, &columns[1]).cost.samples, ==, 400);
 }
 
 static void
@@ -313,6 +365,8 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/rare-long-periods", test_rare_long_periods);
   g_test_add_func ("/diff/gate", test_gate);
   g_test_add_func ("/diff/changed-signature", test_changed_signature);
+  g_test_add_func ("/diff/busy-machine", test_busy_machine);
+  g_test_add_func ("/diff/findings", test_findings);
   g_test_add_func ("/diff/causes", test_causes);
   g_test_add_func ("/diff/moved-by-inlining", test_moved_by_inlining);
   g_test_add_func ("/diff/common-scope", test_common_scope);

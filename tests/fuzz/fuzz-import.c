@@ -28,7 +28,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   kiln_export_folded (analysis, false, nowhere);
   kiln_export_pprof (analysis, &(KilnSearchPaths){ 0 }, nowhere);
   if (diff)
-    kiln_export_markdown (diff, NULL, true, nowhere);
+    kiln_export_markdown (diff, NULL, true, NULL, nowhere);
   fclose (nowhere);
   return 0;
 }

@@ -174,6 +174,29 @@ assert_export (TestFixture *fixture, const char *format, const char *pattern)
 }
 
 static void
+test_earlier_runs (TestFixture *fixture, gconstpointer unused)
+{
+  if (!test_workspace_require_perf (fixture->workspace))
+    return;
+  test_workspace_run (
+      fixture->workspace,
+      "for run in 'same 9000' 'other 9001' 'now 9000' 'later 9000'; do set -- $run; "
+      "perf record -q -N --no-bpf-event -e page-faults:u -c 1 -o $1 -- seq $2 >/dev/null || exit "
+      "1; done");
+  open_named (fixture, "now");
+  activate (fixture->window, "win.compare");
+  test_wait_until (test_find_dialog (fixture->window));
+
+  GtkWidget *dialog = test_find_dialog (fixture->window);
+  test_wait_until (test_window_find (dialog, GTK_TYPE_BUTTON, "same"));
+  g_assert_null (test_window_find (dialog, GTK_TYPE_BUTTON, "other"));
+  g_assert_null (test_window_find (dialog, GTK_TYPE_BUTTON, "later"));
+  gtk_button_clicked (test_window_find (dialog, GTK_TYPE_BUTTON, "same"));
+  test_window_settle (fixture->window);
+  g_assert_true (get_tree (fixture->window)->compares);
+}
+
+static void
 test_export (TestFixture *fixture, gconstpointer unused)
 {
   KilnWindow *window = open_pair (fixture);
@@ -250,6 +273,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   test_window_add ("/window/compare", test_compare);
   test_window_add ("/window/compare-refused", test_refuse);
+  test_window_add ("/window/earlier-runs", test_earlier_runs);
   test_window_add ("/window/export", test_export);
   test_window_add ("/window/share", test_share);
 

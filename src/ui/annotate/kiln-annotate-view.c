@@ -23,6 +23,7 @@ typedef struct
 
   KilnAnnotation *annotation;
   KilnListingRows *rows[N_PANELS];
+  char *comparison; /* (nullable): what the lines cannot show of one */
   GError *error;
 } Request;
 
@@ -56,6 +57,20 @@ ask (KilnView *view, gpointer data)
 }
 
 static void
+compare_lines (Request *request)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KilnLineChanges) changes = kiln_line_changes_new (
+      request->base.diff, request->annotation, &request->base.codebase->paths,
+      (const char *const *) request->maps, &error);
+
+  if (changes)
+    kiln_listing_rows_compare (request->rows[SOURCE], changes);
+  request->comparison =
+      changes ? kiln_line_changes_describe_gone (changes) : g_strdup (error->message);
+}
+
+static void
 answer (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
@@ -63,11 +78,15 @@ answer (gpointer data, GCancellable *cancellable)
   if (request->base.function == KILN_NONE)
     request->base.function = kiln_annotation_choose_function (request->base.analysis);
   if (request->base.function != KILN_NONE)
-    request->annotation =
-        kiln_annotation_new (request->base.codebase, request->base.analysis, request->base.function,
-                             request->syntax, (const char *const *) request->maps, &request->error);
+    request->annotation = kiln_annotation_new (
+        request->base.codebase,
+        request->base.diff ? request->base.diff->after : request->base.analysis,
+        request->base.function, request->syntax, (const char *const *) request->maps,
+        &request->error);
   for (int i = 0; i < N_PANELS && request->annotation; i++)
     request->rows[i] = kiln_listing_rows_new (request->annotation, i == SOURCE);
+  if (request->annotation && request->base.diff)
+    compare_lines (request);
 }
 
 static void
@@ -80,6 +99,7 @@ clear_request (gpointer data)
   g_clear_pointer (&request->annotation, kiln_annotation_unref);
   g_clear_error (&request->error);
   g_strfreev (request->maps);
+  g_free (request->comparison);
 }
 
 static const KilnLine *
@@ -200,7 +220,9 @@ show_notes (KilnAnnotateView *self, const Request *request)
       request->base.function == KILN_NONE ? NULL : &profile->functions[request->base.function];
   const KilnSource *doubtful =
       self->annotation ? kiln_annotation_find_doubtful_source (self->annotation) : NULL;
-  const char *hint = self->annotation ? kiln_annotation_get_skid_hint (self->annotation) : NULL;
+  const char *hint = request->comparison ? request->comparison
+                     : self->annotation  ? kiln_annotation_get_skid_hint (self->annotation)
+                                         : NULL;
   g_autofree char *name = function ? kiln_format_function (function) : NULL;
   g_autofree char *place =
       function ? kiln_format_place (function, &profile->binaries[function->binary]) : NULL;

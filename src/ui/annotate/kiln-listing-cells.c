@@ -78,6 +78,34 @@ set_cost (GtkTreeViewColumn *column,
     kiln_code_cell_set_note (cell, text);
 }
 
+/* Inlined code has no earlier cost of its own; the line that calls it has. */
+static void
+set_compared (GtkTreeViewColumn *column,
+              GtkCellRenderer *cell,
+              GtkTreeModel *model,
+              GtkTreeIter *iter,
+              gpointer data)
+{
+  KilnListing *self = data;
+  bool is_heading, is_after = column == self->columns[KILN_LISTING_AFTER];
+  uint32_t row = kiln_listing_rows_get (model, iter, &is_heading);
+
+  if (!self->rows->changes)
+    return;
+
+  const KilnChange *change = &self->rows->changes[row];
+  KilnCost cost = is_after ? kiln_listing_get_heat (self, row) : change->before;
+  g_autofree char *amount = kiln_cell_format_amount (
+      &(KilnCell){ .cost = cost }, &(KilnColumn){ .unit = self->rows->annotation->analysis->unit });
+  const char *mark = !is_after || !change->significant_absolute ? ""
+                     : kiln_change_get_size (change, true) > 0  ? "▲ "
+                                                                : "▼ ";
+  g_autofree char *text = g_strconcat (mark, *mark && !*amount ? "0" : amount, NULL);
+  GdkRGBA color = kiln_listing_get_heat_color (self, is_after ? cost : (KilnCost){ 0 });
+
+  g_object_set (cell, "text", text, "cell-background-rgba", &color, NULL);
+}
+
 /* Tints what belongs to the line that is selected in the other panel. */
 static void
 set_background (KilnListing *self, GtkCellRenderer *cell, uint32_t row, bool is_heading)
@@ -240,6 +268,10 @@ kiln_listing_add_columns (KilnListing *self)
   columns[KILN_LISTING_SELF] = kiln_add_code_column (tree_view, _ ("Self"), 5, true, set_cost);
   columns[KILN_LISTING_INCLUSIVE] =
       kiln_add_code_column (tree_view, _ ("Inclusive"), 5, true, set_cost);
+  columns[KILN_LISTING_BEFORE] =
+      kiln_add_code_column (tree_view, _ ("Before"), 7, true, set_compared);
+  columns[KILN_LISTING_AFTER] =
+      kiln_add_code_column (tree_view, _ ("After"), 9, true, set_compared);
   columns[KILN_LISTING_PLACE] =
       kiln_add_code_column (tree_view, self->lines ? _ ("Line") : _ ("At"), 4, true, set_place);
   columns[KILN_LISTING_LANES] =
@@ -313,7 +345,11 @@ kiln_listing_update_columns (KilnListing *self)
   gtk_tree_view_column_set_fixed_width (columns[KILN_LISTING_LANES],
                                         kiln_lanes_renderer_get_width (annotation->n_lanes));
   gtk_tree_view_column_set_visible (columns[KILN_LISTING_INCLUSIVE],
-                                    !annotation->analysis->query->no_children);
+                                    !annotation->analysis->query->no_children
+                                        && !self->rows->changes);
+  gtk_tree_view_column_set_visible (columns[KILN_LISTING_SELF], !self->rows->changes);
+  for (int i = KILN_LISTING_BEFORE; i <= KILN_LISTING_AFTER; i++)
+    gtk_tree_view_column_set_visible (columns[i], self->rows->changes != NULL);
   for (int i = 0; i < KILN_N_JUMP_FIGURES; i++)
     gtk_tree_view_column_set_visible (columns[KILN_LISTING_FIGURES + i],
                                       !self->lines && annotation->jumps);

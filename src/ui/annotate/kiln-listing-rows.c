@@ -234,8 +234,22 @@ release_store (GTask *task, gpointer source, gpointer store, GCancellable *cance
 }
 
 void
+kiln_listing_rows_compare (KilnListingRows *rows, const KilnLineChanges *changes)
+{
+  rows->changes = g_new0 (KilnChange, rows->annotation->n_lines);
+  for (uint32_t i = 0; i < changes->lines->len; i++)
+    {
+      const KilnLineChange *line = &g_array_index (changes->lines, KilnLineChange, i);
+
+      if (line->after != KILN_NONE)
+        rows->changes[line->after] = line->change;
+    }
+}
+
+void
 kiln_listing_rows_free (KilnListingRows *rows)
 {
+  g_free (rows->changes);
   g_array_unref (rows->ranking);
   g_free (rows->iters);
   if (KILN_LISTING_STORE (rows->store)->top->len > FIRST_ROWS)

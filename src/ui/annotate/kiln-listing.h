@@ -4,21 +4,24 @@
 
 #include <gtk/gtk.h>
 
-#include "annotate/kiln-annotation.h"
+#include "tables/kiln-line-changes.h"
 
 /* What a listing shows. It belongs to no widget yet, so a worker can make it. */
 typedef struct
 {
   KilnAnnotation *annotation;
   GtkTreeStore *store;
-  GtkTreeIter *iters; /* per row */
-  GArray *ranking;    /* as from kiln_annotation_rank() */
-  int longest_line;   /* of the function's own, in characters */
+  GtkTreeIter *iters;  /* per row */
+  GArray *ranking;     /* as from kiln_annotation_rank() */
+  int longest_line;    /* of the function's own, in characters */
+  KilnChange *changes; /* (nullable): per row, while two recordings are compared */
 } KilnListingRows;
 
 /* Returns: (transfer full): the rows of the @lines, or else of the instructions. */
 KilnListingRows *kiln_listing_rows_new (const KilnAnnotation *annotation, bool lines);
 void kiln_listing_rows_free (KilnListingRows *rows);
+/* Has the rows of lines show their cost before and after, in place of shares. */
+void kiln_listing_rows_compare (KilnListingRows *rows, const KilnLineChanges *changes);
 /* A view takes time for each row that it learns of, so the store of a long function shows only its
  * first rows until this has added the rest, some at a time. Returns: whether more remain. */
 bool kiln_listing_rows_reveal (KilnListingRows *rows);

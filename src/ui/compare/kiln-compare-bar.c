@@ -6,6 +6,7 @@
 #include "explain/kiln-comparison.h"
 #include "ui/common/kiln-progress.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/compare/kiln-earlier-runs.h"
 
 struct _KilnCompareBar
 {
@@ -26,9 +27,25 @@ page_compares (KilnDocument *document)
 {
   g_autoptr (GVariant) page = g_action_group_get_action_state (
       G_ACTION_GROUP (kiln_document_get_options (document)), "page");
-  const char *const comparing[] = { "flame", "functions", NULL };
+  const char *const comparing[] = { "flame", "functions", "annotate", NULL };
 
   return !page || g_strv_contains (comparing, g_variant_get_string (page, NULL));
+}
+
+/* Returns: (transfer full): the name of the earlier recording, with what tells it from a namesake.
+ */
+static char *
+name_base (KilnSession *session)
+{
+  const KilnLoaderState *base = kiln_loader_get_state (kiln_session_get_base (session));
+  g_autofree char *name = kiln_format_printable (base->name);
+
+  if (!base->file || !g_file_peek_path (base->file)
+      || !g_str_equal (base->name, kiln_loader_get_state (kiln_session_get_loader (session))->name))
+    return g_steal_pointer (&name);
+
+  g_autofree char *remark = kiln_describe_folder_and_time (g_file_peek_path (base->file));
+  return g_strdup_printf ("%s (%s)", name, remark);
 }
 
 static void
@@ -59,7 +76,7 @@ update (KilnCompareBar *self)
     problem = _ ("No sample of the earlier recording passes the filters, so there is nothing to "
                  "compare with.");
 
-  g_autofree char *name = kiln_format_printable (state->name);
+  g_autofree char *name = name_base (self->session);
   g_autofree char *title =
       g_strdup_printf (error ? _ ("Cannot compare with %s") : _ ("Changes since %s"), name);
   g_autofree char *verdict = diff ? kiln_comparison_get_verdict (diff) : NULL;

@@ -86,9 +86,9 @@ write_picture (const KilnExportTask *task, FILE *stream, GError **error)
   bool is_page = task->format == KILN_EXPORT_HTML;
   KilnPicture picture = task->picture;
   g_autoptr (KilnReport) report =
-      is_page ? kiln_report_new (
-          (KilnReportOptions){ analysis, snapshot->diff, snapshot->absolute, task->disclosing,
-                               task->disclosing ? snapshot->codebase : NULL })
+      is_page ? kiln_report_new ((KilnReportOptions){
+          analysis, snapshot->diff, snapshot->absolute, task->disclosing,
+          task->disclosing ? snapshot->codebase : NULL, &snapshot->codebase->paths })
               : NULL;
   g_autoptr (KilnTree) tree = picture.flame && !is_page
                                   ? NULL

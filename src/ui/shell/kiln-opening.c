@@ -4,6 +4,7 @@
 
 #include "analysis/kiln-format.h"
 #include "ui/common/kiln-widgets.h"
+#include "ui/compare/kiln-earlier-runs.h"
 
 #define MIME_TYPE "application/x-perf-data"
 #define MAX_RECENT 5
@@ -40,8 +41,8 @@ add_filter (GtkFileChooser *chooser, const char *name, const char *const *patter
   gtk_file_chooser_add_filter (chooser, filter);
 }
 
-void
-kiln_choose_recording (GtkWindow *parent, KilnSession *session, bool to_compare)
+static void
+show_chooser (GtkWindow *parent, KilnSession *session, bool to_compare)
 {
   GtkFileChooser *chooser = kiln_file_chooser_new (
       parent, to_compare ? _ ("Compare with an Earlier Recording") : _ ("Open a Recording"),
@@ -70,6 +71,21 @@ kiln_choose_recording (GtkWindow *parent, KilnSession *session, bool to_compare)
                            to_compare ? G_CALLBACK (on_base_chosen) : G_CALLBACK (on_chosen),
                            to_compare ? (gpointer) session : parent, 0);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+static void
+choose_base (GtkWindow *parent, KilnSession *session)
+{
+  show_chooser (parent, session, true);
+}
+
+void
+kiln_choose_recording (GtkWindow *parent, KilnSession *session, bool to_compare)
+{
+  if (to_compare)
+    kiln_earlier_runs_offer (parent, session, choose_base);
+  else
+    show_chooser (parent, session, false);
 }
 
 static gboolean

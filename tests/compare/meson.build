@@ -1,0 +1,10 @@
+test('lines',
+  executable('test-lines', 'test-lines.c',
+    c_args: '-DKILN_CLI="@0@"'.format(kiln_cli.full_path()),
+    dependencies: test_support_dep,
+  ),
+  depends: kiln_cli,
+  env: test_env,
+  suite: 'compare',
+  timeout: 120,
+)
