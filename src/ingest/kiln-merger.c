@@ -88,22 +88,13 @@ reach (GArray *array, uint32_t index)
   return array->data + (size_t) index * g_array_get_element_size (array);
 }
 
-static KilnSample *
-get_sample (const KilnMerger *merger, uint32_t index)
-{
-  return &g_array_index (merger->builder->samples, KilnSample, index);
-}
-
 static void
-append_sample (KilnMerger *merger,
-               const KilnBatchEntry *entry,
-               const PdSample *sample,
-               uint32_t stack)
+append_sample (KilnMerger *merger, const KilnBatchEntry *entry, const PdSample *sample)
 {
-  KilnSample row = {
-    sample->origin.time, entry->period ? entry->period : sample->period, stack,       entry->thread,
-    entry->comm,         MIN (sample->origin.cpu, KILN_NO_CPU),          entry->event
-  };
+  KilnSample row = { sample->origin.time, entry->period ? entry->period : sample->period,
+                     KILN_NONE,           entry->thread,
+                     entry->comm,         MIN (sample->origin.cpu, KILN_NO_CPU),
+                     entry->event };
 
   kiln_array_append (merger->builder->samples, row);
   if (entry->fields == KILN_NONE)
@@ -142,16 +133,16 @@ defer_sample (KilnMerger *merger, const KilnBatchEntry *entry)
   chain->cut = KILN_CUT_NO_USER_STACK;
 }
 
-/* Returns: the stack for merger->chain, which belongs to the row @sample. */
-static uint32_t
+/* Gives the row @sample the stack of merger->chain, by the end of the batch. */
+static void
 add_chain (KilnMerger *merger, const KilnBatchEntry *entry, uint32_t sample)
 {
   KilnDeepSample deep = { sample, merger->chain.depth_at_unknown_limit };
 
   if (deep.depth > 0)
     g_array_append_val (merger->deep_samples, deep);
-  return kiln_stack_interner_add_chain (merger->interner, &entry->memory, &merger->chain,
-                                        entry->thread, entry->jit_time);
+  kiln_stack_interner_add_chain (merger->interner, &entry->memory, &merger->chain, entry->thread,
+                                 entry->jit_time, sample);
 }
 
 static void
@@ -174,12 +165,10 @@ add_sample (KilnMerger *merger, const KilnBatch *batch, const KilnBatchEntry *en
     kiln_completion_learn (merger->completion, batch, entry);
 
   uint32_t row = merger->builder->samples->len;
-  uint32_t stack =
-      entry->has_keys
-              && kiln_completion_put_off (merger->completion, batch, entry, &merger->chain, row)
-          ? KILN_NONE
-          : add_chain (merger, entry, row);
-  append_sample (merger, entry, &sample, stack);
+  if (!entry->has_keys
+      || !kiln_completion_put_off (merger->completion, batch, entry, &merger->chain, row))
+    add_chain (merger, entry, row);
+  append_sample (merger, entry, &sample);
   if (sample.branches.count > 0)
     add_branches (merger, entry, &sample);
 }
@@ -203,7 +192,7 @@ add_deferred_chain (KilnMerger *merger,
       chain->count = deferred->count;
       memcpy (chain->addresses, deferred->addresses, deferred->count * sizeof (uint64_t));
       kiln_call_chain_add_deferred (chain, entry, &record->callchain, batch->frames);
-      get_sample (merger, deferred->sample)->stack = add_chain (merger, entry, deferred->sample);
+      add_chain (merger, entry, deferred->sample);
     }
   clear_thread (thread);
 }
@@ -231,6 +220,7 @@ kiln_merger_add (KilnMerger *merger, const KilnBatch *batch)
         add_deferred_chain (merger, batch, entry, reach (merger->threads, entry->thread),
                             &record.deferred);
     }
+  kiln_stack_interner_flush (merger->interner);
 }
 
 void

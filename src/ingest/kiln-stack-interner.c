@@ -2,6 +2,7 @@
 
 #define N_RECENT 64
 #define KNOWN_BITS 14
+#define N_PENDING 4
 
 /* A thread's last user stack, root first, up to any inferred frame. The next one nearly always
  * shares most of it. */
@@ -11,8 +12,20 @@ typedef struct
   uint32_t root;
   uint32_t count, capacity;
   uint64_t *addresses;
-  uint32_t *stacks;
+  uint32_t *hashes; /* the root's comes before those of the addresses */
+  uint32_t *stacks; /* these lag behind by the chains that are pending */
 } Recent;
+
+/* A chain that waits while the processor fetches its part of the stack index. */
+typedef struct
+{
+  Recent *recent;
+  uint32_t sample, root;
+  uint32_t depth; /* up to which it is like the thread's chain before */
+  uint32_t count, capacity;
+  uint32_t *path;   /* only from `depth` on */
+  uint32_t *hashes; /* as for kiln_stack_index_fetch_slots(), from `depth` on */
+} Pending;
 
 /* Remembers the row of a run-time address, for as long as the mappings stay the same. */
 typedef struct
@@ -29,6 +42,8 @@ struct _KilnStackInterner
   KilnDso *unknown, *truncated, *gap;
   GPtrArray *dsos;
   Recent recent[N_RECENT];
+  Pending pending[N_PENDING]; /* a ring */
+  uint64_t n_added, n_finished;
   Known known[1 << KNOWN_BITS];
 };
 
@@ -52,7 +67,13 @@ kiln_stack_interner_free (KilnStackInterner *interner)
   for (size_t i = 0; i < N_RECENT; i++)
     {
       g_free (interner->recent[i].addresses);
+      g_free (interner->recent[i].hashes);
       g_free (interner->recent[i].stacks);
+    }
+  for (size_t i = 0; i < N_PENDING; i++)
+    {
+      g_free (interner->pending[i].path);
+      g_free (interner->pending[i].hashes);
     }
   g_ptr_array_unref (interner->dsos);
   g_free (interner);
@@ -207,13 +228,63 @@ count_shared (const uint64_t *rising, const uint64_t *falling, uint32_t limit)
   return count;
 }
 
-uint32_t
+static void
+finish_oldest (KilnStackInterner *interner)
+{
+  const Pending *pending = &interner->pending[interner->n_finished++ % N_PENDING];
+  uint32_t *stacks = pending->recent->stacks, depth = pending->depth,
+           n_new = pending->count - depth;
+
+  memcpy (stacks + depth, pending->path + depth, n_new * sizeof *stacks);
+  kiln_stack_index_intern_hashed (interner->builder->stack_index,
+                                  depth > 0 ? stacks[depth - 1] : pending->root, pending->hashes[0],
+                                  stacks + depth, n_new);
+  g_array_index (interner->builder->samples, KilnSample, pending->sample).stack =
+      stacks[pending->count - 1];
+}
+
+void
+kiln_stack_interner_flush (KilnStackInterner *interner)
+{
+  while (interner->n_finished < interner->n_added)
+    finish_oldest (interner);
+}
+
+/* Returns: the place for one more chain, of @count addresses. */
+static Pending *
+advance_pending (KilnStackInterner *interner, uint32_t count)
+{
+  if (interner->n_added - interner->n_finished == N_PENDING)
+    finish_oldest (interner);
+  if (interner->n_added - interner->n_finished >= N_PENDING / 2)
+    {
+      const Pending *halfway = &interner->pending[(interner->n_added - N_PENDING / 2) % N_PENDING];
+
+      kiln_stack_index_fetch_rows (interner->builder->stack_index, halfway->hashes,
+                                   halfway->count - halfway->depth);
+    }
+
+  Pending *pending = &interner->pending[interner->n_added++ % N_PENDING];
+  if (pending->capacity <= count)
+    {
+      pending->capacity = 2 * count + 1;
+      pending->path = g_renew (uint32_t, pending->path, pending->capacity);
+      pending->hashes = g_renew (uint32_t, pending->hashes, pending->capacity);
+    }
+  pending->count = count;
+  return pending;
+}
+
+void
 kiln_stack_interner_add_chain (KilnStackInterner *interner,
                                const KilnMemoryMap *memory,
                                const KilnCallChain *chain,
                                uint32_t thread,
-                               uint64_t jit_time)
+                               uint64_t jit_time,
+                               uint32_t sample)
 {
+  const KilnStackIndex *index = interner->builder->stack_index;
+  Pending *pending = advance_pending (interner, chain->count);
   Recent *recent = &interner->recent[thread % N_RECENT];
   uint32_t stack = kiln_stack_interner_add_cut (interner, chain->cut);
   uint32_t n_plain = chain->count - MAX (chain->n_kernel, chain->inferred_end), depth = 0;
@@ -226,6 +297,7 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
     {
       recent->capacity = 2 * chain->count;
       recent->addresses = g_renew (uint64_t, recent->addresses, recent->capacity);
+      recent->hashes = g_renew (uint32_t, recent->hashes, recent->capacity + 1);
       recent->stacks = g_renew (uint32_t, recent->stacks, recent->capacity);
     }
   recent->version = version;
@@ -234,9 +306,13 @@ kiln_stack_interner_add_chain (KilnStackInterner *interner,
 
   for (uint32_t i = depth; i < recent->count; i++)
     recent->addresses[i] = *(root - i);
-  add_path (interner, memory, chain, jit_time, depth, recent->stacks);
-  kiln_stack_index_intern (interner->builder->stack_index,
-                           depth > 0 ? recent->stacks[depth - 1] : stack, recent->stacks + depth,
-                           chain->count - depth);
-  return recent->stacks[chain->count - 1];
+  add_path (interner, memory, chain, jit_time, depth, pending->path);
+  recent->hashes[0] = kiln_stack_index_get_hash (index, stack);
+  kiln_stack_index_fetch_slots (index, pending->path + depth, chain->count - depth,
+                                recent->hashes + depth);
+  memcpy (pending->hashes, recent->hashes + depth, (chain->count - depth + 1) * sizeof (uint32_t));
+  pending->recent = recent;
+  pending->sample = sample;
+  pending->root = stack;
+  pending->depth = depth;
 }

@@ -24,12 +24,14 @@ void kiln_stack_interner_add_addresses (KilnStackInterner *interner,
                                         const KilnCallChain *chain,
                                         uint64_t jit_time,
                                         uint32_t *path);
-/* Returns: the row of the stack. */
-uint32_t kiln_stack_interner_add_chain (KilnStackInterner *interner,
-                                        const KilnMemoryMap *memory,
-                                        const KilnCallChain *chain,
-                                        uint32_t thread,
-                                        uint64_t jit_time);
+/* Gives the row @sample the stack of @chain, during a later call or on the next flush. */
+void kiln_stack_interner_add_chain (KilnStackInterner *interner,
+                                    const KilnMemoryMap *memory,
+                                    const KilnCallChain *chain,
+                                    uint32_t thread,
+                                    uint64_t jit_time,
+                                    uint32_t sample);
+void kiln_stack_interner_flush (KilnStackInterner *interner);
 /* Returns: the stack of one frame that is the root of those which stop early for @cut. */
 uint32_t kiln_stack_interner_add_cut (KilnStackInterner *interner, KilnCut cut);
 

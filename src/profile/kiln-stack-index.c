@@ -2,8 +2,8 @@
 
 #include "profile/kiln-rows.h"
 
-/* A table with more slots is seldom in the processor's cache, and neither are its rows. */
-#define CACHED_SLOTS 65536
+/* More rows are seldom in the processor's cache. */
+#define CACHED_ROWS 65536
 #define FEWEST_SLOTS 64
 
 typedef struct
@@ -29,6 +29,7 @@ kiln_stack_index_new (GArray *stacks)
   KilnStackIndex *index = g_new0 (KilnStackIndex, 1);
 
   index->stacks = stacks;
+  index->slots = kiln_rows_new_none (Slot, index->capacity = FEWEST_SLOTS);
   return index;
 }
 
@@ -59,7 +60,7 @@ grow (KilnStackIndex *index)
   Slot *old = index->slots;
   size_t old_capacity = index->capacity;
 
-  index->capacity = MAX (2 * old_capacity, FEWEST_SLOTS);
+  index->capacity = 2 * old_capacity;
   index->slots = kiln_rows_new_none (Slot, index->capacity);
   for (size_t i = 0; i < old_capacity; i++)
     {
@@ -110,37 +111,46 @@ append_path (KilnStackIndex *index, uint32_t parent, uint32_t hash, uint32_t *pa
     }
 }
 
-/* GCC drops a call to a function that only prefetches, unless it is inlined first. */
-G_ALWAYS_INLINE static inline void
-prefetch_path (const KilnStackIndex *index,
-               uint32_t first_hash,
-               const uint32_t *path,
-               uint32_t count)
+uint32_t
+kiln_stack_index_get_hash (const KilnStackIndex *index, uint32_t stack)
 {
-  for (uint32_t i = 0, hash = first_hash; i < count; i++)
+  return stack == KILN_NONE ? 0 : index->hashes[stack];
+}
+
+void
+kiln_stack_index_fetch_slots (const KilnStackIndex *index,
+                              const uint32_t *path,
+                              uint32_t count,
+                              uint32_t *hashes)
+{
+  for (uint32_t i = 0, hash = hashes[0]; i < count; i++)
     {
-      hash = extend_hash (hash, path[i]);
+      hashes[i + 1] = hash = extend_hash (hash, path[i]);
       __builtin_prefetch (&index->slots[get_home (index, hash)]);
     }
-  for (uint32_t i = 0, hash = first_hash; i < count; i++)
-    {
-      hash = extend_hash (hash, path[i]);
+}
 
-      const Slot *slot = &index->slots[get_home (index, hash)];
-      uint32_t stack = slot->stack & -(uint32_t) (slot->hash == hash && slot->stack != KILN_NONE);
+void
+kiln_stack_index_fetch_rows (const KilnStackIndex *index, const uint32_t *hashes, uint32_t count)
+{
+  for (uint32_t i = 1; i <= count && index->stacks->len > CACHED_ROWS; i++)
+    {
+      const Slot *slot = &index->slots[get_home (index, hashes[i])];
+      uint32_t stack =
+          slot->stack & -(uint32_t) (slot->hash == hashes[i] && slot->stack != KILN_NONE);
+
       __builtin_prefetch (&g_array_index (index->stacks, KilnStack, stack));
     }
 }
 
 void
-kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path, uint32_t count)
+kiln_stack_index_intern_hashed (
+    KilnStackIndex *index, uint32_t parent, uint32_t hash, uint32_t *path, uint32_t count)
 {
-  uint32_t hash = parent == KILN_NONE ? 0 : index->hashes[parent], n_stacks = index->stacks->len;
+  uint32_t n_stacks = index->stacks->len;
 
   if (index->n_used * 2 >= index->capacity)
     grow (index);
-  if (index->capacity > CACHED_SLOTS)
-    prefetch_path (index, hash, path, count);
   for (uint32_t i = 0; i < count; i++)
     {
       KilnStack row = { parent, path[i] };
@@ -161,4 +171,11 @@ kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path,
       hash = longer;
       parent = path[i] = stack;
     }
+}
+
+void
+kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path, uint32_t count)
+{
+  kiln_stack_index_intern_hashed (index, parent, kiln_stack_index_get_hash (index, parent), path,
+                                  count);
 }

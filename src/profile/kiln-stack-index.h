@@ -18,3 +18,16 @@ void kiln_stack_index_free (KilnStackIndex *index);
  * of the stack that ends in it. */
 void
 kiln_stack_index_intern (KilnStackIndex *index, uint32_t parent, uint32_t *path, uint32_t count);
+
+/* The same in three steps, between which the processor can fetch what the next one needs. @hashes
+ * starts with the hash of the parent; the first step adds one for each address of @path. */
+void kiln_stack_index_fetch_slots (const KilnStackIndex *index,
+                                   const uint32_t *path,
+                                   uint32_t count,
+                                   uint32_t *hashes);
+void
+kiln_stack_index_fetch_rows (const KilnStackIndex *index, const uint32_t *hashes, uint32_t count);
+void kiln_stack_index_intern_hashed (
+    KilnStackIndex *index, uint32_t parent, uint32_t hash, uint32_t *path, uint32_t count);
+/* @stack may be KILN_NONE. */
+uint32_t kiln_stack_index_get_hash (const KilnStackIndex *index, uint32_t stack);
