@@ -390,18 +390,23 @@ test_waits (void)
       " (9\\d\\d ms|1\\.\\d+ s) .* nap_after_burst$");
 }
 
-/* Its children have ended by the time that perf looks for them. */
+/* A child ends before the real perf looks for it. */
 static void
 test_brief_children (void)
 {
   g_autoptr (TestWorkspace) workspace = test_workspace_new ();
 
-  if (prepare (workspace, false))
-    expect (workspace,
-            "timeout 60 sh -c 'while :; do ./w brief; done' & kiln-cli record --pid $! --duration "
-            ".5 || true;"
-            "kill $!; kiln-cli report",
-            " counted$");
+  if (!prepare (workspace, false))
+    return;
+  test_workspace_write (
+      workspace, "perf",
+      "#!/bin/sh\nkill $(cat child) 2>/dev/null; until [ -e running ]; do sleep .01; done\n"
+      "PATH=${PATH#*:} exec perf \"$@\"\n");
+  expect (workspace,
+          "chmod +x perf; sh -c 'sleep 60 & echo $! >child; wait; exec ./w endless' & " AWAIT (
+              "test -s child") "PATH=$PWD:$PATH kiln-cli record --pid $! --duration .3 || true; "
+                               "kill $!; kiln-cli report",
+          "^\\$ perf record.*\n\\$ perf record(.|\n)* counted$");
 }
 
 static void
