@@ -414,7 +414,8 @@ run_streaming (State *self, GStrv variables, KilnPerfOutcome *outcome, GError **
     self->stop_time = g_get_monotonic_time ();
   /* perf gives up if one of its processes has just ended. */
   self->should_retry = !self->is_sampling && !self->stop_time && !self->plan->command
-                       && kiln_processes_remove_ended (self->pids) && self->pids->len > 0;
+                       && kiln_processes_remove_ended (self->pids) && self->pids->len > 0
+                       && ftruncate (self->run->fd, 0) == 0;
   if (has_failed && !self->should_retry)
     say (self, self->complaints->str);
   /* perf also ends when the last thread does, which is a moment before its process. */
