@@ -1,6 +1,9 @@
 #include "annotate/kiln-compiler.h"
 
 #define MAX_INSTRUCTIONS 400
+/* In bytes. */
+#define MAX_SPIN_LOOP 24
+#define MAX_SEARCHED 65536
 /* Unoptimised code keeps every variable on the stack, so this share of it goes there. */
 #define MIN_STACK_PERCENT 25
 
@@ -32,6 +35,17 @@ shows_optimiser (const char *text)
 }
 
 static bool
+decode (const KilnCode *code, uint64_t address, KilnDecoded *decoded)
+{
+  size_t size;
+  const uint8_t *bytes = kiln_dso_get_code (code->dso, address, &size);
+
+  if (bytes && size > 0)
+    kiln_disassembler_decode (code->disassembler, bytes, size, address, KILN_SYNTAX_ATT, decoded);
+  return bytes && size > 0;
+}
+
+static bool
 looks_unoptimised (const KilnCode *code, const KilnSymbol *symbol, bool is_rust)
 {
   uint32_t n_instructions = 0, n_on_stack = 0;
@@ -41,14 +55,7 @@ looks_unoptimised (const KilnCode *code, const KilnSymbol *symbol, bool is_rust)
        address - symbol->address < symbol->size && n_instructions < MAX_INSTRUCTIONS;
        address += decoded.size, n_instructions++)
     {
-      size_t size;
-      const uint8_t *bytes = kiln_dso_get_code (code->dso, address, &size);
-
-      if (!bytes || size == 0)
-        return false;
-      kiln_disassembler_decode (code->disassembler, bytes, size, address, KILN_SYNTAX_ATT,
-                                &decoded);
-      if (shows_optimiser (decoded.text))
+      if (!decode (code, address, &decoded) || shows_optimiser (decoded.text))
         return false;
       /* GCC and Clang then use a frame pointer on x86, and rustc does not. */
       n_on_stack += HAS_ANY (decoded.text, "(%rbp)", "(%ebp)", "[x29, #-")
@@ -85,4 +92,38 @@ kiln_codebase_is_unoptimised (KilnCodebase *self, uint32_t address)
          && looks_unoptimised (code, symbol,
                                g_str_has_prefix (symbol->name, "_R")
                                    || g_pattern_match_simple ("_ZN*17h*E*", symbol->name));
+}
+
+KilnIdiom
+kiln_codebase_find_idiom (KilnCodebase *self, uint32_t address)
+{
+  const KilnAddress *row = &self->profile->addresses[address];
+
+  if (self->profile->binaries[row->binary].kind != KILN_BINARY_USER
+      || !self->profile->binaries[row->binary].code_path || row->symbol_offset > MAX_SEARCHED)
+    return KILN_IDIOM_NONE;
+
+  g_autoptr (GRecMutexLocker) locker = kiln_codebase_lock (self);
+  const KilnCode *code = kiln_codebase_open (self, row->binary, NULL);
+  const KilnSymbol *symbol = code ? kiln_code_enter (code, row->address) : NULL;
+  uint64_t spin = 0; /* the last instruction that only a lock has */
+  KilnDecoded decoded;
+
+  if (!symbol)
+    return KILN_IDIOM_NONE;
+  for (uint64_t at = symbol->address;
+       at < row->address + MAX_SPIN_LOOP && decode (code, at, &decoded); at += decoded.size)
+    {
+      /* A sample often falls on the instruction after the slow one. */
+      if (g_pattern_match_simple ("rep*movs*", decoded.text)
+          && (at == row->address || at + decoded.size == row->address))
+        return KILN_IDIOM_COPY;
+      if (g_str_has_prefix (decoded.text, "pause")
+          || g_pattern_match_simple ("xchg*(*", decoded.text))
+        spin = at;
+      if (decoded.flow == KILN_FLOW_CONDITIONAL && decoded.target <= MIN (spin, row->address)
+          && row->address <= at && at - decoded.target <= MAX_SPIN_LOOP)
+        return KILN_IDIOM_SPIN;
+    }
+  return KILN_IDIOM_NONE;
 }

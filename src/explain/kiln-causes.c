@@ -43,7 +43,8 @@ typedef struct
   bool has_many_children;
 
   /* The state of all threads, up to a moment. */
-  uint32_t n_changes, n_active, n_active_workers, n_queued, last_queued;
+  uint32_t n_changes, n_active, n_active_workers, n_queued;
+  uint32_t last_queued, last_queue;              /* a thread, and the origin of its wait */
   uint32_t *lock_waits, *queued, *queue_origins; /* per function */
   uint64_t parallel;
 } Sweep;
@@ -181,6 +182,15 @@ survey (Sweep *self, KilnCodebase *codebase, const KilnCancel *cancel)
   return true;
 }
 
+/* Scripts also use locks to wait for work. */
+static bool
+is_real_lock (const KilnProfile *profile, const KilnOrigin *origin)
+{
+  return kiln_origin_get_role (origin) == KILN_ROLE_CONTEND
+         || (origin->function != KILN_NONE
+             && profile->functions[origin->function].language != KILN_LANGUAGE_PYTHON);
+}
+
 static void
 take_change (Sweep *self, const KilnStateChange *change)
 {
@@ -209,22 +219,18 @@ take_change (Sweep *self, const KilnStateChange *change)
     return;
 
   uint32_t origin = kiln_origins_find (self->origins, stack);
+  /* Where the stack is cut, the lock is most likely the one that was last waited for. */
+  if (kiln_origins_get (self->origins, origin)->function == KILN_NONE
+      && is_real_lock (profile, kiln_origins_get (self->origins, origin)))
+    origin = self->last_queue;
+
   uint32_t function = kiln_origins_get (self->origins, origin)->function;
   if (function == KILN_NONE || self->lock_waits[function] < MIN_LOCK_WAITS)
     return;
-  thread->queued_at = self->queue_origins[function] = origin;
+  thread->queued_at = self->queue_origins[function] = self->last_queue = origin;
   self->queued[function]++;
   self->n_queued++;
   self->last_queued = change->thread;
-}
-
-/* Scripts also use locks to wait for work. */
-static bool
-is_real_lock (const KilnProfile *profile, const KilnOrigin *origin)
-{
-  return kiln_origin_get_role (origin) == KILN_ROLE_CONTEND
-         || (origin->function != KILN_NONE
-             && profile->functions[origin->function].language != KILN_LANGUAGE_PYTHON);
 }
 
 /* A recording does not say who holds a lock. It is taken to be a thread inside the function in
@@ -324,6 +330,8 @@ choose_share (Sweep *self, const KilnSample *sample, uint32_t row)
   bool is_waiting = self->analysis->measure->event->kind == KILN_EVENT_WAIT;
   uint32_t queue = is_waiting ? 0 : find_queue (self, sample);
 
+  if (origin->wait == KILN_WAIT_PREEMPTED && self->n_active + self->n_queued <= 1 && !is_waiting)
+    return intern_share (self, KILN_CAUSE_CROWDED_OUT, 0, sample->stack);
   if (self->has_many_children && thread->is_short)
     return intern_share (self, KILN_CAUSE_CHILDREN, 0, sample->stack);
   if (queue)
@@ -333,8 +341,8 @@ choose_share (Sweep *self, const KilnSample *sample, uint32_t row)
   if (origin->wait != KILN_WAIT_NONE && (origin->wait != KILN_WAIT_PREEMPTED || is_waiting))
     return intern_share (self, explain_wait (self, origin), row, sample->stack);
 
-  /* A wait for a CPU goes with the work that it holds up, or with the wait that it follows. Its own
-   * stack lacks the kernel's part, and is often borrowed. */
+  /* Where the program's threads compete for CPUs, that wait goes with the work that it holds up, or
+   * with the wait that it follows. Its own stack lacks the kernel's part, and is often borrowed. */
   KilnCause cause = explain_work (self, origin);
   KilnRole role = kiln_origin_get_role (origin);
   bool follows_wait =
@@ -368,9 +376,7 @@ take_sample (Sweep *self, uint32_t index, uint64_t period, bool is_time)
   KilnCost cost = { kiln_profile_get_count (profile, index), period };
 
   kiln_cost_add (&share->cost, cost);
-  if (kiln_origins_get (self->origins, origin)->wait == KILN_WAIT_PREEMPTED)
-    kiln_cost_add (&self->findings->preempted, cost);
-  else
+  if (kiln_origins_get (self->origins, origin)->wait != KILN_WAIT_PREEMPTED)
     share->n_seen += cost.samples;
   if (self->n_active_workers > 1)
     self->parallel += period;

@@ -14,6 +14,7 @@
 typedef enum
 {
   KILN_CAUSE_UNKNOWN,
+  KILN_CAUSE_CROWDED_OUT, /* these two are never a finding */
   KILN_CAUSE_UNOPTIMISED,
   KILN_CAUSE_HOT_CODE,
   KILN_CAUSE_LIBRARY_CALL,
@@ -53,7 +54,6 @@ typedef struct
   KilnOrigins origins;
   GArray *shares;
   uint32_t *sample_shares; /* from the filter's first sample on; KILN_NONE if not selected */
-  KilnCost preempted;
   GPtrArray *strings, *sources;
 } KilnOwnedFindings;
 
@@ -75,6 +75,13 @@ void kiln_findings_describe_row (KilnOwnedFindings *self,
                                  KilnCause cause,
                                  const char *remedy);
 void kiln_findings_describe (KilnOwnedFindings *self);
+
+/* Returns: the total, without the time that other programs took from this one. */
+static inline KilnCost
+kiln_findings_get_own_total (const KilnFindings *findings)
+{
+  return kiln_cost_subtract (findings->analysis->total, findings->spent[KILN_SPENT_CROWDED_OUT]);
+}
 
 /* Returns: @text: (transfer full), which now lives as long as @self. */
 static inline const char *

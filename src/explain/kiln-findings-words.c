@@ -23,6 +23,7 @@ static const struct
   [KILN_SPENT_IN_CHILDREN] = { "other-programs", N_ ("Other programs") },
   [KILN_SPENT_SLEEPING] = { "sleeping", N_ ("Sleeping") },
   [KILN_SPENT_WAITING] = { "waiting", N_ ("Waiting") },
+  [KILN_SPENT_CROWDED_OUT] = { "crowded-out", N_ ("No free processor") },
   [KILN_SPENT_UNKNOWN] = { "unknown", N_ ("Unknown") },
 };
 
@@ -33,6 +34,7 @@ static const struct
   const char *title, *remedy;
 } causes[KILN_N_CAUSES] = {
   [KILN_CAUSE_UNKNOWN] = { NULL, KILN_SPENT_UNKNOWN },
+  [KILN_CAUSE_CROWDED_OUT] = { NULL, KILN_SPENT_CROWDED_OUT },
   [KILN_CAUSE_UNOPTIMISED] = { "unoptimised", KILN_SPENT_IN_OWN_CODE,
                                N_ ("Built without optimisation"),
                                N_ ("Build it with -O2, or as a release build, and record again "
@@ -161,10 +163,11 @@ write_title (KilnOwnedFindings *self, const KilnFinding *finding, KilnCause caus
 }
 
 static char *
-write_gain (const KilnAnalysis *analysis, KilnCost cost)
+write_gain (const KilnFindings *findings, KilnCost cost)
 {
+  const KilnAnalysis *analysis = findings->analysis;
   const KilnEvent *event = analysis->measure->event;
-  double percent = kiln_cost_percent (cost, analysis->total);
+  double percent = kiln_cost_percent (cost, kiln_findings_get_own_total (findings));
   double factor = ceil (1000 / (100 - MIN (percent, 99))) / 10;
 
   if (kiln_event_get_meaning (event) != KILN_COST_IS_WORK || analysis->unit != event->unit
@@ -188,6 +191,9 @@ choose_remedy (const KilnProfile *profile,
 
   if (!function && cause == KILN_CAUSE_LIBRARY_CALL)
     return _ ("The samples do not show which of your functions led here.");
+  if (cause == KILN_CAUSE_COPYING && !remedy && finding->file
+      && g_str_has_suffix (finding->file, ".c"))
+    return _ ("Use the original, through a pointer or a reference, instead of a copy.");
   if (cause == KILN_CAUSE_HOT_CODE && function && function->unnamed)
     return _ ("This code has no names. Record a build with debug information to learn more.");
   if (cause == KILN_CAUSE_HOT_CODE && function && function->hides_callees)
@@ -211,7 +217,7 @@ kiln_findings_describe_row (KilnOwnedFindings *self,
   finding->spending = causes[cause].spending;
   finding->title = kiln_findings_keep (self, write_title (self, finding, cause));
   finding->remedy = choose_remedy (self->origins.profile, finding, cause, remedy);
-  finding->gain = kiln_findings_keep (self, write_gain (self->public.analysis, finding->cost));
+  finding->gain = kiln_findings_keep (self, write_gain (&self->public, finding->cost));
 }
 
 char *
@@ -264,11 +270,10 @@ say_note (KilnWriter *writer, const KilnOwnedFindings *self)
     kiln_writer_say (writer,
                      _ ("The total adds up the waits of all threads, idle ones too. A wait slows "
                         "the program only if other work depends on it."));
-  else if (kiln_cost_percent (self->preempted, analysis->total) >= BUSY_PERCENT)
+  else if (kiln_cost_percent (findings->spent[KILN_SPENT_CROWDED_OUT], analysis->total)
+           >= BUSY_PERCENT)
     kiln_writer_say (writer,
-                     _ ("For %s of this time, threads waited for a free processor. That is "
-                        "counted with the work that it held up."),
-                     kiln_writer_share (writer, self->preempted, analysis->total));
+                     _ ("Other programs kept the processors busy, which made this run longer."));
 }
 
 bool

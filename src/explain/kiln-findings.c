@@ -1,10 +1,13 @@
 #include "analysis/kiln-result-private.h"
 #include "analysis/kiln-tree-private.h"
+#include "annotate/kiln-compiler.h"
 #include "explain/kiln-findings-private.h"
 #include "explain/kiln-writer.h"
 
 #define MAX_FINDINGS 5
 #define MIN_PERCENT 5
+/* The instructions at an address are looked at if it has this share. */
+#define MIN_IDIOM_PERCENT 2
 /* A wait with neither a known reason nor a function gives little to act on. */
 #define MIN_VAGUE_PERCENT 25
 /* A profile is flat if no finding has this share. */
@@ -72,6 +75,22 @@ sum_by_owner (const KilnOwnedFindings *self, uint32_t causes)
         sum->heaviest = share;
     }
   return sums;
+}
+
+static void
+recognise_idioms (KilnOwnedFindings *self, KilnCodebase *codebase)
+{
+  KILN_FOR_EACH_SHARE (share, self)
+  if (share->cause == KILN_CAUSE_HOT_CODE
+      && kiln_cost_percent (share->cost, self->public.analysis->total) >= MIN_IDIOM_PERCENT)
+    {
+      KilnIdiom idiom =
+          kiln_codebase_find_idiom (codebase, kiln_findings_get_origin (self, share)->address);
+
+      if (idiom != KILN_IDIOM_NONE
+          && (idiom == KILN_IDIOM_COPY || codebase->profile->n_threads > 1))
+        share->cause = idiom == KILN_IDIOM_COPY ? KILN_CAUSE_COPYING : KILN_CAUSE_CONTENTION;
+    }
 }
 
 /* Reads and writes are small if entering the kernel costs about as much as moving their bytes. */
@@ -222,15 +241,15 @@ compare_candidates (gconstpointer left, gconstpointer right)
 }
 
 static bool
-is_worth_telling (const KilnAnalysis *analysis, const Candidate *candidate)
+is_worth_telling (const KilnFindings *findings, const Candidate *candidate)
 {
-  const KilnEvent *event = analysis->measure->event;
+  const KilnEvent *event = findings->analysis->measure->event;
+  double percent = kiln_cost_percent (candidate->cost, kiln_findings_get_own_total (findings));
 
-  if (candidate->cause == KILN_CAUSE_UNKNOWN
-      || kiln_cost_percent (candidate->cost, analysis->total) < MIN_PERCENT)
+  if (candidate->cause <= KILN_CAUSE_CROWDED_OUT || percent < MIN_PERCENT)
     return false;
   if (candidate->cause == KILN_CAUSE_WAITING && !candidate->has_function
-      && kiln_cost_percent (candidate->cost, analysis->total) < MIN_VAGUE_PERCENT)
+      && percent < MIN_VAGUE_PERCENT)
     return false;
   if (kiln_event_has_length (event) && candidate->cause >= KILN_CAUSE_SLEEPING)
     return candidate->cost.period >= MIN_WAIT;
@@ -254,8 +273,10 @@ rank (KilnOwnedFindings *self, KilnCodebase *codebase)
     {
       const Candidate *candidate = &g_array_index (candidates, Candidate, i);
 
-      greatest = MAX (greatest, kiln_cost_percent (candidate->cost, public->analysis->total));
-      if (n_rows == MAX_FINDINGS || !is_worth_telling (public->analysis, candidate))
+      if (candidate->cause != KILN_CAUSE_CROWDED_OUT)
+        greatest = MAX (greatest,
+                        kiln_cost_percent (candidate->cost, kiln_findings_get_own_total (public)));
+      if (n_rows == MAX_FINDINGS || !is_worth_telling (public, candidate))
         continue;
       findings[n_rows].cost = candidate->cost;
       causes[n_rows] = candidate->cause;
@@ -276,6 +297,8 @@ rank (KilnOwnedFindings *self, KilnCodebase *codebase)
 static void
 gather (KilnOwnedFindings *self, KilnCodebase *codebase)
 {
+  if (codebase)
+    recognise_idioms (self, codebase);
   tell_bulk_from_small_io (self);
   add_destruction_to_copies (self);
   blame_greatest (self, KILN_CAUSE_COLLECTION,

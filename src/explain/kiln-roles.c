@@ -130,6 +130,25 @@ is_copy (const KilnFunction *function, const char *name)
   return g_str_equal (get_last_part (type), class);
 }
 
+/* Returns: what the table calls a special function of C++; else its short @name. */
+static const char *
+name_special (const KilnFunction *function, const char *name)
+{
+  const char *method = get_last_part (name);
+  g_autofree char *constructor = g_strconcat (method, "::", method, NULL);
+
+  if (*method == '~')
+    return "(destructor)";
+  if (is_copy (function, name))
+    return "(copy)";
+  if (g_str_equal (name, "std::operator+") && strstr (function->name, "basic_string"))
+    return "(concatenation)";
+  /* One in an anonymous namespace may have no parameters to tell a copy by. */
+  if (function->inlined && g_str_has_suffix (function->name, constructor))
+    return "(constructor)";
+  return name;
+}
+
 static uint8_t
 find_in_scope (const KilnRuleIndex *self, KilnRuleScope scope, const char *name)
 {
@@ -158,9 +177,5 @@ kiln_rule_index_find (const KilnRuleIndex *self, const KilnFunction *function)
     return is_own ? 0 : find_in_scope (self, KILN_RULE_SCRIPT, name);
 
   uint8_t rule = is_own ? 0 : find_in_scope (self, KILN_RULE_LIBRARY, name);
-  return rule ? rule
-              : find_in_scope (self, KILN_RULE_ANYWHERE,
-                               *get_last_part (name) == '~' ? "(destructor)"
-                               : is_copy (function, name)   ? "(copy)"
-                                                            : name);
+  return rule ? rule : find_in_scope (self, KILN_RULE_ANYWHERE, name_special (function, name));
 }

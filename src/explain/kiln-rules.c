@@ -6,7 +6,11 @@
 const KilnRule kiln_rules[] = {
   { KILN_ROLE_NONE, KILN_RULE_LIBRARY, "" },
 
-  /* C++'s copy constructors, assignments and destructors get these two names. */
+  /* C++'s copy constructors, assignments and destructors, and + on its strings, go by these
+   * names in brackets. */
+  { KILN_ROLE_COPY, KILN_RULE_ANYWHERE, "(concatenation)",
+    N_ ("Each + makes a new string. Append with += instead.") },
+  { KILN_ROLE_WORK, KILN_RULE_ANYWHERE, "(constructor)" },
   { KILN_ROLE_COPY, KILN_RULE_ANYWHERE, "(copy)" },
   { KILN_ROLE_DESTROY, KILN_RULE_ANYWHERE, "(destructor) core::ptr::drop_in_place*" },
   { KILN_ROLE_COPY, KILN_RULE_ANYWHERE, "*::clone",
@@ -68,6 +72,7 @@ const KilnRule kiln_rules[] = {
     "lll_lock_wait* lll_lock_wake* pthread_spin_lock *::lock_contended *::read_contended "
     "*::write_contended *::lock_slow *.lockSlow *.unlockSlow ObjectMonitor::enter "
     "ObjectMonitor::EnterI ObjectMonitor::TrySpin" },
+  { KILN_ROLE_CONTEND, KILN_RULE_LIBRARY, "core::hint::spin_loop mm_pause" },
   { KILN_ROLE_CONTEND, KILN_RULE_ANYWHERE,
     "spin_lock spinlock_lock spinlock_acquire s_lock *pinLock::lock *pinlock::lock" },
   { KILN_ROLE_CONTEND, KILN_RULE_LIBRARY, "take_gil drop_gil",
@@ -88,7 +93,8 @@ const KilnRule kiln_rules[] = {
     "cxa_throw cxa_rethrow cxa_allocate_exception cxa_begin_catch cxa_end_catch "
     "Unwind_RaiseException* Unwind_Resume* gxx_personality_v0 std::__throw_* std::*_error::*_error "
     "std::invalid_argument::* std::out_of_range::* rust_panic* std::panicking::* runtime.gopanic "
-    "PyTraceBack_Here java_lang_Throwable::fill_in_stack_trace v8::internal::Isolate::Throw* "
+    "PyTraceBack_Here PyErr_Format* PyErr_SetObject java_lang_Throwable::fill_in_stack_trace "
+    "v8::internal::Isolate::Throw* "
     "v8::internal::ErrorUtils::Construct v8::internal::Isolate::UnwindAndFindHandler" },
   { KILN_ROLE_THROW, KILN_RULE_SCRIPT, "java.lang.Throwable.fillInStackTrace" },
 

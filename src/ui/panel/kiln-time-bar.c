@@ -15,9 +15,13 @@ static KilnColor
 get_color (const KilnPalette *palette, KilnSpending spending)
 {
   static const KilnColor colors[KILN_N_SPENDINGS] = {
-    [KILN_SPENT_ON_MEMORY] = { 0.62, 0.42, 0.78 }, [KILN_SPENT_ON_IO] = { 0.36, 0.68, 0.36 },
-    [KILN_SPENT_ON_LOCKS] = { 0.85, 0.33, 0.36 },  [KILN_SPENT_IN_CHILDREN] = { 0.80, 0.70, 0.25 },
-    [KILN_SPENT_SLEEPING] = { 0.48, 0.55, 0.66 },  [KILN_SPENT_WAITING] = { 0.66, 0.62, 0.58 },
+    [KILN_SPENT_ON_MEMORY] = { 0.62, 0.42, 0.78 },
+    [KILN_SPENT_ON_IO] = { 0.36, 0.68, 0.36 },
+    [KILN_SPENT_ON_LOCKS] = { 0.85, 0.33, 0.36 },
+    [KILN_SPENT_IN_CHILDREN] = { 0.80, 0.70, 0.25 },
+    [KILN_SPENT_SLEEPING] = { 0.48, 0.55, 0.66 },
+    [KILN_SPENT_WAITING] = { 0.66, 0.62, 0.58 },
+    [KILN_SPENT_CROWDED_OUT] = { 0.55, 0.40, 0.60 },
     [KILN_SPENT_UNKNOWN] = { 0.60, 0.60, 0.60 },
   };
 
@@ -39,7 +43,7 @@ paint_part (GtkWidget *widget, cairo_t *cr, KilnSpending spending, double x, dou
   cairo_clip (cr);
   kiln_color_set_source (get_color (&palette, spending), cr);
   cairo_paint (cr);
-  if (spending == KILN_SPENT_SLEEPING || spending == KILN_SPENT_WAITING)
+  if (spending >= KILN_SPENT_SLEEPING && spending <= KILN_SPENT_CROWDED_OUT)
     for (int offset = -height; offset < width; offset += HATCH_SPACING)
       {
         cairo_move_to (cr, x + offset, height);
