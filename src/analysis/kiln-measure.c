@@ -188,6 +188,8 @@ kiln_measures_find (const GPtrArray *measures, const char *name)
   for (uint32_t i = measures->len; !name && i-- > 0;)
     if (((KilnMeasure *) measures->pdata[i])->event == ((KilnMeasure *) measures->pdata[0])->event)
       return measures->pdata[i];
+  if (!name)
+    return NULL;
   for (uint32_t i = 0; i < measures->len; i++)
     if (g_str_equal (((KilnMeasure *) measures->pdata[i])->name, name))
       return measures->pdata[i];

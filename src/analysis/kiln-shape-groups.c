@@ -9,7 +9,7 @@
 static uint32_t *
 group_threads (const KilnProfile *profile, bool by_process, GHashTable *names)
 {
-  uint32_t *keys = g_new (uint32_t, profile->n_threads + 1);
+  uint32_t *keys = g_new0 (uint32_t, profile->n_threads + 1);
 
   for (uint32_t i = 0; i < profile->n_threads; i++)
     {
@@ -27,7 +27,7 @@ static uint32_t *
 group_functions (const KilnProfile *profile, bool by_binary, GHashTable *names)
 {
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
-  uint32_t *keys = g_new (uint32_t, profile->n_functions + 1);
+  uint32_t *keys = g_new0 (uint32_t, profile->n_functions + 1);
 
   for (uint32_t i = 0; i < profile->n_functions; i++)
     {

@@ -44,15 +44,15 @@ typedef struct
   uint32_t *stack_places;
 } KilnWaits;
 
-/* @analysis may be of any event. Returns: (transfer full) (nullable): NULL only if cancelled. */
-KilnWaits *kiln_waits_new (const KilnAnalysis *analysis, const KilnCancel *cancel);
+/* @from may be of any event. Returns: (transfer full) (nullable): NULL only if cancelled. */
+KilnWaits *kiln_waits_new (const KilnAnalysis *from, const KilnCancel *cancel);
 KilnWaits *kiln_waits_ref (const KilnWaits *result);
 void kiln_waits_unref (KilnWaits *result);
 
 /* Returns: (transfer full) (element-type uint32_t): the samples of the @max_count longest waits (0
  * for all) in @place, or anywhere for KILN_NONE. Their lengths count as the time filter cuts them.
  */
-GArray *kiln_waits_list_longest (const KilnWaits *waits, uint32_t place, uint32_t max_count);
+GArray *kiln_waits_list_longest (const KilnWaits *self, uint32_t place, uint32_t max_count);
 
 /* Returns: (transfer full) (element-type uint32_t): the functions of @stack, root first. */
 GArray *kiln_stack_list_functions (const KilnProfile *profile, uint32_t stack, bool no_inline);

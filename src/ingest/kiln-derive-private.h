@@ -50,30 +50,30 @@ kiln_derivation_get_value (const KilnDerivation *self,
 uint32_t *kiln_derivation_find_field (const KilnDerivation *self, const char *name);
 
 /* kiln-thread-states.c: fills the state changes, the waits and their clues. */
-void kiln_follow_threads (KilnDerivation *self, const KilnSwitchLog *log);
+void kiln_follow_threads (KilnDerivation *derivation, const KilnSwitchLog *log);
 
 /* kiln-wait-stacks.c: makes the stacks of waits end in the user's call and a kind. */
 typedef struct _KilnWaitStacks KilnWaitStacks;
 
 KilnWaitStacks *kiln_wait_stacks_new (KilnProfileBuilder *builder);
-void kiln_wait_stacks_free (KilnWaitStacks *stacks);
+void kiln_wait_stacks_free (KilnWaitStacks *self);
 /* Returns: the stack for a wait that began at the sampled @stack. */
-uint32_t kiln_wait_stacks_convert (KilnWaitStacks *stacks, uint32_t stack, uint32_t syscall);
+uint32_t kiln_wait_stacks_convert (KilnWaitStacks *self, uint32_t stack, uint32_t syscall);
 /* Returns: the stack of a thread that has been woken from @wait_stack, and needs a CPU. */
-uint32_t kiln_wait_stacks_get_ready (KilnWaitStacks *stacks, uint32_t wait_stack);
+uint32_t kiln_wait_stacks_get_ready (KilnWaitStacks *self, uint32_t wait_stack);
 /* Returns: the stack for running time that no sample describes. */
-uint32_t kiln_wait_stacks_get_unsampled (KilnWaitStacks *stacks);
+uint32_t kiln_wait_stacks_get_unsampled (KilnWaitStacks *self);
 /* Gives every wait of @derivation its stack, and its waker's. */
-void kiln_wait_stacks_assign (KilnWaitStacks *stacks, KilnDerivation *derivation, bool repair);
+void kiln_wait_stacks_assign (KilnWaitStacks *self, KilnDerivation *derivation, bool repair);
 
 /* kiln-elapsed.c. Returns: (transfer full) (element-type KilnSample): the rows for @event. */
-GArray *kiln_share_elapsed (KilnDerivation *self,
+GArray *kiln_share_elapsed (KilnDerivation *derivation,
                             const GArray *runs,
                             KilnWaitStacks *stacks,
                             uint16_t event);
 
 /* kiln-span-pairs.c: adds the events and samples of spans. */
-void kiln_add_spans (KilnDerivation *self);
+void kiln_add_spans (KilnDerivation *derivation);
 /* Returns: whether some event of @builder is the exit of another. */
 bool kiln_has_spans (KilnProfileBuilder *builder);
 

@@ -330,7 +330,7 @@ kiln_share_elapsed (KilnDerivation *derivation,
   const GArray *changes = derivation->builder->state_changes;
   g_autoptr (GArray) sorted_runs = g_array_copy ((GArray *) runs);
   g_autoptr (GArray) listed = g_array_new (FALSE, FALSE, sizeof (uint32_t));
-  g_autofree Thread *threads = g_new (Thread, derivation->n_threads + 1);
+  g_autofree Thread *threads = g_new0 (Thread, derivation->n_threads + 1);
   g_autofree uint64_t *running_times = g_new0 (uint64_t, derivation->n_threads + 1);
   Sharing self = { derivation,  stacks,
                    sorted_runs, g_array_new (FALSE, FALSE, sizeof (KilnSample)),

@@ -21,10 +21,10 @@ KilnFieldReader *kiln_field_reader_new (KilnProfileBuilder *builder,
                                         const PdInfo *info,
                                         const PdEvent *event,
                                         KilnSpan *fields);
-void kiln_field_reader_free (KilnFieldReader *reader);
+void kiln_field_reader_free (KilnFieldReader *self);
 
 /* @mappings (nullable) has the process's memory, each part owned by its name.
  * Returns: where the values start in the builder's field_values, or KILN_NONE. */
-uint32_t kiln_field_reader_read (KilnFieldReader *reader,
+uint32_t kiln_field_reader_read (KilnFieldReader *self,
                                  const PdRecord *record,
                                  const KilnAddressSpace *mappings);

@@ -88,11 +88,11 @@ add_meanings (KilnReplay *replay, uint32_t index)
       const PdEvent *event = pd_reader_get_event (replay->reader, replay->events->len);
       EventMeaning meaning = { kiln_event_get_role (event),
                                kiln_events_find (replay->first_reader, event),
-                               replay->log && kiln_event_may_have_fields (event),
+                               kiln_event_may_have_fields (event),
                                kiln_event_traces_switches (event) };
 
       replay->records_switches |= (event->flags & PD_ATTR_CONTEXT_SWITCH) != 0;
-      replay->has_data_addresses |= meaning.may_have_fields && kiln_event_has_data_address (event);
+      replay->has_data_addresses |= replay->log && kiln_event_has_data_address (event);
 
       replay->has_late_samples |= meaning.role == KILN_ROLE_WAIT;
       g_array_append_val (replay->events, meaning);
@@ -284,7 +284,7 @@ add_sample (KilnReplay *replay, const PdRecord *record)
   entry.role = role;
   if (replay->log && role != KILN_ROLE_WAIT)
     kiln_switch_log_note_time (replay->log, record->time);
-  if (meaning->may_have_fields && meaning->row != KILN_NONE)
+  if (replay->log && meaning->may_have_fields && meaning->row != KILN_NONE)
     entry.fields = read_fields (replay, meaning, record, task);
   if (parsed && has_counters)
     submit_group (replay, &entry, &sample);

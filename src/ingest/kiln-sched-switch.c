@@ -30,6 +30,10 @@ kiln_sched_switch_log (KilnSwitchLog *log,
       || !pd_record_parse_callchain (record, &sample))
     return;
 
+  /* In a container, fields have the host's ids, and the host's threads all seem to be idle. */
+  log->has_foreign_ids |= values[previous] != task->tid && task->tid != PD_ABSENT;
+  log->has_idle_thread |= values[previous] == 0;
+
   KilnTask *ends[] = { task, kiln_tasks_find_thread (tasks, values[next]) };
   KilnSwitchKind kinds[] = { values[state] & BLOCKED_STATES ? KILN_SWITCH_BLOCKED
                                                             : KILN_SWITCH_PREEMPTED,
@@ -37,7 +41,4 @@ kiln_sched_switch_log (KilnSwitchLog *log,
   for (size_t i = 0; i < G_N_ELEMENTS (ends); i++)
     if (ends[i] && ends[i]->tid != 0 && ends[i]->tid != PD_ABSENT && !ends[i]->exited)
       kiln_task_log_switch (ends[i], tasks, log, &sample.origin, kinds[i]);
-  /* In a container, fields have the host's ids, and the host's threads all seem to be idle. */
-  log->has_foreign_ids |= values[previous] != task->tid && task->tid != PD_ABSENT;
-  log->has_idle_thread |= values[previous] == 0;
 }

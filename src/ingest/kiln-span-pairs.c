@@ -83,7 +83,7 @@ find_pairs (KilnProfileBuilder *builder)
         if (entry == KILN_NONE || pairs[entry].entry != KILN_NONE)
           continue;
         pairs[entry] = pairs[i] =
-            (Pair){ entry, .is_syscall = g_str_equal (stem, SYSCALL_SPANS),
+            (Pair){ entry, .is_syscall = g_strcmp0 (stem, SYSCALL_SPANS) == 0,
                     .nests = g_str_has_suffix (name, "__return"), .span_event = KILN_NONE,
                     .name = kiln_profile_builder_add_text (builder, stem) };
         pairs[i].is_exit = has_pair = true;

@@ -229,7 +229,7 @@ void
 kiln_follow_threads (KilnDerivation *derivation, const KilnSwitchLog *log)
 {
   const KilnSwitch *switches = (const KilnSwitch *) log->switches->data;
-  g_autofree Thread *threads = g_new (Thread, derivation->n_threads + 1);
+  g_autofree Thread *threads = g_new0 (Thread, derivation->n_threads + 1);
   g_autoptr (GHashTable) by_tid = g_hash_table_new (NULL, NULL);
   g_autofree uint32_t *pid_places = kiln_derivation_find_field (derivation, "pid");
   g_autofree uint32_t *flag_places = kiln_derivation_find_field (derivation, "common_flags");
