@@ -272,7 +272,7 @@ build_target (KilnRecordForm *self)
                             "clicked", G_CALLBACK (browse), self);
   self->process = kiln_styled (gtk_combo_box_text_new (), NULL);
   cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (self->process));
-  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 40, NULL);
   kiln_set_accessible_name (self->command, _ ("Command"));
   kiln_set_accessible_name (self->process, _ ("Process"));
   g_signal_connect_swapped (self->process, "map", G_CALLBACK (list_processes), self);
@@ -455,7 +455,11 @@ kiln_record_form_new (KilnRecordPlan *plan)
 static void
 grab_focus (GtkWidget *widget)
 {
-  gtk_widget_grab_focus (KILN_RECORD_FORM (widget)->command);
+  KilnRecordForm *self = KILN_RECORD_FORM (widget);
+
+  gtk_widget_grab_focus (gtk_stack_get_visible_child (GTK_STACK (self->target)) == self->process
+                             ? self->process
+                             : self->command);
 }
 
 static void
