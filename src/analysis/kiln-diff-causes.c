@@ -9,7 +9,7 @@
 static uint32_t *
 find_payers (const KilnTree *tree, const uint32_t *rows, const bool *passes)
 {
-  uint32_t *payers = g_new (uint32_t, tree->n_nodes);
+  uint32_t *payers = g_new0 (uint32_t, tree->n_nodes);
 
   for (uint32_t i = 0; (i = kiln_tree_seek (tree, i + 1)) < tree->n_nodes;)
     {

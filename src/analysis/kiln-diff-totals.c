@@ -6,6 +6,8 @@
 #define USUAL_TICK 1e6
 /* Other programs bear on elapsed time most, so it is held to a level that is this much stricter. */
 #define ELAPSED_STRICTNESS 5
+/* A gate runs on every change, so its false alarms must be rare. */
+#define TOTAL_STRICTNESS 2
 
 static bool
 counts_processor (const KilnEvent *event)
@@ -286,14 +288,14 @@ kiln_diff_sum_totals (KilnOwnedDiff *self, const KilnCancel *cancel)
 
   for (uint32_t i = 0; i < self->n_runs; i++)
     noises[i] = self->runs[i].noise;
-  diff->total = judge_totals (self, noises, 1);
+  diff->total = judge_totals (self, noises, TOTAL_STRICTNESS);
   if (diff->after->query->cost_field)
     processor = elapsed = NULL;
   diff->total_is_time = diff->after->measure == processor || diff->after->measure == elapsed;
   diff->cut_short = is_cut_short (diff->before) || is_cut_short (diff->after);
   if (processor && sum_measure (self, processor, noises, NULL, cancel))
     {
-      diff->processor = judge_totals (self, noises, 1);
+      diff->processor = judge_totals (self, noises, TOTAL_STRICTNESS);
       diff->processor_unit = processor->event->unit;
     }
   if (elapsed && !find_lacking (self, elapsed)

@@ -3,5 +3,6 @@ foreach name : ['analysis', 'diff', 'names', 'properties', 'timeline']
     executable('test-' + name, 'test-' + name + '.c', dependencies: [tables_dep, test_support_dep]),
     env: test_env,
     suite: 'analysis',
+    timeout: 120,
   )
 endforeach

@@ -93,9 +93,14 @@ find_runs (GTask *task, gpointer parent, gpointer data, GCancellable *cancellabl
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
   g_autoptr (GArray) earlier = g_array_new (FALSE, FALSE, sizeof (Run));
 
+  if (!program || !*program)
+    {
+      g_task_return_boolean (task, TRUE);
+      return;
+    }
   for (const char *name; dir && (name = g_dir_read_name (dir));)
     g_ptr_array_add (offer->candidates, g_build_filename (folder, name, NULL));
-  for (uint32_t i = 0; program && *program && i < offer->candidates->len; i++)
+  for (uint32_t i = 0; i < offer->candidates->len; i++)
     {
       Run run = examine (offer->candidates->pdata[i]);
 
