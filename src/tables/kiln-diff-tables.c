@@ -226,6 +226,8 @@ find_finding_row (const KilnDiff *diff, const KilnFinding *finding, bool is_befo
 static void
 put_finding (KilnTable *table, const KilnDiff *diff, const KilnFinding *was, const KilnFinding *is)
 {
+  g_assert (was || is);
+
   const KilnFinding *finding = was ? was : is;
   const KilnProfile *profile = (was ? diff->before : diff->after)->profile;
 
