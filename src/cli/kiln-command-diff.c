@@ -114,9 +114,9 @@ print_diff (
     {
       g_autoptr (KilnTree) tree = kiln_tree_new_diff (diff, absolute, NULL);
       g_autoptr (KilnReport) report =
-          g_str_equal (cli->format_name, "html") ? kiln_report_new (
+          g_strcmp0 (cli->format_name, "html") == 0 ? kiln_report_new (
               (KilnReportOptions){ diff->after, diff, absolute, .paths = &cli->load_options.paths })
-                                                 : NULL;
+                                                    : NULL;
 
       return kiln_cli_draw (cli, tree, (KilnPicture){ .report = report }, error);
     }
