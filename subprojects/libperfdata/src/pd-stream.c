@@ -338,7 +338,8 @@ read_tracing_data (PdStream *stream, PdRecord *record, GError **error)
     {
       size_t part = MIN (size - stream->tracing_data->len, window->end - window->start);
 
-      g_byte_array_append (stream->tracing_data, window->block->data + window->start, part);
+      if (window->block)
+        g_byte_array_append (stream->tracing_data, window->block->data + window->start, part);
       window->start += part;
       if (stream->tracing_data->len == size)
         return true;
