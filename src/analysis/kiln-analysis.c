@@ -151,7 +151,7 @@ kiln_analysis_derive_measure (const KilnAnalysis *analysis,
                               const KilnMeasure *measure,
                               const KilnCancel *cancel)
 {
-  return analyse (analysis, analysis->query, measure, cancel);
+  return analyse (analysis, analysis->query, measure ? measure : analysis->measure, cancel);
 }
 
 KilnTree *

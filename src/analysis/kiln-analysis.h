@@ -42,7 +42,7 @@ kiln_analysis_new (const KilnProfile *profile, const KilnQuery *query, const Kil
 KilnAnalysis *kiln_analysis_derive (const KilnAnalysis *analysis,
                                     const KilnQuery *query,
                                     const KilnCancel *cancel);
-/* The same query, for another of analysis->measures. */
+/* The same query, for another of analysis->measures; with NULL, for the same. */
 KilnAnalysis *kiln_analysis_derive_measure (const KilnAnalysis *analysis,
                                             const KilnMeasure *measure,
                                             const KilnCancel *cancel);

@@ -8,6 +8,8 @@
 #define MAX_COLUMNS 8
 /* A quotient of fewer samples is mostly noise. */
 #define MIN_RATIO_SAMPLES 10
+/* A probe takes some microseconds, which would be much of a shorter call. */
+#define MIN_CALL_NANOSECONDS 100000
 /* A kprobe's address lies after the breakpoint, or after the landing pad of an ftrace call. */
 #define MAX_KERNEL_ENTRY_OFFSET 5
 
@@ -207,5 +209,10 @@ kiln_function_table_get_cost_per_call (const KilnFunctionTable *table, uint32_t 
   if (!table->calls || table->calls[function] == 0
       || analysis->measure->event->kind == KILN_EVENT_PROBE)
     return NAN;
-  return (double) analysis->functions[function].inclusive.period / (double) table->calls[function];
+  double each =
+      (double) analysis->functions[function].inclusive.period / (double) table->calls[function];
+  double least = analysis->unit == KILN_UNIT_NANOSECONDS ? MIN_CALL_NANOSECONDS
+                 : analysis->unit == KILN_UNIT_EVENTS    ? 0
+                                                         : 3 * MIN_CALL_NANOSECONDS;
+  return each >= least ? each : NAN;
 }

@@ -39,8 +39,8 @@ double kiln_function_table_get_ratio (const KilnFunctionTable *table,
                                       uint32_t function,
                                       bool inclusive);
 
-/* Returns: the inclusive period per call in the first column; NAN if calls were not counted, or
- * are what that column counts. */
+/* Returns: the inclusive period per call in the first column; NAN if calls were not counted or are
+ * so short that the probe distorts them, or are what that column counts. */
 double kiln_function_table_get_cost_per_call (const KilnFunctionTable *table, uint32_t function);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KilnFunctionTable, kiln_function_table_unref)

@@ -241,6 +241,10 @@ say_counted_calls (KilnWriter *writer, const KilnFunctionTable *table, uint32_t 
                      _ ("That makes %s per call on average, with all that it calls. Counting "
                         "itself slows each call a little, and misses calls that were inlined."),
                      kiln_writer_keep (writer, kiln_format_amount (each, analysis->unit)));
+  else
+    kiln_writer_say (writer,
+                     _ ("Counting slows short calls too much to tell their cost. Divide its "
+                        "inclusive cost in a recording without counting by this number."));
 }
 
 KilnText *

@@ -1,4 +1,6 @@
 /* Worked examples of queries, trees and tables. */
+#include <math.h>
+
 #include "analysis/kiln-flame.h"
 #include "analysis/kiln-ownership.h"
 #include "tables/kiln-tables.h"
@@ -300,8 +302,14 @@ test_events (void)
   g_assert_cmpuint (table->n_ratios, ==, 1);
   g_assert_cmpfloat (kiln_function_table_get_ratio (table, 0, f, false), ==, 1.5);
   g_assert_cmpuint (table->calls[f], ==, 1234);
-  g_assert_cmpfloat_with_epsilon (kiln_function_table_get_cost_per_call (table, f), 30000.0 / 1234,
-                                  1e-9);
+  g_assert_true (isnan (kiln_function_table_get_cost_per_call (table, f)));
+
+  g_autoptr (KilnAnalysis) slow =
+      analyse ("main;f 3 period=1000000\nmain;f 4 event=probe_app:f period=1 offset=0", "");
+  g_autoptr (KilnFunctionTable) slow_table = kiln_function_table_new (slow, true, NULL);
+  g_assert_cmpfloat (kiln_function_table_get_cost_per_call (
+                         slow_table, test_profile_function (slow->profile, "f")),
+                     ==, 750000);
 }
 
 static gboolean

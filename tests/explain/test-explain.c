@@ -69,7 +69,7 @@ test_calls (void)
   g_autoptr (KilnText) unknown =
       kiln_explain_calls (analysis, test_profile_function (analysis->profile, "fib"), &command);
 
-  assert_says (counted->text, "called 1,234 times. That makes 721 ns per call");
+  assert_says (counted->text, "called 1,234 times. Counting slows short calls too much");
   assert_says (unknown->text, "cannot tell");
   assert_says (command, "--count-calls fib --");
 }

@@ -18,6 +18,12 @@ static const char *const commands[] = {
   "report FILE --format json --no-inline --own-code --time 25%-75%",
   "tree FILE --group-by thread --collapse-recursion",
   "tree FILE --inverted --format csv --no-repair",
+  "tree FILE --event elapsed --group-by wait",
+  "waits FILE",
+  "waits FILE --format json --time 25%-75%",
+  "spans FILE",
+  "events FILE",
+  "events FILE --format json --where period>1",
   "callers FILE -- NAME",
   "annotate FILE -- NAME",
   "branches FILE",
@@ -28,6 +34,8 @@ static const char *const commands[] = {
   "explain FILE -- NAME",
   "diff FILE FILE",
   "diff FILE FILE --format svg",
+  "diff FILE FILE --format markdown",
+  "export FILE --format html --with-source",
   "export FILE --format folded",
   "export FILE --format speedscope",
   "export FILE --format pprof",
@@ -35,7 +43,7 @@ static const char *const commands[] = {
   "export FILE --format svg --inverted",
   "export FILE --format png --width 200",
   "export FILE --format pdf --width 200",
-  "pack FILE --with-source",
+  "pack FILE --with-source --with-fields",
 };
 
 static void
