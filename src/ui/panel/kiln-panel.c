@@ -288,8 +288,10 @@ show (KilnView *view, gpointer data)
   kiln_remove_children (self->content);
   if (request->base.diff)
     kiln_change_summary_fill (self->content, view, &request->base);
-  else
-    (request->neighbours ? show_function : show_overview) (self, request);
+  else if (request->neighbours)
+    show_function (self, request);
+  else if (request->findings)
+    show_overview (self, request);
   if (stays)
     return;
   gtk_adjustment_set_value (
