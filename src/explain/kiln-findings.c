@@ -137,7 +137,8 @@ add_destruction_to_copies (KilnOwnedFindings *self)
         && (copiers[i] = kiln_stack_find_marked (profile, shares[i].stack, is_copier)) != KILN_NONE)
       destroyed[copiers[i]] += shares[i].cost.period;
   for (uint32_t i = 0; i < self->shares->len; i++)
-    if (copiers[i] != KILN_NONE && destroyed[copiers[i]] / 3 <= copies[copiers[i]].period)
+    if (copiers[i] != KILN_NONE && copies[copiers[i]].heaviest
+        && destroyed[copiers[i]] / 3 <= copies[copiers[i]].period)
       {
         shares[i].cause = KILN_CAUSE_COPYING;
         shares[i].origin = copies[copiers[i]].heaviest->origin;

@@ -5,8 +5,9 @@ static const KilnOrigin nowhere = { KILN_NONE, KILN_NONE, KILN_NONE, .wait = KIL
 static uint32_t
 intern (KilnOrigins *self, const KilnOrigin *origin)
 {
-  uint32_t tag = origin->rule | origin->wait << 8 | origin->left << 16 | origin->destroys << 17
-                 | origin->interrupted << 18 | (uint32_t) origin->advice << 24;
+  uint32_t tag = origin->rule | (uint32_t) origin->wait << 8 | (uint32_t) origin->advice << 16
+                 | (origin->left ? 1U << 24 : 0) | (origin->destroys ? 1U << 25 : 0)
+                 | (origin->interrupted ? 1U << 26 : 0);
   uint32_t row = kiln_id_map_intern (&self->ids, (uint64_t) origin->address << 32 | origin->callee,
                                      tag, self->rows->len);
 
