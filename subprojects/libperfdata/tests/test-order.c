@@ -56,7 +56,9 @@ test_directory (void)
     N_RINGS = 3,
     PER_RING = 3000,
     SAMPLE_SIZE = 24,
-    ROUND_SIZE = 8
+    ROUND_SIZE = 8,
+    FEATURE_BITS_OFFSET = 72,
+    FEATURE_DIRECTORY = 24
   };
   static const char *const names[] = { "data.0", "data.1", "data.2", "data.3", "data" };
   g_autofree char *dir = g_dir_make_tmp ("perfdata-XXXXXX", NULL);
@@ -73,6 +75,10 @@ test_directory (void)
 
       g_autoptr (GByteArray) bytes =
           test_file_from_times (is_main ? 0 : PD_WRITER_PIPE, times, count);
+      /* perf's header says that the other files belong to it. */
+      if (is_main)
+        bytes->data[FEATURE_BITS_OFFSET + FEATURE_DIRECTORY / 8] |= 1 << FEATURE_DIRECTORY % 8;
+
       size_t size = is_main ? bytes->len : count * SAMPLE_SIZE;
       g_assert_true (g_file_set_contents (
           path, (char *) bytes->data + (is_main ? 0 : bytes->len - ROUND_SIZE - size), size, NULL));
