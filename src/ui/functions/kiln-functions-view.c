@@ -114,6 +114,7 @@ build (KilnView *view)
   gtk_widget_set_size_request (neighbours, -1, 210);
   gtk_paned_pack1 (paned, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), TRUE,
                    FALSE);
+  gtk_widget_set_size_request (gtk_paned_get_child1 (paned), -1, 90);
   gtk_paned_pack2 (paned, neighbours, FALSE, FALSE);
   kiln_pack (self, GTK_WIDGET (paned), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));

@@ -20,7 +20,7 @@ struct _KilnNotices
 
   Status status;
   gconstpointer loader; /* that the bars are about; only to compare */
-  GtkWidget *status_box;
+  GtkWidget *status_box, *done_box; /* each has at most one bar */
 };
 
 G_DEFINE_FINAL_TYPE (KilnNotices, kiln_notices, GTK_TYPE_BOX)
@@ -65,10 +65,19 @@ void
 kiln_notices_show_done (KilnNotices *self, const char *text)
 {
   const guint seconds = 6;
-  GtkWidget *bar = add_bar (self, GTK_MESSAGE_INFO, kiln_paragraph_new (text, NULL), NULL);
+  kiln_remove_children (self->done_box);
+
+  GtkWidget *bar = add_bar (self->done_box, GTK_MESSAGE_INFO, kiln_paragraph_new (text, NULL), NULL);
 
   g_timeout_add_seconds_full (G_PRIORITY_DEFAULT, seconds, dismiss, g_object_ref (bar),
                               g_object_unref);
+}
+
+static void
+add_boxes (KilnNotices *self)
+{
+  self->status_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+  self->done_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
 }
 
 static void
@@ -85,7 +94,7 @@ update (KilnNotices *self, KilnSession *session)
   if (loader != self->loader)
     {
       kiln_remove_children (self);
-      self->status_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+      add_boxes (self);
     }
   else if (status == self->status)
     return;
@@ -111,6 +120,7 @@ kiln_notices_new (KilnSession *session)
   KilnNotices *self = g_object_new (KILN_TYPE_NOTICES, "orientation", GTK_ORIENTATION_VERTICAL,
                                     "visible", TRUE, NULL);
 
+  add_boxes (self);
   g_signal_connect_object (session, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }
