@@ -26,7 +26,7 @@ static const KilnCommand commands[] = {
   { "trace", N_ ("[FILE [FUNCTION]]"), N_ ("Show the instructions that ran before each sample"),
     kiln_command_trace },
   { "explain", N_ ("[FILE [FUNCTION]]"),
-    N_ ("Say where to look, or what a function’s numbers mean"), kiln_command_explain },
+    N_ ("Say what is slow and why, or what a function’s numbers mean"), kiln_command_explain },
   { "diff", N_ ("BASE NEW | BASE… --against NEW…"), N_ ("Show what changed between two recordings"),
     kiln_command_diff },
   { "export", N_ ("[FILE] --format FORMAT"), N_ ("Write a flame graph, or stacks for another tool"),

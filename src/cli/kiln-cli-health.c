@@ -4,8 +4,6 @@
 #include "cli/kiln-cli.h"
 #include "explain/kiln-health.h"
 
-void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
-
 void
 kiln_cli_warn (const KilnProfile *profile)
 {
@@ -19,30 +17,6 @@ kiln_cli_warn (const KilnProfile *profile)
         fprintf (stderr, _ ("kiln-cli: warning: %s: %s. See “kiln-cli info”.\n"), path,
                  diagnostic->title);
     }
-}
-
-void
-kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection)
-{
-  g_autoptr (KilnQuery) selection = kiln_query_copy (cli->query);
-  g_autoptr (KilnQuery) everything = kiln_query_new ();
-
-  selection->no_children = false;
-  selection->percent_limit = everything->percent_limit;
-  selection->grouping = KILN_GROUP_NONE;
-
-  const char *unused[] = {
-    cli->query->no_children ? "--no-children" : NULL,
-    cli->query->percent_limit != everything->percent_limit ? "--percent-limit" : NULL,
-    cli->query->grouping != KILN_GROUP_NONE ? "--group-by" : NULL,
-    !uses_rows && cli->max_rows >= 0 ? "--rows" : NULL,
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS (unused); i++)
-    if (unused[i])
-      fprintf (stderr, _ ("kiln-cli: warning: %s has no effect here.\n"), unused[i]);
-  if (!uses_selection && !kiln_query_equal (selection, everything))
-    fprintf (stderr, "%s\n",
-             _ ("kiln-cli: warning: Options that select or reshape samples have no effect here."));
 }
 
 static void

@@ -23,6 +23,24 @@ kiln_cli_warn_ignored (bool given, const char *option)
     fprintf (stderr, _ ("kiln-cli: warning: %s has no effect here.\n"), option);
 }
 
+void
+kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection)
+{
+  g_autoptr (KilnQuery) selection = kiln_query_copy (cli->query);
+  g_autoptr (KilnQuery) everything = kiln_query_new ();
+
+  selection->no_children = false;
+  selection->percent_limit = everything->percent_limit;
+  selection->grouping = KILN_GROUP_NONE;
+  kiln_cli_warn_ignored (cli->query->no_children, "--no-children");
+  kiln_cli_warn_ignored (cli->query->percent_limit != everything->percent_limit, "--percent-limit");
+  kiln_cli_warn_ignored (!uses_rows && cli->max_rows > 0 && cli->format == KILN_FORMAT_TEXT,
+                         "--rows");
+  if (!uses_selection && !kiln_query_equal (selection, everything))
+    fprintf (stderr, "%s\n",
+             _ ("kiln-cli: warning: Options that select or reshape samples have no effect here."));
+}
+
 GOptionContext *
 kiln_cli_context_new (const KilnCli *cli, const GOptionEntry *entries)
 {

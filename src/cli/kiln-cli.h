@@ -74,6 +74,8 @@ bool kiln_cli_misused (GError **error, const char *format, ...) G_GNUC_PRINTF (2
 
 /* Says on standard error that @option has no effect here, if it was @given. */
 void kiln_cli_warn_ignored (bool given, const char *option);
+/* The same, for a command that shows no table of functions. */
+void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
 
 /* Loads @paths: (nullable): by default perf.data, as one, with progress on a terminal.
  * Returns: (transfer full) (nullable). */

@@ -6,8 +6,6 @@
 #include "explain/kiln-explain.h"
 #include "explain/kiln-findings.h"
 
-void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
-
 /* Prints @text, which has a paragraph per line, as "text" in JSON and CSV. */
 static void
 print_paragraphs (KilnCli *cli, const char *text)

@@ -5,8 +5,6 @@
 #include "explain/kiln-explain.h"
 #include "explain/kiln-summary.h"
 
-void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
-
 #define LABEL_WIDTH 11
 
 /* @key and @label: (nullable), for a fact that is only in text or only in JSON. */

@@ -5,8 +5,6 @@
 #include "explain/kiln-command-line.h"
 #include "pack/kiln-share.h"
 
-void kiln_cli_warn_unused (const KilnCli *cli, bool uses_rows, bool uses_selection);
-
 /* On standard error, since the archive itself may go to standard output. */
 static void
 list_contents (const KilnPack *pack, KilnPackFlags flags)

@@ -95,7 +95,7 @@ unwind_stack (const KilnBatch *batch,
   const PdWords *values = &sample->user_registers.values;
   const PdRecord *next = &MIN (entry + 1, batch->entries + batch->n_entries - 1)->record;
   uint64_t registers[64];
-  KilnSnapshot snapshot = {
+  KilnStackCopy snapshot = {
     .space = entry->memory.user,
     .jit_tables = entry->memory.jit_dump ? entry->memory.jit_dump->tables : NULL,
     .jit_time = entry->jit_time,

@@ -24,7 +24,7 @@ typedef struct
 {
   Place start;
   uint64_t end;
-  bool is_resolver; /* as in KilnLink */
+  bool is_resolver; /* as in KilnCallTarget */
 } Function;
 
 /* Who called a function without a frame, in the binary of the function that owns the frame. */
@@ -108,7 +108,7 @@ follow (
   uint64_t slot = call->kind == KILN_CALL_THROUGH_SLOT ? call->target
                   : call->kind == KILN_CALL_DIRECT     ? get_stub_slot (from, call->target)
                                                        : 0;
-  KilnLink link = { .address = call->kind == KILN_CALL_DIRECT ? call->target : 0 };
+  KilnCallTarget link = { .address = call->kind == KILN_CALL_DIRECT ? call->target : 0 };
 
   *target = *from;
   if (slot && kiln_linkage_find_slot (kiln_unwind_tables_get_linkage (from->tables), slot, &link)
@@ -221,7 +221,7 @@ find_call (const Function *caller, const GArray *calls, const Function *leaf, Ca
 static bool
 is_indirect (const Place *from, const KilnCall *call, const Function *leaf)
 {
-  KilnLink link;
+  KilnCallTarget link;
 
   return call->kind == KILN_CALL_INDIRECT
          || (call->kind == KILN_CALL_THROUGH_SLOT

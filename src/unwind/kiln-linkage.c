@@ -24,14 +24,14 @@ get_contents (const KilnElf *file, const KilnSection *section)
                  : (KilnBytes){ 0 };
 }
 
-static KilnLink
+static KilnCallTarget
 get_symbol (const KilnLinkage *linkage, uint64_t index)
 {
   unsigned type = ELF64_ST_TYPE (GET (linkage->symbols, index, Elf64_Sym, st_info));
   bool is_defined = GET (linkage->symbols, index, Elf64_Sym, st_shndx) != SHN_UNDEF
                     && (type == STT_FUNC || type == STT_GNU_IFUNC);
 
-  return (KilnLink){
+  return (KilnCallTarget){
     kiln_bytes_get_string (linkage->names, GET (linkage->symbols, index, Elf64_Sym, st_name)),
     is_defined ? GET (linkage->symbols, index, Elf64_Sym, st_value) : 0,
     type == STT_GNU_IFUNC,
@@ -45,7 +45,7 @@ index_exports (const KilnLinkage *linkage)
 
   for (uint32_t i = 1; i < MIN (linkage->symbols.size / sizeof (Elf64_Sym), KILN_NONE); i++)
     {
-      KilnLink symbol = get_symbol (linkage, i);
+      KilnCallTarget symbol = get_symbol (linkage, i);
 
       /* Of the versions of memcpy, the one that programs get today is the IFUNC. */
       if (symbol.name && symbol.address
@@ -77,10 +77,10 @@ add_slots (KilnLinkage *linkage, const KilnElf *file, const char *section)
         continue;
 
       uint64_t info = GET (relocations, i, Elf64_Rela, r_info);
-      KilnLink link = ELF64_R_SYM (info)
-                          ? get_symbol (linkage, ELF64_R_SYM (info))
-                          : (KilnLink){ NULL, GET (relocations, i, Elf64_Rela, r_addend),
-                                        ELF64_R_TYPE (info) == R_X86_64_IRELATIVE };
+      KilnCallTarget link =
+          ELF64_R_SYM (info) ? get_symbol (linkage, ELF64_R_SYM (info))
+                             : (KilnCallTarget){ NULL, GET (relocations, i, Elf64_Rela, r_addend),
+                                                 ELF64_R_TYPE (info) == R_X86_64_IRELATIVE };
       if (kiln_id_map_intern (&linkage->slots, slot, 0, linkage->links->len) == linkage->links->len)
         g_array_append_val (linkage->links, link);
     }
@@ -91,7 +91,7 @@ kiln_linkage_new (const KilnElf *file)
 {
   KilnLinkage *linkage = g_new0 (KilnLinkage, 1);
 
-  linkage->links = g_array_new (FALSE, FALSE, sizeof (KilnLink));
+  linkage->links = g_array_new (FALSE, FALSE, sizeof (KilnCallTarget));
   if (file->header.e_machine != EM_X86_64 || file->header.e_ident[EI_CLASS] != ELFCLASS64)
     return linkage;
   linkage->symbols = get_contents (file, kiln_elf_find_section (file, ".dynsym"));
@@ -129,17 +129,17 @@ kiln_linkage_get_stub_slot (const KilnLinkage *linkage, uint64_t address)
 }
 
 bool
-kiln_linkage_find_slot (const KilnLinkage *linkage, uint64_t slot, KilnLink *link)
+kiln_linkage_find_slot (const KilnLinkage *linkage, uint64_t slot, KilnCallTarget *link)
 {
   uint32_t index = kiln_id_map_lookup (&linkage->slots, slot, 0);
 
   if (index != KILN_NONE)
-    *link = g_array_index (linkage->links, KilnLink, index);
+    *link = g_array_index (linkage->links, KilnCallTarget, index);
   return index != KILN_NONE;
 }
 
 bool
-kiln_linkage_find_export (KilnLinkage *linkage, const char *name, KilnLink *link)
+kiln_linkage_find_export (KilnLinkage *linkage, const char *name, KilnCallTarget *link)
 {
   if (g_once_init_enter (&linkage->exports))
     g_once_init_leave (&linkage->exports, index_exports (linkage));

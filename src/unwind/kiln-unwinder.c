@@ -92,7 +92,7 @@ find_rule (KilnUnwinder *unwinder, KilnUnwindTables *tables, uint64_t offset)
 /* Returns: (nullable): the rule for generated code, if its compiler wrote one down. */
 static const KilnUnwindRule *
 find_jit_rule (KilnUnwinder *unwinder,
-               const KilnSnapshot *snapshot,
+               const KilnStackCopy *snapshot,
                const KilnArch *arch,
                uint64_t address)
 {
@@ -297,7 +297,7 @@ step_over_trampoline (Walk *walk)
   const KilnArch *arch = state->arch;
   const KilnMapping *callee = walk->callee;
   uint64_t sp = state->values[arch->sp], pushed, caller;
-  KilnLink interpreter;
+  KilnCallTarget interpreter;
 
   if (arch->machine != EM_X86_64 || walk->interrupted || !callee || !callee->tables
       || !kiln_unwind_tables_get_file (callee->tables))
@@ -372,7 +372,7 @@ step (KilnUnwinder *unwinder,
 }
 
 static bool
-read_registers (const KilnSnapshot *snapshot, const KilnArch *arch, KilnMachineState *state)
+read_registers (const KilnStackCopy *snapshot, const KilnArch *arch, KilnMachineState *state)
 {
   const uint64_t *value = snapshot->registers;
   uint64_t width_mask = arch->word_size == 8 ? UINT64_MAX : UINT32_MAX;
@@ -401,7 +401,7 @@ read_registers (const KilnSnapshot *snapshot, const KilnArch *arch, KilnMachineS
 
 /* A file cut off before its header features names no architecture; its binaries still do. */
 static const KilnArch *
-choose_arch (const KilnSnapshot *snapshot)
+choose_arch (const KilnStackCopy *snapshot)
 {
   const KilnArch *arch = kiln_arch_for_name (snapshot->arch_name, snapshot->is_32_bit);
 
@@ -443,7 +443,7 @@ has_left_signal_stack (const KilnMachineState *state, uint64_t handler_sp)
 /* @keys is nullable. */
 static uint32_t
 walk_stack (KilnUnwinder *unwinder,
-            const KilnSnapshot *snapshot,
+            const KilnStackCopy *snapshot,
             bool is_thorough,
             uint64_t *frames,
             uint64_t *keys,
@@ -524,7 +524,7 @@ walk_stack (KilnUnwinder *unwinder,
 
 uint32_t
 kiln_unwinder_unwind (KilnUnwinder *unwinder,
-                      const KilnSnapshot *snapshot,
+                      const KilnStackCopy *snapshot,
                       uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
                       KilnCut *cut)
 {
@@ -537,7 +537,7 @@ kiln_unwinder_unwind (KilnUnwinder *unwinder,
 
 uint32_t
 kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
-                                const KilnSnapshot *snapshot,
+                                const KilnStackCopy *snapshot,
                                 uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
                                 uint64_t keys[KILN_MAX_UNWOUND_FRAMES],
                                 KilnCut *cut)

@@ -24,7 +24,7 @@ typedef struct
   const uint8_t *stack;
   size_t stack_size;
   KilnBytes upcoming; /* what will be unwound next, to be fetched into the cache meanwhile */
-} KilnSnapshot;
+} KilnStackCopy;
 
 /* With @always_libunwind, libunwind steps every frame that it can, as a check on our rules. */
 KilnUnwinder *kiln_unwinder_new (bool always_libunwind);
@@ -33,7 +33,7 @@ void kiln_unwinder_free (KilnUnwinder *unwinder);
 /* Writes the stack to @frames, innermost first, as run-time addresses to look up: a caller's is
  * its return address less one. Returns: how many; @cut tells why there are no more. */
 uint32_t kiln_unwinder_unwind (KilnUnwinder *unwinder,
-                               const KilnSnapshot *snapshot,
+                               const KilnStackCopy *snapshot,
                                uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
                                KilnCut *cut);
 
@@ -41,7 +41,7 @@ uint32_t kiln_unwinder_unwind (KilnUnwinder *unwinder,
  * callee-saved registers to @keys. The innermost frame gets KILN_NO_KEY, and so does an outermost
  * one whose registers lie beyond the copied stack. */
 uint32_t kiln_unwinder_unwind_with_keys (KilnUnwinder *unwinder,
-                                         const KilnSnapshot *snapshot,
+                                         const KilnStackCopy *snapshot,
                                          uint64_t frames[KILN_MAX_UNWOUND_FRAMES],
                                          uint64_t keys[KILN_MAX_UNWOUND_FRAMES],
                                          KilnCut *cut);

@@ -14,11 +14,11 @@ unwind_from (KilnUnwinder *unwinder,
              size_t size)
 {
   const uint64_t registers[] = { 0x7000100, 0x7000000, CODE_START + offset };
-  const KilnSnapshot snapshot = { .space = space,
-                                  .register_mask = 7 << 6,
-                                  .registers = registers,
-                                  .stack = data,
-                                  .stack_size = size };
+  const KilnStackCopy snapshot = { .space = space,
+                                   .register_mask = 7 << 6,
+                                   .registers = registers,
+                                   .stack = data,
+                                   .stack_size = size };
   uint64_t frames[KILN_MAX_UNWOUND_FRAMES];
   KilnCut cut;
 

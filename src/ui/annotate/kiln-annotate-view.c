@@ -5,6 +5,7 @@
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/annotate/kiln-listing.h"
 #include "ui/annotate/kiln-source-actions.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
@@ -378,27 +379,27 @@ build_toolbar (KilnAnnotateView *self)
                            "both",     _ ("Both"),     _ ("Source and assembly side by side"),
                            "assembly", _ ("Assembly"), _ ("The cost of each machine instruction"),
                            NULL };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
   GtkWidget *steps = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
 
-  self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
-  kiln_pack (toolbar, steps, false);
-  kiln_pack (steps,
-             kiln_icon_button_new ("go-up-symbolic", _ ("Previous hottest (Shift+H)"),
-                                   "annotate.step(-1)"),
-             false);
-  kiln_pack (steps,
-             kiln_icon_button_new ("go-down-symbolic", _ ("Next hottest (H)"), "annotate.step(1)"),
-             false);
-  kiln_pack (toolbar, kiln_switcher_new ("annotate.annotate-panels", panels), false);
-  kiln_pack (
+  self->title = kiln_box_add (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
+  kiln_box_add (toolbar, steps, false);
+  kiln_box_add (steps,
+                kiln_icon_button_new ("go-up-symbolic", _ ("Previous hottest (Shift+H)"),
+                                      "annotate.step(-1)"),
+                false);
+  kiln_box_add (
+      steps, kiln_icon_button_new ("go-down-symbolic", _ ("Next hottest (H)"), "annotate.step(1)"),
+      false);
+  kiln_box_add (toolbar, kiln_switcher_new ("annotate.annotate-panels", panels), false);
+  kiln_box_add (
       toolbar,
       kiln_icon_button_new ("document-edit-symbolic", _ ("Open in editor (E)"), "annotate.edit"),
       false);
-  kiln_pack (toolbar,
-             kiln_menu_button_new ("view-more-symbolic", _ ("Annotate options"), "annotate-menu"),
-             false);
+  kiln_box_add (
+      toolbar, kiln_menu_button_new ("view-more-symbolic", _ ("Annotate options"), "annotate-menu"),
+      false);
 }
 
 static void
@@ -409,19 +410,19 @@ build (KilnView *view)
 
   add_actions (self);
   build_toolbar (self);
-  self->warning = kiln_pack (
+  self->warning = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-warning kiln-banner"),
       false);
-  kiln_pack (
+  kiln_box_add (
       self->warning,
       kiln_styled (gtk_image_new_from_icon_name ("dialog-warning-symbolic", GTK_ICON_SIZE_MENU),
                    NULL),
       false);
-  self->warning_label = kiln_pack (self->warning, kiln_paragraph_new (NULL, NULL), true);
-  kiln_pack (self->warning,
-             g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "action-name",
-                           "annotate.locate", "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL),
-             false);
+  self->warning_label = kiln_box_add (self->warning, kiln_paragraph_new (NULL, NULL), true);
+  kiln_box_add (self->warning,
+                g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "action-name",
+                              "annotate.locate", "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL),
+                false);
   gtk_widget_hide (self->warning);
 
   for (int i = 0; i < N_PANELS; i++)
@@ -442,11 +443,11 @@ build (KilnView *view)
   self->notice = kiln_paragraph_new (NULL, "dim-label");
   g_object_set (self->notice, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "justify",
                 GTK_JUSTIFY_CENTER, "max-width-chars", 60, NULL);
-  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), "view"), true);
+  self->stack = kiln_box_add (self, kiln_styled (gtk_stack_new (), "view"), true);
   gtk_stack_add_named (GTK_STACK (self->stack), paned, "code");
   gtk_stack_add_named (GTK_STACK (self->stack), self->notice, "notice");
-  self->hint = kiln_pack (
-      kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false),
+  self->hint = kiln_box_add (
+      kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false),
       kiln_paragraph_new (NULL, "dim-label kiln-small"), true);
   apply_options (self);
   g_signal_connect_after (self, "map", G_CALLBACK (on_map), NULL);

@@ -77,7 +77,7 @@ build (KilnView *view)
   KilnLinesView *self = KILN_LINES_VIEW (view);
 
   self->table = kiln_code_table_new (self, KILN_TABLE_LINES, _ ("Hottest lines"));
-  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
 
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
 }

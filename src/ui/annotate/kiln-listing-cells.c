@@ -6,6 +6,7 @@
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/annotate/kiln-lanes-renderer.h"
 #include "ui/annotate/kiln-listing-private.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-widgets.h"
 
 #define ASSEMBLY_CHARS 22

@@ -22,13 +22,14 @@ add_fact (GtkWidget *details, const char *heading, const char *path, const char 
     return;
 
   g_autofree char *text = kiln_format_printable (path);
-  GtkWidget *box = kiln_pack (details, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), false);
+  GtkWidget *box = kiln_box_add (details, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), false);
 
   if (heading)
-    kiln_pack (box, kiln_label_new (heading, "kiln-heading"), false);
-  g_object_set (kiln_pack (box, kiln_paragraph_new (text, NULL), false), "selectable", TRUE, NULL);
+    kiln_box_add (box, kiln_label_new (heading, "kiln-heading"), false);
+  g_object_set (kiln_box_add (box, kiln_paragraph_new (text, NULL), false), "selectable", TRUE,
+                NULL);
   if (remark)
-    kiln_pack (box, kiln_paragraph_new (remark, "dim-label"), false);
+    kiln_box_add (box, kiln_paragraph_new (remark, "dim-label"), false);
 }
 
 static void
@@ -120,27 +121,27 @@ kiln_binaries_dialog_show (GtkWindow *parent, KilnSession *session)
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
   GtkWidget *dialog = kiln_dialog_new (parent, _ ("Binaries"), box);
   GtkWidget *panes =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-ruled"), true);
+      kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-ruled"), true);
   GtkWidget *bar =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-padded"), false);
+      kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-padded"), false);
   GtkWidget *details = kiln_box_new (GTK_ORIENTATION_VERTICAL, 12, "kiln-padded");
   GtkWidget *list = new_list (profile);
   g_autoptr (GtkTreePath) first = gtk_tree_path_new_first ();
 
-  gtk_widget_set_size_request (kiln_pack (panes, kiln_scrolled_new (list, GTK_POLICY_NEVER), false),
-                               500, -1);
-  kiln_pack (panes, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
-  kiln_pack (panes, kiln_scrolled_new (details, GTK_POLICY_NEVER), true);
-  kiln_pack (
+  gtk_widget_set_size_request (
+      kiln_box_add (panes, kiln_scrolled_new (list, GTK_POLICY_NEVER), false), 500, -1);
+  kiln_box_add (panes, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
+  kiln_box_add (panes, kiln_scrolled_new (details, GTK_POLICY_NEVER), true);
+  kiln_box_add (
       bar,
       kiln_paragraph_new (_ ("Kiln uses a file only if it is the very build that was recorded."),
                           "dim-label"),
       true);
-  g_signal_connect (kiln_pack (bar, kiln_button_new (_ ("Locate a _File…"), NULL, NULL), false),
+  g_signal_connect (kiln_box_add (bar, kiln_button_new (_ ("Locate a _File…"), NULL, NULL), false),
                     "clicked", G_CALLBACK (locate), GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_OPEN));
-  g_signal_connect (kiln_pack (bar, kiln_button_new (_ ("_Search a Folder…"), NULL, NULL), false),
-                    "clicked", G_CALLBACK (locate),
-                    GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER));
+  g_signal_connect (
+      kiln_box_add (bar, kiln_button_new (_ ("_Search a Folder…"), NULL, NULL), false), "clicked",
+      G_CALLBACK (locate), GINT_TO_POINTER (GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER));
   gtk_widget_set_sensitive (bar, state->file != NULL);
 
   g_object_set_data (G_OBJECT (dialog), "session", session);

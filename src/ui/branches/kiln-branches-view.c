@@ -4,6 +4,7 @@
 
 #include "ui/annotate/kiln-code-widgets.h"
 #include "ui/branches/kiln-trace-view.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-widgets.h"
 
 enum
@@ -115,20 +116,21 @@ build (KilnView *view)
     modes[TRACE],   _ ("Trace"),        _ ("Every instruction that ran before one sample"),
     NULL,
   };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
 
   self->mode = kiln_view_add_option (self, "branches-mode", g_variant_new_string (modes[HOT]));
   self->only_selected =
       kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
-  kiln_pack (toolbar, kiln_switcher_new ("view.branches-mode", choices), false);
-  self->only_button = kiln_pack (
+  kiln_box_add (toolbar, kiln_switcher_new ("view.branches-mode", choices), false);
+  self->only_button = kiln_box_add (
       toolbar,
       g_object_new (GTK_TYPE_CHECK_BUTTON, "child", kiln_label_new (NULL, NULL), "action-name",
                     "view." KILN_OPTION_ONLY_SELECTED, "visible", TRUE, NULL),
       false);
-  kiln_pack_end (toolbar, kiln_label_new (_ ("Double-click a row to see its code"), "dim-label"));
-  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
+  kiln_box_add_end (toolbar,
+                    kiln_label_new (_ ("Double-click a row to see its code"), "dim-label"));
+  self->stack = kiln_box_add (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (size_t i = 0; i < N_TABLES; i++)
     {
       self->tables[i] = kiln_code_table_new (self, KILN_TABLE_BRANCHES + i, choices[3 * i + 1]);

@@ -7,6 +7,7 @@
 #include "analysis/kiln-format.h"
 #include "annotate/kiln-trace.h"
 #include "ui/annotate/kiln-code-widgets.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-settings.h"
 #include "ui/common/kiln-widgets.h"
 
@@ -345,21 +346,21 @@ build (KilnView *view)
     { _ ("Total"), _ ("The cycles so far"), 7 },
     { _ ("IPC"), _ ("Instructions per cycle in this block"), 6 },
   };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
   self->only_selected =
       kiln_view_add_option (self, KILN_OPTION_ONLY_SELECTED, g_variant_new_boolean (FALSE));
-  kiln_pack (toolbar, kiln_label_new (_ ("Sample"), NULL), false);
+  kiln_box_add (toolbar, kiln_label_new (_ ("Sample"), NULL), false);
   self->number = GTK_SPIN_BUTTON (
-      kiln_pack (toolbar, kiln_styled (gtk_spin_button_new_with_range (0, 1, 1), NULL), false));
+      kiln_box_add (toolbar, kiln_styled (gtk_spin_button_new_with_range (0, 1, 1), NULL), false));
   kiln_set_accessible_name (GTK_WIDGET (self->number), _ ("Sample"));
-  self->about = kiln_pack (toolbar, kiln_label_new (NULL, NULL), true);
-  self->distance = kiln_pack (toolbar, kiln_label_new (NULL, NULL), false);
+  self->about = kiln_box_add (toolbar, kiln_label_new (NULL, NULL), true);
+  self->distance = kiln_box_add (toolbar, kiln_label_new (NULL, NULL), false);
   self->rows = g_object_new (GTK_TYPE_TREE_VIEW, "fixed-height-mode", TRUE, "enable-search", FALSE,
                              "show-expanders", FALSE, "visible", TRUE, NULL);
   kiln_set_accessible_name (GTK_WIDGET (self->rows), _ ("Trace"));
-  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->rows), GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (self, kiln_scrolled_new (GTK_WIDGET (self->rows), GTK_POLICY_AUTOMATIC), true);
   for (int i = 0; i < N_COLUMNS; i++)
     {
       GtkTreeViewColumn *column = kiln_add_code_column (

@@ -3,6 +3,7 @@
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-table-cells.h"
 #include "ui/common/kiln-table-view-private.h"
 #include "ui/common/kiln-widgets.h"

@@ -3,10 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
-#include "analysis/kiln-names.h"
 #include "ui/common/kiln-paragraph.h"
-
-#define MAX_TOOLTIP_CHARS 400
 
 GtkWidget *
 kiln_styled (GtkWidget *widget, const char *classes)
@@ -32,14 +29,14 @@ kiln_box_new (GtkOrientation orientation, int spacing, const char *classes)
 }
 
 GtkWidget *
-kiln_pack (gpointer box, GtkWidget *child, bool expands)
+kiln_box_add (gpointer box, GtkWidget *child, bool expands)
 {
   gtk_box_pack_start (box, child, expands, TRUE, 0);
   return child;
 }
 
 GtkWidget *
-kiln_pack_end (gpointer box, GtkWidget *child)
+kiln_box_add_end (gpointer box, GtkWidget *child)
 {
   gtk_box_pack_end (box, child, FALSE, TRUE, 0);
   return child;
@@ -129,11 +126,12 @@ kiln_switcher_new (const char *action, const char *const *choices)
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
 
   for (; *choices; choices += 3)
-    kiln_pack (box,
-               g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", choices[1], "tooltip-text",
-                             choices[2], "action-target", g_variant_new_string (choices[0]),
-                             "action-name", action, "focus-on-click", FALSE, "visible", TRUE, NULL),
-               false);
+    kiln_box_add (box,
+                  g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", choices[1], "tooltip-text",
+                                choices[2], "action-target", g_variant_new_string (choices[0]),
+                                "action-name", action, "focus-on-click", FALSE, "visible", TRUE,
+                                NULL),
+                  false);
   return box;
 }
 
@@ -220,95 +218,6 @@ kiln_get_palette (GtkWidget *widget)
   };
 }
 
-char *
-kiln_format_short_name (const char *name)
-{
-  g_autofree char *shortened = kiln_name_shorten (name);
-
-  return kiln_format_excerpt (shortened);
-}
-
-char *
-kiln_format_function (const KilnFunction *function)
-{
-  g_autofree char *shortened = kiln_function_shorten (function);
-
-  return kiln_format_excerpt (shortened);
-}
-
-char *
-kiln_format_place (const KilnFunction *function, const KilnBinary *binary)
-{
-  if (!function->file)
-    return kiln_format_printable (binary->name);
-
-  g_autofree char *file = g_path_get_basename (function->file);
-  g_autofree char *place = function->line
-                               ? g_strdup_printf ("%s · %s:%u", binary->name, file, function->line)
-                               : g_strdup_printf ("%s · %s", binary->name, file);
-  return kiln_format_printable (place);
-}
-
-/* GTK keeps a tooltip on the screen by the size that its window had the last time, so the window is
- * given its new size before it is placed. Only a label of our own leads to that window. */
-static void
-set_tooltip_markup (GtkTooltip *tooltip, const char *markup)
-{
-  GtkWidget *label = g_object_get_data (G_OBJECT (tooltip), "kiln-label");
-  GtkRequisition size;
-
-  if (!label)
-    {
-      label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                            "max-width-chars", 70, "xalign", 0.0, NULL);
-      g_object_set_data_full (G_OBJECT (tooltip), "kiln-label", g_object_ref_sink (label),
-                              g_object_unref);
-    }
-  if (!g_str_equal (gtk_label_get_label (GTK_LABEL (label)), markup))
-    gtk_label_set_markup (GTK_LABEL (label), markup);
-  gtk_tooltip_set_custom (tooltip, label);
-
-  GtkWidget *window = gtk_widget_get_toplevel (label);
-  if (gtk_widget_get_visible (window) || !gtk_widget_get_realized (window))
-    return;
-  gtk_widget_get_preferred_size (window, NULL, &size);
-  gdk_window_resize (gtk_widget_get_window (window), size.width, size.height);
-}
-
-void
-kiln_tooltip_set_code (GtkTooltip *tooltip,
-                       const char *name,
-                       const KilnFunction *function,
-                       const KilnBinary *binary,
-                       const char *details)
-{
-  g_autofree char *full = kiln_format_printable (name);
-  g_autofree char *title = function ? kiln_format_function (function) : kiln_format_excerpt (name);
-  g_autofree char *place = function ? kiln_format_place (function, binary) : NULL;
-  g_autofree char *cut =
-      g_utf8_substring (full, 0, MIN (g_utf8_strlen (full, -1), MAX_TOOLTIP_CHARS));
-  const struct
-  {
-    const char *format, *text;
-  } lines[] = {
-    { "<b>%s</b>", title },
-    { "\n%s", details },
-    { "\n<span alpha='70%%'>%s</span>", place },
-    { cut[0] && !g_str_equal (cut, full) ? "\n<span alpha='70%%' size='small'>%s…</span>"
-                                         : "\n<span alpha='70%%' size='small'>%s</span>",
-      g_str_equal (title, full) ? NULL : cut },
-  };
-  g_autoptr (GString) markup = g_string_new (NULL);
-
-  for (size_t i = 0; i < G_N_ELEMENTS (lines); i++)
-    if (lines[i].text)
-      {
-        g_autofree char *line = g_markup_printf_escaped (lines[i].format, lines[i].text);
-        g_string_append (markup, line);
-      }
-  set_tooltip_markup (tooltip, markup->str);
-}
-
 void
 kiln_paint_notice (GtkWidget *widget, cairo_t *cr, const char *text)
 {
@@ -335,8 +244,8 @@ kiln_choice_button_new (const char *name,
 {
   GtkWidget *row = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL);
 
-  kiln_pack (row, kiln_label_new (name, NULL), false);
-  g_object_set (kiln_pack (row, kiln_label_new (remark, "dim-label"), true), "xalign", 1.0,
+  kiln_box_add (row, kiln_label_new (name, NULL), false);
+  g_object_set (kiln_box_add (row, kiln_label_new (remark, "dim-label"), true), "xalign", 1.0,
                 "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 28, NULL);
 
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", row, "action-target",
@@ -378,8 +287,8 @@ GtkWidget *
 kiln_command_new (const char *command)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, "kiln-command");
-  GtkWidget *label = kiln_pack (box, kiln_paragraph_new (command, "monospace"), true);
-  GtkWidget *copy = kiln_pack (
+  GtkWidget *label = kiln_box_add (box, kiln_paragraph_new (command, "monospace"), true);
+  GtkWidget *copy = kiln_box_add (
       box,
       kiln_styled (kiln_icon_button_new ("edit-copy-symbolic", _ ("Copy the Command"), NULL),
                    "flat"),
@@ -402,26 +311,6 @@ kiln_dialog_new (GtkWindow *parent, const char *title, GtkWidget *content)
   GtkWidget *area = gtk_dialog_get_content_area (GTK_DIALOG (dialog));
 
   gtk_container_set_border_width (GTK_CONTAINER (area), 0);
-  kiln_pack (area, content, true);
+  kiln_box_add (area, content, true);
   return dialog;
-}
-
-GtkWidget *
-kiln_function_heading_new (const char *name, const char *place)
-{
-  GtkWidget *head = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL);
-  GtkWidget *titles = kiln_pack (head, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
-
-  g_object_set (kiln_pack (titles, kiln_label_new (name, "kiln-title"), false), "ellipsize",
-                PANGO_ELLIPSIZE_START, "tooltip-text", name, NULL);
-  g_object_set (kiln_pack (titles, kiln_label_new (place, "dim-label"), false), "ellipsize",
-                PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", place, NULL);
-  gtk_widget_set_valign (
-      kiln_pack (head,
-                 kiln_styled (kiln_icon_button_new ("window-close-symbolic",
-                                                    _ ("Back to the Overview"), "doc.deselect"),
-                              "flat"),
-                 false),
-      GTK_ALIGN_START);
-  return head;
 }

@@ -14,8 +14,8 @@ void kiln_set_accessible_name (GtkWidget *widget, const char *name);
 
 GtkWidget *kiln_box_new (GtkOrientation orientation, int spacing, const char *classes);
 /* Adds @child to a box, where it takes the spare room if it @expands. Returns: @child. */
-GtkWidget *kiln_pack (gpointer box, GtkWidget *child, bool expands);
-GtkWidget *kiln_pack_end (gpointer box, GtkWidget *child);
+GtkWidget *kiln_box_add (gpointer box, GtkWidget *child, bool expands);
+GtkWidget *kiln_box_add_end (gpointer box, GtkWidget *child);
 void kiln_remove_children (gpointer container);
 
 /* Plain text at the start of its room: one line that ellipsizes, or several that wrap. */
@@ -37,17 +37,6 @@ void kiln_popup_function_menu (GtkWidget *widget, GdkWindow *window, const GdkRe
 void kiln_copy_text (GtkWidget *widget, const char *text);
 /* Returns: the colours of the theme's content areas. */
 KilnPalette kiln_get_palette (GtkWidget *widget);
-/* Fills @tooltip with the full name of some code, where it lives, and @details: (nullable). */
-void kiln_tooltip_set_code (GtkTooltip *tooltip,
-                            const char *name,
-                            const KilnFunction *function,
-                            const KilnBinary *binary,
-                            const char *details);
-/* Returns: (transfer full): the binary, source file and line of @function, as one line. */
-char *kiln_format_place (const KilnFunction *function, const KilnBinary *binary);
-/* Return: (transfer full): the name, shortened and printable. A bare @name is taken for C++. */
-char *kiln_format_function (const KilnFunction *function);
-char *kiln_format_short_name (const char *name);
 /* Writes dim @text in the middle of @widget, to say why there is nothing else. */
 void kiln_paint_notice (GtkWidget *widget, cairo_t *cr, const char *text);
 
@@ -62,8 +51,6 @@ GtkWidget *kiln_choice_button_new (const char *name,
  */
 GtkFileChooser *
 kiln_file_chooser_new (GtkWindow *parent, const char *title, GtkFileChooserAction action);
-/* Returns: the top of the side panel, with a button that selects nothing. */
-GtkWidget *kiln_function_heading_new (const char *name, const char *place);
 /* Returns: a shell command, with a button that copies it. */
 GtkWidget *kiln_command_new (const char *command);
 /* Returns: (transfer none): a modal dialog around @content, not yet shown. Esc closes it. */

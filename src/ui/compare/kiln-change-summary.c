@@ -4,6 +4,7 @@
 
 #include "analysis/kiln-format.h"
 #include "explain/kiln-comparison.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-widgets.h"
 
 #define MAX_LISTED 5
@@ -11,7 +12,7 @@
 static void
 add_heading (GtkWidget *box, const char *text)
 {
-  kiln_pack (box, kiln_paragraph_new (text, "kiln-heading kiln-section"), false);
+  kiln_box_add (box, kiln_paragraph_new (text, "kiln-heading kiln-section"), false);
 }
 
 static const char *
@@ -33,8 +34,8 @@ add_change (GtkWidget *box,
             const KilnChange *change,
             bool absolute)
 {
-  GtkWidget *card =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, "kiln-card kiln-padded"), false);
+  GtkWidget *card = kiln_box_add (
+      box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, "kiln-card kiln-padded"), false);
   g_autofree char *share_before = kiln_format_share (change->before, diff->total.before);
   g_autofree char *share_after = kiln_format_share (change->after, diff->total.after);
   g_autofree char *shares = g_strdup_printf (_ ("%s → %s"), share_before, share_after);
@@ -44,10 +45,10 @@ add_change (GtkWidget *box,
   const char *style =
       kiln_change_stands_out (change, absolute) ? "kiln-figure" : "kiln-figure dim-label";
 
-  kiln_pack (card, kiln_label_new (title, "dim-label"), false);
-  kiln_pack (card, kiln_paragraph_new (absolute ? costs : shares, style), false);
-  kiln_pack (card, kiln_paragraph_new (get_verdict (change, absolute), NULL), false);
-  kiln_pack (card, kiln_paragraph_new (absolute ? shares : costs, "dim-label"), false);
+  kiln_box_add (card, kiln_label_new (title, "dim-label"), false);
+  kiln_box_add (card, kiln_paragraph_new (absolute ? costs : shares, style), false);
+  kiln_box_add (card, kiln_paragraph_new (get_verdict (change, absolute), NULL), false);
+  kiln_box_add (card, kiln_paragraph_new (absolute ? shares : costs, "dim-label"), false);
 }
 
 static void
@@ -56,25 +57,26 @@ fill_function (GtkWidget *box, const KilnDiff *diff, const KilnDiffRow *row, boo
   g_autofree char *name = kiln_format_function (row->function);
   g_autofree char *binary = kiln_format_printable (row->binary);
 
-  kiln_pack (box, kiln_function_heading_new (name, binary), false);
+  kiln_box_add (box, kiln_function_heading_new (name, binary), false);
   if (row->before_function == KILN_NONE || row->after_function == KILN_NONE)
-    kiln_pack (box,
-               kiln_paragraph_new (row->after_function == KILN_NONE
-                                       ? _ ("Only the earlier recording has samples with it.")
-                                       : _ ("Only the later recording has samples with it."),
-                                   NULL),
-               false);
+    kiln_box_add (box,
+                  kiln_paragraph_new (row->after_function == KILN_NONE
+                                          ? _ ("Only the earlier recording has samples with it.")
+                                          : _ ("Only the later recording has samples with it."),
+                                      NULL),
+                  false);
   if (row->moved)
-    kiln_pack (box,
-               kiln_paragraph_new (_ ("Its self cost only moved to or from code that the compiler "
-                                      "inlined with it. That is no change."),
-                                   NULL),
-               false);
+    kiln_box_add (
+        box,
+        kiln_paragraph_new (_ ("Its self cost only moved to or from code that the compiler "
+                               "inlined with it. That is no change."),
+                            NULL),
+        false);
   add_change (box, _ ("Self"), diff, &row->self, absolute);
   add_change (box, _ ("Inclusive"), diff, &row->inclusive, absolute);
-  kiln_pack (box,
-             kiln_button_new (_ ("Changes in Callers and Callees"), "view.page::functions", NULL),
-             false);
+  kiln_box_add (
+      box, kiln_button_new (_ ("Changes in Callers and Callees"), "view.page::functions", NULL),
+      false);
 }
 
 static void
@@ -108,7 +110,7 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool absolut
           add_heading (box, absolute ? (risen ? _ ("Costs More") : _ ("Costs Less"))
                             : risen  ? _ ("Larger Self Share")
                                      : _ ("Smaller Self Share"));
-          list = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+          list = kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
         }
 
       g_autofree char *change = kiln_cell_format (&(KilnCell){ .number = size }, &column);
@@ -118,11 +120,11 @@ list_changes (GtkWidget *box, KilnView *view, const KilnDiff *diff, bool absolut
           kiln_styled (g_object_new (GTK_TYPE_BUTTON, "child", line, "tooltip-text", name, NULL),
                        "flat kiln-part");
 
-      g_object_set (kiln_pack (line, kiln_label_new (name, NULL), true), "ellipsize",
+      g_object_set (kiln_box_add (line, kiln_label_new (name, NULL), true), "ellipsize",
                     PANGO_ELLIPSIZE_START, NULL);
-      kiln_pack (line, kiln_styled (gtk_label_new (change), "kiln-figures"), false);
+      kiln_box_add (line, kiln_styled (gtk_label_new (change), "kiln-figures"), false);
       g_object_set_data (G_OBJECT (button), "kiln-id", GUINT_TO_POINTER (row->id));
-      g_signal_connect (kiln_pack (list, button, false), "clicked", G_CALLBACK (on_row_clicked),
+      g_signal_connect (kiln_box_add (list, button, false), "clicked", G_CALLBACK (on_row_clicked),
                         view);
     }
   return count;
@@ -146,22 +148,22 @@ kiln_change_summary_fill (GtkWidget *box, KilnView *view, const KilnSnapshot *re
   if (count + list_changes (box, view, diff, request->absolute, !has_risen) == 0)
     {
       add_heading (box, _ ("No Function Stands Out"));
-      kiln_pack (box, kiln_paragraph_new (_ ("No one function changed by more than noise."), NULL),
-                 false);
+      kiln_box_add (
+          box, kiln_paragraph_new (_ ("No one function changed by more than noise."), NULL), false);
     }
   else if (request->absolute)
-    kiln_pack (box,
-               kiln_paragraph_new (_ ("Each function counts with the libraries that it calls."),
-                                   "dim-label"),
-               false);
+    kiln_box_add (box,
+                  kiln_paragraph_new (_ ("Each function counts with the libraries that it calls."),
+                                      "dim-label"),
+                  false);
 
   g_auto (GStrv) caveats = kiln_comparison_get_caveats (diff);
   add_heading (box, _ ("Reading a Comparison"));
   for (char **caveat = caveats; *caveat; caveat++)
-    kiln_pack (box, kiln_paragraph_new (*caveat, NULL), false);
-  kiln_pack (box,
-             kiln_paragraph_new (_ ("In the flame graph each stack is as wide as on its greater "
-                                    "side, so those that vanished are still there."),
-                                 NULL),
-             false);
+    kiln_box_add (box, kiln_paragraph_new (*caveat, NULL), false);
+  kiln_box_add (box,
+                kiln_paragraph_new (_ ("In the flame graph each stack is as wide as on its greater "
+                                       "side, so those that vanished are still there."),
+                                    NULL),
+                false);
 }

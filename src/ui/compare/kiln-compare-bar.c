@@ -61,7 +61,7 @@ update (KilnCompareBar *self)
 
   const KilnLoaderState *state = kiln_loader_get_state (base);
   if (state->loading || state->fetching)
-    kiln_pack (self->progress, kiln_load_progress_new (base), true);
+    kiln_box_add (self->progress, kiln_load_progress_new (base), true);
   /* While a query is being answered, the bar keeps its height. */
   if (!kiln_document_get_analysis (document))
     return;
@@ -117,25 +117,26 @@ kiln_compare_bar_class_init (KilnCompareBarClass *klass)
 static void
 kiln_compare_bar_init (KilnCompareBar *self)
 {
-  GtkWidget *row = kiln_pack (
+  GtkWidget *row = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled kiln-comparing"),
       false);
   GtkWidget *swap = kiln_button_new (_ ("Swap"), "win.swap", NULL);
 
-  GtkWidget *lines = kiln_pack (row, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
+  GtkWidget *lines = kiln_box_add (row, kiln_box_new (GTK_ORIENTATION_VERTICAL, 2, NULL), true);
 
-  self->totals = kiln_pack (lines, kiln_paragraph_new (NULL, "kiln-heading"), false);
+  self->totals = kiln_box_add (lines, kiln_paragraph_new (NULL, "kiln-heading"), false);
 
-  GtkWidget *details = kiln_pack (lines, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL), true);
-  self->title = kiln_pack (details, kiln_label_new (NULL, NULL), false);
-  self->note = kiln_pack (details, kiln_label_new (NULL, "dim-label"), false);
-  self->progress = kiln_pack (details, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
+  GtkWidget *details =
+      kiln_box_add (lines, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL), true);
+  self->title = kiln_box_add (details, kiln_label_new (NULL, NULL), false);
+  self->note = kiln_box_add (details, kiln_label_new (NULL, "dim-label"), false);
+  self->progress = kiln_box_add (details, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL), true);
   gtk_widget_set_valign (swap, GTK_ALIGN_CENTER);
-  gtk_widget_set_tooltip_text (kiln_pack (row, swap, false),
+  gtk_widget_set_tooltip_text (kiln_box_add (row, swap, false),
                                _ ("Exchange the earlier and the later recording"));
   gtk_widget_set_valign (
-      kiln_pack (row, kiln_button_new (_ ("Stop Comparing"), "win.stop-comparing", NULL), false),
+      kiln_box_add (row, kiln_button_new (_ ("Stop Comparing"), "win.stop-comparing", NULL), false),
       GTK_ALIGN_CENTER);
-  self->problem = kiln_pack (self, kiln_paragraph_new (NULL, "kiln-warning kiln-banner"), false);
+  self->problem = kiln_box_add (self, kiln_paragraph_new (NULL, "kiln-warning kiln-banner"), false);
   gtk_widget_hide (self->problem);
 }

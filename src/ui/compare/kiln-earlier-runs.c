@@ -162,7 +162,8 @@ show_runs (GObject *parent, GAsyncResult *task, gpointer unused)
       const char *path = g_array_index (offer->runs, Run, i).path;
       g_autofree char *name = kiln_format_printable (kiln_path_get_file_name (path));
       g_autofree char *remark = kiln_describe_folder_and_time (path);
-      GtkWidget *button = kiln_pack (list, kiln_choice_button_new (name, remark, NULL, ""), false);
+      GtkWidget *button =
+          kiln_box_add (list, kiln_choice_button_new (name, remark, NULL, ""), false);
 
       gtk_widget_set_tooltip_text (button, remark);
       g_object_set_data_full (G_OBJECT (button), "kiln-path", g_strdup (path), g_free);

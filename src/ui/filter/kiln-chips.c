@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/kiln-format.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-time-axis.h"
 #include "ui/common/kiln-widgets.h"
 
@@ -13,7 +14,7 @@ add_chip (GtkWidget *box, const char *filter, const char *format, const char *su
   g_autofree char *text = kiln_format_printable (raw);
   g_autofree char *name = g_strdup_printf (_ ("Remove “%s”"), text);
   GtkWidget *content = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL);
-  GtkWidget *label = kiln_pack (content, kiln_label_new (text, NULL), true);
+  GtkWidget *label = kiln_box_add (content, kiln_label_new (text, NULL), true);
   GtkWidget *chip = g_object_new (GTK_TYPE_BUTTON, "child", content, "action-target",
                                   g_variant_new_string (filter), "action-name", "doc.remove-filter",
                                   "tooltip-text", name, "focus-on-click", FALSE, "valign",
@@ -21,12 +22,13 @@ add_chip (GtkWidget *box, const char *filter, const char *format, const char *su
 
   g_object_set (label, "max-width-chars", 36, "width-chars",
                 (int) MIN (g_utf8_strlen (text, -1) / 2, 10), NULL);
-  kiln_pack (content,
-             kiln_styled (
-                 gtk_image_new_from_icon_name ("window-close-symbolic", GTK_ICON_SIZE_MENU), NULL),
-             false);
+  kiln_box_add (
+      content,
+      kiln_styled (gtk_image_new_from_icon_name ("window-close-symbolic", GTK_ICON_SIZE_MENU),
+                   NULL),
+      false);
   kiln_set_accessible_name (chip, name);
-  kiln_pack (box, kiln_styled (chip, "kiln-chip"), false);
+  kiln_box_add (box, kiln_styled (chip, "kiln-chip"), false);
 }
 
 static void

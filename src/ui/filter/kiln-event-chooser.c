@@ -22,11 +22,11 @@ add_event (GtkWidget *popover,
   g_autofree char *without_mnemonic = g_strjoinv ("__", pieces);
 
   GtkWidget *button =
-      kiln_pack (events,
-                 g_object_new (GTK_TYPE_MODEL_BUTTON, "text", without_mnemonic, "action-target",
-                               g_variant_new_string (measure->name), "action-name", "doc.event",
-                               "tooltip-text", words, "visible", TRUE, NULL),
-                 false);
+      kiln_box_add (events,
+                    g_object_new (GTK_TYPE_MODEL_BUTTON, "text", without_mnemonic, "action-target",
+                                  g_variant_new_string (measure->name), "action-name", "doc.event",
+                                  "tooltip-text", words, "visible", TRUE, NULL),
+                    false);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (gtk_popover_popdown), popover);
 }
 
@@ -58,10 +58,10 @@ open_popover (GtkWidget *button)
 
   for (uint32_t i = 0; i < analysis->measures->len; i++)
     add_event (popover, events, analysis->measures->pdata[i], analysis->measures);
-  g_object_set (kiln_pack (content, kiln_scrolled_new (events, GTK_POLICY_NEVER), false),
+  g_object_set (kiln_box_add (content, kiln_scrolled_new (events, GTK_POLICY_NEVER), false),
                 "propagate-natural-height", TRUE, "max-content-height", 240, NULL);
-  kiln_pack (content, kiln_styled (gtk_separator_new (GTK_ORIENTATION_HORIZONTAL), NULL), false);
-  g_object_set (kiln_pack (content, kiln_paragraph_new (words, NULL), false), "width-chars", 48,
+  kiln_box_add (content, kiln_styled (gtk_separator_new (GTK_ORIENTATION_HORIZONTAL), NULL), false);
+  g_object_set (kiln_box_add (content, kiln_paragraph_new (words, NULL), false), "width-chars", 48,
                 NULL);
   kiln_remove_children (popover);
   gtk_container_add (GTK_CONTAINER (popover), content);
@@ -73,12 +73,12 @@ GtkWidget *
 kiln_event_chooser_new (void)
 {
   GtkWidget *face = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL);
-  GtkWidget *name = kiln_pack (face, kiln_label_new (NULL, NULL), true);
+  GtkWidget *name = kiln_box_add (face, kiln_label_new (NULL, NULL), true);
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", face, "focus-on-click", FALSE,
                                     "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL);
 
   gtk_label_set_max_width_chars (GTK_LABEL (name), 24);
-  kiln_pack (
+  kiln_box_add (
       face,
       kiln_styled (gtk_image_new_from_icon_name ("pan-down-symbolic", GTK_ICON_SIZE_BUTTON), NULL),
       false);

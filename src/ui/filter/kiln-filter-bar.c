@@ -67,31 +67,33 @@ on_limit_changed (KilnFilterBar *self, GtkSpinButton *spin)
 static void
 add_check (GtkWidget *bar, const char *label, const char *action, const char *tooltip)
 {
-  kiln_pack (bar,
-             g_object_new (GTK_TYPE_CHECK_BUTTON, "label", label, "action-name", action,
-                           "tooltip-text", tooltip, "focus-on-click", FALSE, "visible", TRUE, NULL),
-             false);
+  kiln_box_add (bar,
+                g_object_new (GTK_TYPE_CHECK_BUTTON, "label", label, "action-name", action,
+                              "tooltip-text", tooltip, "focus-on-click", FALSE, "visible", TRUE,
+                              NULL),
+                false);
 }
 
 static void
 build (KilnView *view)
 {
   KilnFilterBar *self = KILN_FILTER_BAR (view);
-  GtkWidget *bar = kiln_pack (
+  GtkWidget *bar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, "kiln-toolbar kiln-ruled"), false);
   GtkWidget *middle = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
   GtkWidget *scrolled = kiln_scrolled_new (middle, GTK_POLICY_EXTERNAL);
 
   GtkWidget *history =
-      kiln_pack (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
-  kiln_pack (history, kiln_icon_button_new ("go-previous-symbolic", _ ("Back"), "doc.back"), false);
-  kiln_pack (history, kiln_icon_button_new ("go-next-symbolic", _ ("Forward"), "doc.forward"),
-             false);
-  self->event = kiln_pack (bar, kiln_event_chooser_new (), false);
-  self->chips = kiln_pack (middle, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL), false);
-  self->summary = kiln_pack (middle, kiln_label_new (NULL, "dim-label kiln-figures"), true);
+      kiln_box_add (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
+  kiln_box_add (history, kiln_icon_button_new ("go-previous-symbolic", _ ("Back"), "doc.back"),
+                false);
+  kiln_box_add (history, kiln_icon_button_new ("go-next-symbolic", _ ("Forward"), "doc.forward"),
+                false);
+  self->event = kiln_box_add (bar, kiln_event_chooser_new (), false);
+  self->chips = kiln_box_add (middle, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 4, NULL), false);
+  self->summary = kiln_box_add (middle, kiln_label_new (NULL, "dim-label kiln-figures"), true);
   g_object_set (scrolled, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
-  kiln_pack (bar, scrolled, true);
+  kiln_box_add (bar, scrolled, true);
 
   add_check (bar, _ ("Your code only"), "doc.own-code",
              _ ("Charge the cost of libraries and start-up code to your own functions that called "
@@ -99,17 +101,17 @@ build (KilnView *view)
   add_check (
       bar, _ ("Inlined calls"), "doc.inlines",
       _ ("Show functions that the compiler copied into their callers as frames of their own (I)"));
-  GtkWidget *label =
-      kiln_pack (bar, kiln_styled (gtk_label_new_with_mnemonic (_ ("_Hide below %")), NULL), false);
+  GtkWidget *label = kiln_box_add (
+      bar, kiln_styled (gtk_label_new_with_mnemonic (_ ("_Hide below %")), NULL), false);
   self->limit =
-      kiln_pack (bar, kiln_styled (gtk_spin_button_new_with_range (0, 100, 0.5), NULL), false);
+      kiln_box_add (bar, kiln_styled (gtk_spin_button_new_with_range (0, 100, 0.5), NULL), false);
   g_object_set (self->limit, "digits", 1, "width-chars", 4, "max-width-chars", 4, "valign",
                 GTK_ALIGN_CENTER, "tooltip-text",
                 _ ("Hide what has a smaller inclusive share; with inclusive cost switched off, a "
                    "smaller self share"),
                 NULL);
   g_object_set (label, "mnemonic-widget", self->limit, "margin-start", 6, NULL);
-  kiln_pack (
+  kiln_box_add (
       bar,
       kiln_styled (kiln_menu_button_new ("view-more-symbolic", _ ("View Options"), "view-menu"),
                    "flat"),

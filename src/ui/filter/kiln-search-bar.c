@@ -83,30 +83,30 @@ static void
 build (KilnView *view)
 {
   KilnSearchBar *self = KILN_SEARCH_BAR (view);
-  GtkWidget *bar = kiln_pack (
+  GtkWidget *bar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 10, "kiln-toolbar kiln-ruled"), false);
   GtkWidget *linked =
-      kiln_pack (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
+      kiln_box_add (bar, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked"), false);
 
-  self->entry = kiln_pack (linked,
-                           g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
-                                         _ ("Name or regular expression"), "width-chars", 32,
-                                         "visible", TRUE, NULL),
-                           true);
+  self->entry = kiln_box_add (linked,
+                              g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
+                                            _ ("Name or regular expression"), "width-chars", 32,
+                                            "visible", TRUE, NULL),
+                              true);
   kiln_set_accessible_name (self->entry, _ ("Search for functions"));
-  kiln_pack (linked,
-             kiln_icon_button_new ("go-up-symbolic", _ ("Previous Hit"), "workspace.step(-1)"),
-             false);
-  GtkWidget *next = kiln_pack (
+  kiln_box_add (linked,
+                kiln_icon_button_new ("go-up-symbolic", _ ("Previous Hit"), "workspace.step(-1)"),
+                false);
+  GtkWidget *next = kiln_box_add (
       linked, kiln_icon_button_new ("go-down-symbolic", _ ("Next Hit"), "workspace.step(1)"),
       false);
-  self->summary = kiln_pack (bar, kiln_label_new (NULL, "kiln-figures"), true);
+  self->summary = kiln_box_add (bar, kiln_label_new (NULL, "kiln-figures"), true);
   GtkWidget *close =
-      kiln_pack (bar,
-                 kiln_styled (kiln_icon_button_new ("window-close-symbolic", _ ("End the Search"),
-                                                    "workspace.searching"),
-                              "flat"),
-                 false);
+      kiln_box_add (bar,
+                    kiln_styled (kiln_icon_button_new ("window-close-symbolic",
+                                                       _ ("End the Search"), "workspace.searching"),
+                                 "flat"),
+                    false);
   kiln_view_set_focus_child (self, self->entry);
 
   g_signal_connect_swapped (self->entry, "search-changed", G_CALLBACK (on_text_changed), self);

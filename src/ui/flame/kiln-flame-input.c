@@ -1,6 +1,7 @@
 /* What pointer and keyboard do in a flame graph. */
 #include <glib/gi18n-lib.h>
 
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph-private.h"
 

@@ -201,18 +201,18 @@ build (KilnView *view)
   self->zoom_out =
       kiln_icon_button_new ("zoom-fit-best-symbolic", _ ("Show the Whole Graph"), NULL);
 
-  kiln_pack (toolbar, kiln_switcher_new ("view.flame-mode", modes), false);
-  kiln_pack (toolbar, self->hint, true);
-  kiln_pack (toolbar, self->legend, false);
-  kiln_pack (toolbar, kiln_styled (self->zoom_out, "flat"), false);
-  kiln_pack (toolbar,
-             kiln_styled (kiln_menu_button_new ("view-more-symbolic", _ ("Flame Graph Options"),
-                                                "flame-menu"),
-                          "flat"),
-             false);
-  kiln_pack (self, toolbar, false);
-  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
-  kiln_pack (self, kiln_finding_source_new (view), false);
+  kiln_box_add (toolbar, kiln_switcher_new ("view.flame-mode", modes), false);
+  kiln_box_add (toolbar, self->hint, true);
+  kiln_box_add (toolbar, self->legend, false);
+  kiln_box_add (toolbar, kiln_styled (self->zoom_out, "flat"), false);
+  kiln_box_add (toolbar,
+                kiln_styled (kiln_menu_button_new ("view-more-symbolic", _ ("Flame Graph Options"),
+                                                   "flame-menu"),
+                             "flat"),
+                false);
+  kiln_box_add (self, toolbar, false);
+  kiln_box_add (self, kiln_scrolled_new (GTK_WIDGET (self->graph), GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (self, kiln_finding_source_new (view), false);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->graph));
 
   g_signal_connect_swapped (self->legend, "style-updated", G_CALLBACK (on_legend_style_updated),

@@ -92,12 +92,12 @@ build_toolbar (KilnFunctionsView *self)
   };
 
   kiln_view_watch_option (self, "changes");
-  self->toolbar = kiln_pack (
+  self->toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled view"), false);
-  kiln_pack (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
-  kiln_pack (self->toolbar,
-             kiln_label_new (_ ("Grey changes are within sampling noise."), "dim-label kiln-small"),
-             true);
+  kiln_box_add (self->toolbar, kiln_switcher_new ("view.changes", choices), false);
+  kiln_box_add (
+      self->toolbar,
+      kiln_label_new (_ ("Grey changes are within sampling noise."), "dim-label kiln-small"), true);
   gtk_widget_hide (self->toolbar);
 }
 
@@ -116,7 +116,7 @@ build (KilnView *view)
                    FALSE);
   gtk_widget_set_size_request (gtk_paned_get_child1 (paned), -1, 90);
   gtk_paned_pack2 (paned, neighbours, FALSE, FALSE);
-  kiln_pack (self, GTK_WIDGET (paned), true);
+  kiln_box_add (self, GTK_WIDGET (paned), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
 }
 

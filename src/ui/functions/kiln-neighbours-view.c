@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "ui/annotate/kiln-lines-view.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-table-view.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/flame/kiln-flame-graph.h"
@@ -116,9 +117,9 @@ add_pair (KilnNeighboursView *self, const char *name, gpointer callers, gpointer
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL);
 
-  kiln_pack (box, kiln_scrolled_new (callers, GTK_POLICY_AUTOMATIC), true);
-  kiln_pack (box, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
-  kiln_pack (box, kiln_scrolled_new (callees, GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (box, kiln_scrolled_new (callers, GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (box, kiln_styled (gtk_separator_new (GTK_ORIENTATION_VERTICAL), NULL), false);
+  kiln_box_add (box, kiln_scrolled_new (callees, GTK_POLICY_AUTOMATIC), true);
   gtk_stack_add_named (GTK_STACK (self->stack), box, name);
 }
 
@@ -133,15 +134,15 @@ build (KilnView *view)
     NULL,
   };
   const char *names[] = { _ ("Callers"), _ ("Callees") };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled"), false);
 
   self->form = kiln_view_add_option (self, "neighbours", g_variant_new_string (forms[0]));
-  self->title = kiln_pack (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
+  self->title = kiln_box_add (toolbar, kiln_label_new (NULL, "kiln-heading"), true);
   kiln_view_watch_option (self, "changes");
-  self->switcher = kiln_pack (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
+  self->switcher = kiln_box_add (toolbar, kiln_switcher_new ("view.neighbours", forms), false);
 
-  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
+  self->stack = kiln_box_add (self, kiln_styled (gtk_stack_new (), NULL), true);
   for (int side = 0; side < N_SIDES; side++)
     {
       self->tables[side] =

@@ -77,13 +77,14 @@ new_figure (Breakdown *self, const char *title, KilnCost cost, KilnTerm term, ui
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
   GtkWidget *figures = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
 
-  kiln_pack (box, kiln_label_new (title, NULL), false);
-  kiln_pack (box, figures, false);
+  kiln_box_add (box, kiln_label_new (title, NULL), false);
+  kiln_box_add (box, figures, false);
   gtk_widget_set_valign (
-      kiln_pack (figures, kiln_styled (gtk_label_new (share), "kiln-figure"), false),
+      kiln_box_add (figures, kiln_styled (gtk_label_new (share), "kiln-figure"), false),
       GTK_ALIGN_BASELINE);
-  gtk_widget_set_valign (kiln_pack (figures, kiln_label_new (amount, "dim-label kiln-small"), true),
-                         GTK_ALIGN_BASELINE);
+  gtk_widget_set_valign (
+      kiln_box_add (figures, kiln_label_new (amount, "dim-label kiln-small"), true),
+      GTK_ALIGN_BASELINE);
 
   GtkWidget *button =
       new_pointer (self, box, parts, kiln_explain_term (term), "flat kiln-card kiln-tile");
@@ -165,17 +166,17 @@ new_part (Breakdown *self, KilnPart part)
   KilnCost cost = self->neighbours->parts[part];
   g_autofree char *share = kiln_format_share (cost, self->neighbours->analysis->total);
   GtkWidget *row = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL);
-  GtkWidget *swatch = kiln_pack (row,
-                                 g_object_new (GTK_TYPE_DRAWING_AREA, "width-request", SWATCH_SIZE,
-                                               "height-request", SWATCH_SIZE, "valign",
-                                               GTK_ALIGN_CENTER, "visible", TRUE, NULL),
-                                 false);
+  GtkWidget *swatch = kiln_box_add (
+      row,
+      g_object_new (GTK_TYPE_DRAWING_AREA, "width-request", SWATCH_SIZE, "height-request",
+                    SWATCH_SIZE, "valign", GTK_ALIGN_CENTER, "visible", TRUE, NULL),
+      false);
   GtkWidget *button = new_pointer (self, row, 1U << part,
                                    _ ("Show these stacks in the flame graph"), "flat kiln-part");
 
   g_signal_connect (swatch, "draw", G_CALLBACK (draw_swatch), GUINT_TO_POINTER (part));
-  kiln_pack (row, kiln_label_new (kiln_explain_part (part), NULL), true);
-  kiln_pack (row, kiln_styled (gtk_label_new (share), "kiln-figures"), false);
+  kiln_box_add (row, kiln_label_new (kiln_explain_part (part), NULL), true);
+  kiln_box_add (row, kiln_styled (gtk_label_new (share), "kiln-figures"), false);
   gtk_widget_set_sensitive (button, cost.samples > 0);
   return button;
 }
@@ -185,8 +186,9 @@ kiln_breakdown_new (KilnView *view, const KilnNeighbours *neighbours)
 {
   const KilnFunctionCost *cost = &neighbours->analysis->functions[neighbours->function];
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
-  GtkWidget *figures = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL), false);
-  GtkWidget *bar = kiln_pack (
+  GtkWidget *figures =
+      kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, NULL), false);
+  GtkWidget *bar = kiln_box_add (
       box,
       g_object_new (GTK_TYPE_DRAWING_AREA, "height-request", BAR_HEIGHT, "margin-top", 10,
                     "margin-bottom", 6, "events",
@@ -199,15 +201,16 @@ kiln_breakdown_new (KilnView *view, const KilnNeighbours *neighbours)
   kiln_document_set_mark (self->document, 0);
   g_object_set_data_full (G_OBJECT (box), "breakdown", self, g_free);
   gtk_box_set_homogeneous (GTK_BOX (figures), TRUE);
-  kiln_pack (figures,
-             new_figure (self, _ ("Self"), cost->self, KILN_TERM_SELF, 1U << KILN_PART_OWN), true);
-  kiln_pack (figures,
-             new_figure (self, _ ("Inclusive"), cost->inclusive, KILN_TERM_INCLUSIVE, ALL_PARTS),
-             true);
+  kiln_box_add (figures,
+                new_figure (self, _ ("Self"), cost->self, KILN_TERM_SELF, 1U << KILN_PART_OWN),
+                true);
+  kiln_box_add (figures,
+                new_figure (self, _ ("Inclusive"), cost->inclusive, KILN_TERM_INCLUSIVE, ALL_PARTS),
+                true);
   kiln_set_accessible_name (bar, _ ("Parts of the inclusive cost"));
   g_signal_connect (bar, "draw", G_CALLBACK (draw_bar), self);
   g_signal_connect (bar, "event", G_CALLBACK (on_bar_event), self);
   for (KilnPart part = 0; part < KILN_N_PARTS; part++)
-    kiln_pack (box, new_part (self, part), false);
+    kiln_box_add (box, new_part (self, part), false);
   return box;
 }

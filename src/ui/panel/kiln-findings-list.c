@@ -61,34 +61,35 @@ new_card (KilnView *view, const KilnFindings *findings, uint32_t row)
   g_autofree char *figures = g_strdup_printf ("%s · %s", cost, share);
   g_autofree char *name = g_strdup_printf (_ ("Show: %s"), finding->title);
   GtkWidget *widget = kiln_box_new (GTK_ORIENTATION_VERTICAL, 5, "kiln-card kiln-finding");
-  GtkWidget *head = kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
-  GtkWidget *words = kiln_pack (head, kiln_box_new (GTK_ORIENTATION_VERTICAL, 1, NULL), true);
-  GtkWidget *button = kiln_pack (head, kiln_button_new (_ ("Show"), NULL, NULL), false);
+  GtkWidget *head =
+      kiln_box_add (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
+  GtkWidget *words = kiln_box_add (head, kiln_box_new (GTK_ORIENTATION_VERTICAL, 1, NULL), true);
+  GtkWidget *button = kiln_box_add (head, kiln_button_new (_ ("Show"), NULL, NULL), false);
   Card *card = g_memdup2 (&(Card){ view, findings, row }, sizeof (Card));
 
   g_object_set_data_full (G_OBJECT (widget), "card", card, g_free);
-  kiln_pack (words, new_code (finding->title, "kiln-heading"), false);
-  kiln_pack (words, kiln_label_new (figures, "kiln-figures"), false);
+  kiln_box_add (words, new_code (finding->title, "kiln-heading"), false);
+  kiln_box_add (words, kiln_label_new (figures, "kiln-figures"), false);
   if (finding->place)
     {
       GtkWidget *line =
-          kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-quote"), false);
+          kiln_box_add (widget, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-quote"), false);
 
       gtk_label_set_ellipsize (
-          GTK_LABEL (kiln_pack (line, kiln_label_new (finding->place, "dim-label"), false)),
+          GTK_LABEL (kiln_box_add (line, kiln_label_new (finding->place, "dim-label"), false)),
           PANGO_ELLIPSIZE_START);
       if (finding->code)
-        g_object_set (kiln_pack (line, new_code (finding->code, "kiln-code"), false), "lines", 3,
+        g_object_set (kiln_box_add (line, new_code (finding->code, "kiln-code"), false), "lines", 3,
                       "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     }
-  kiln_pack (widget, kiln_paragraph_new (finding->remedy, NULL), false);
+  kiln_box_add (widget, kiln_paragraph_new (finding->remedy, NULL), false);
   if (finding->gain)
-    kiln_pack (widget, kiln_paragraph_new (finding->gain, "dim-label"), false);
+    kiln_box_add (widget, kiln_paragraph_new (finding->gain, "dim-label"), false);
 
   if (finding->spending == KILN_SPENT_ON_LOCKS && findings->analysis->profile->n_waits > 0)
     gtk_widget_set_halign (
-        kiln_pack (widget, kiln_button_new (_ ("See Who Waited"), "workspace.show::waits", NULL),
-                   false),
+        kiln_box_add (widget, kiln_button_new (_ ("See Who Waited"), "workspace.show::waits", NULL),
+                      false),
         GTK_ALIGN_START);
 
   gtk_widget_set_valign (button, GTK_ALIGN_START);
@@ -108,23 +109,23 @@ kiln_findings_list_new (KilnView *view, const KilnFindings *findings)
 
   if (findings->n_subsystems > 0)
     {
-      GtkWidget *card = kiln_pack (
+      GtkWidget *card = kiln_box_add (
           list, kiln_box_new (GTK_ORIENTATION_VERTICAL, 3, "kiln-card kiln-finding"), false);
 
-      kiln_pack (card, kiln_label_new (_ ("The largest parts"), "kiln-heading"), false);
+      kiln_box_add (card, kiln_label_new (_ ("The largest parts"), "kiln-heading"), false);
       for (uint32_t i = 0; i < findings->n_subsystems; i++)
         {
           const KilnSubsystem *subsystem = &findings->subsystems[i];
           g_autofree char *share = kiln_format_share (subsystem->cost, findings->analysis->total);
           GtkWidget *row =
-              kiln_pack (card, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
+              kiln_box_add (card, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
 
-          kiln_pack (row, new_code (subsystem->name, NULL), true);
-          kiln_pack (row, kiln_styled (gtk_label_new (share), "kiln-figures"), false);
+          kiln_box_add (row, new_code (subsystem->name, NULL), true);
+          kiln_box_add (row, kiln_styled (gtk_label_new (share), "kiln-figures"), false);
         }
     }
   for (uint32_t i = 0; i < findings->n_rows; i++)
-    kiln_pack (list, new_card (view, findings, i), false);
+    kiln_box_add (list, new_card (view, findings, i), false);
   return list;
 }
 
@@ -146,7 +147,7 @@ static void
 add_source_lines (GtkWidget *box, const KilnFinding *finding)
 {
   GtkWidget *lines =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-code"), false);
+      kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-code"), false);
 
   for (uint32_t number = MAX (finding->line, CONTEXT_LINES + 1) - CONTEXT_LINES;
        number <= MIN (finding->line + CONTEXT_LINES, kiln_source_count_lines (finding->source));
@@ -156,14 +157,14 @@ add_source_lines (GtkWidget *box, const KilnFinding *finding)
       g_autofree char *text = kiln_format_excerpt (whole ? whole : "");
       g_autofree char *digits = g_strdup_printf ("%5u", number);
       bool is_it = number == finding->line;
-      GtkWidget *row = kiln_pack (
+      GtkWidget *row = kiln_box_add (
           lines, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, is_it ? "kiln-the-line" : NULL),
           false);
 
       gtk_widget_set_valign (
-          kiln_pack (row, kiln_styled (gtk_label_new (digits), "dim-label"), false),
+          kiln_box_add (row, kiln_styled (gtk_label_new (digits), "dim-label"), false),
           GTK_ALIGN_START);
-      g_object_set (kiln_pack (row, new_code (text, NULL), true), "lines", is_it ? 4 : 2,
+      g_object_set (kiln_box_add (row, new_code (text, NULL), true), "lines", is_it ? 4 : 2,
                     "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     }
 }
@@ -182,19 +183,19 @@ update_source (GtkWidget *box, KilnAspects aspects, KilnDocument *document)
     return;
 
   GtkWidget *head =
-      kiln_pack (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 10, "kiln-toolbar"), false);
-  kiln_pack (head, kiln_label_new (finding->title, "kiln-heading"), false);
-  kiln_pack (head, kiln_label_new (finding->place, "dim-label"), true);
+      kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 10, "kiln-toolbar"), false);
+  kiln_box_add (head, kiln_label_new (finding->title, "kiln-heading"), false);
+  kiln_box_add (head, kiln_label_new (finding->place, "dim-label"), true);
   if (finding->function != KILN_NONE)
     g_signal_connect_swapped (
-        kiln_pack (head, kiln_button_new (_ ("Whole Function"), NULL, NULL), false), "clicked",
+        kiln_box_add (head, kiln_button_new (_ ("Whole Function"), NULL, NULL), false), "clicked",
         G_CALLBACK (open_whole_function), view);
   g_signal_connect_swapped (
-      kiln_pack (head,
-                 kiln_styled (
-                     kiln_icon_button_new ("window-close-symbolic", _ ("Stop Showing This"), NULL),
-                     "flat"),
-                 false),
+      kiln_box_add (head,
+                    kiln_styled (kiln_icon_button_new ("window-close-symbolic",
+                                                       _ ("Stop Showing This"), NULL),
+                                 "flat"),
+                    false),
       "clicked", G_CALLBACK (hide_finding), view);
   if (finding->source)
     add_source_lines (box, finding);

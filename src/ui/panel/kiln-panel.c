@@ -5,6 +5,7 @@
 #include "analysis/kiln-format.h"
 #include "explain/kiln-explain.h"
 #include "explain/kiln-health.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/compare/kiln-change-summary.h"
 #include "ui/panel/kiln-breakdown.h"
@@ -102,7 +103,7 @@ append_escaped (GString *markup, const char *text, uint32_t start, uint32_t end)
 static void
 add_text (KilnPanel *self, GtkWidget *box, const KilnText *text)
 {
-  GtkWidget *label = kiln_pack (box, kiln_paragraph_new (NULL, NULL), false);
+  GtkWidget *label = kiln_box_add (box, kiln_paragraph_new (NULL, NULL), false);
   g_autoptr (GString) markup = g_string_new ("<span insert_hyphens='false'>");
   uint32_t done = 0;
 
@@ -129,10 +130,10 @@ add_expander (GtkWidget *box, const char *title, bool is_open)
   GtkWidget *body = kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, NULL);
 
   gtk_widget_set_margin_top (body, 6);
-  kiln_pack (box,
-             g_object_new (GTK_TYPE_EXPANDER, "label-widget", kiln_label_new (title, NULL), "child",
-                           body, "expanded", is_open, "visible", TRUE, NULL),
-             false);
+  kiln_box_add (box,
+                g_object_new (GTK_TYPE_EXPANDER, "label-widget", kiln_label_new (title, NULL),
+                              "child", body, "expanded", is_open, "visible", TRUE, NULL),
+                false);
   return body;
 }
 
@@ -168,10 +169,10 @@ show_function (KilnPanel *self, const Request *request)
   GtkWidget *buttons = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL);
   bool is_counted = kiln_profile_find_counted_function (profile) != KILN_NONE;
 
-  kiln_pack (self->content, kiln_function_heading_new (name, place), false);
+  kiln_box_add (self->content, kiln_function_heading_new (name, place), false);
   if (is_counted)
     add_text (self, self->content, request->calls);
-  kiln_pack (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
+  kiln_box_add (self->content, kiln_breakdown_new (KILN_VIEW (self), request->neighbours), false);
   if (*request->next_step->text)
     add_text (self, self->content, request->next_step);
   gtk_box_set_homogeneous (GTK_BOX (buttons), TRUE);
@@ -180,7 +181,7 @@ show_function (KilnPanel *self, const Request *request)
               _ ("See who calls it, and what it calls"));
   add_button (buttons, _ ("Only This"), "doc.focus",
               _ ("Leave out all but this function and what it calls"));
-  kiln_pack (self->content, buttons, false);
+  kiln_box_add (self->content, buttons, false);
 
   if (!is_counted)
     {
@@ -202,14 +203,14 @@ add_diagnostic (GtkWidget *box, const KilnDiagnostic *diagnostic, bool is_open)
   g_autofree char *title = g_strconcat (diagnostic->minor ? "" : "⚠ ", diagnostic->title, NULL);
 
   if (!diagnostic->minor)
-    box = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-warning"), false);
+    box = kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-warning"), false);
 
   GtkWidget *body = add_expander (box, title, is_open);
-  kiln_pack (body, kiln_paragraph_new (diagnostic->message, NULL), false);
+  kiln_box_add (body, kiln_paragraph_new (diagnostic->message, NULL), false);
   if (diagnostic->fix && kiln_record_is_remedy (diagnostic->fix))
     add_record_button (body, _ ("Record That Way"), diagnostic->fix);
   else if (diagnostic->fix && *diagnostic->fix)
-    kiln_pack (body, kiln_command_new (diagnostic->fix), false);
+    kiln_box_add (body, kiln_command_new (diagnostic->fix), false);
 }
 
 static void
@@ -221,10 +222,10 @@ add_details (KilnPanel *self, const Request *request)
   GtkWidget *box = add_expander (self->content, _ ("About this recording"), false);
 
   if (request->diagnostics->len == 0)
-    kiln_pack (box, kiln_paragraph_new (_ ("Nothing seems wrong with the recording."), NULL),
-               false);
+    kiln_box_add (box, kiln_paragraph_new (_ ("Nothing seems wrong with the recording."), NULL),
+                  false);
   for (char **paragraph = paragraphs; *paragraph; paragraph++)
-    kiln_pack (box, kiln_paragraph_new (*paragraph, NULL), false);
+    kiln_box_add (box, kiln_paragraph_new (*paragraph, NULL), false);
   add_button (box, _ ("Programs and Libraries…"), "win.binaries", NULL);
 }
 
@@ -240,23 +241,23 @@ show_overview (KilnPanel *self, const Request *request)
       g_ptr_array_add (diagnostics, request->diagnostics->pdata[i]);
 
   uint32_t n_leading = diagnostics->len > 0 && !((KilnDiagnostic *) diagnostics->pdata[0])->minor;
-  kiln_pack (self->content, kiln_time_bar_new (findings), false);
+  kiln_box_add (self->content, kiln_time_bar_new (findings), false);
   if (findings->coverage)
     {
-      GtkWidget *card = kiln_pack (
+      GtkWidget *card = kiln_box_add (
           self->content, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
 
-      kiln_pack (card, kiln_paragraph_new (findings->coverage, NULL), false);
+      kiln_box_add (card, kiln_paragraph_new (findings->coverage, NULL), false);
       add_record_button (card, _ ("Record With Waits"), "kiln-cli record --waits -- …");
     }
   if (n_leading)
     add_diagnostic (self->content, diagnostics->pdata[0],
                     findings->n_rows == 0 || findings->rows[0].function == KILN_NONE);
   if (findings->note && (findings->is_flat || findings->n_rows == 0))
-    kiln_pack (self->content, kiln_paragraph_new (findings->note, NULL), false);
-  kiln_pack (self->content, kiln_findings_list_new (KILN_VIEW (self), findings), false);
+    kiln_box_add (self->content, kiln_paragraph_new (findings->note, NULL), false);
+  kiln_box_add (self->content, kiln_findings_list_new (KILN_VIEW (self), findings), false);
   if (findings->note && !findings->is_flat && findings->n_rows > 0)
-    kiln_pack (self->content, kiln_paragraph_new (findings->note, "dim-label"), false);
+    kiln_box_add (self->content, kiln_paragraph_new (findings->note, "dim-label"), false);
   if (!profile->recording.format)
     add_record_button (self->content, _ ("Record Again"), "");
   for (uint32_t i = n_leading; i < diagnostics->len; i++)
@@ -306,7 +307,7 @@ build (KilnView *view)
   KilnPanel *self = KILN_PANEL (view);
 
   self->content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 10, "kiln-panel");
-  self->scrolled = kiln_pack (self, kiln_scrolled_new (self->content, GTK_POLICY_NEVER), true);
+  self->scrolled = kiln_box_add (self, kiln_scrolled_new (self->content, GTK_POLICY_NEVER), true);
   kiln_set_accessible_name (self->scrolled, _ ("Side panel"));
 }
 

@@ -1,4 +1,4 @@
-/* The side panel. It explains the selected function; with none, it says where to look and what is
+/* The side panel. It explains the selected function; with none, it lists the findings and what is
  * wrong with the recording. */
 #pragma once
 

@@ -57,11 +57,11 @@ static void
 build (KilnView *view)
 {
   KilnStatusBar *self = KILN_STATUS_BAR (view);
-  GtkWidget *bar = kiln_pack (
+  GtkWidget *bar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 24, "kiln-status kiln-small"), false);
 
-  self->name = kiln_pack (bar, kiln_label_new (NULL, "dim-label"), true);
-  self->costs = kiln_pack (bar, kiln_styled (gtk_label_new (NULL), "kiln-figures"), false);
+  self->name = kiln_box_add (bar, kiln_label_new (NULL, "dim-label"), true);
+  self->costs = kiln_box_add (bar, kiln_styled (gtk_label_new (NULL), "kiln-figures"), false);
 }
 
 static void

@@ -94,10 +94,10 @@ new_legend_entry (const KilnFindings *findings, KilnSpending spending)
 
   g_signal_connect (swatch, "draw", G_CALLBACK (draw_swatch), GUINT_TO_POINTER (spending));
   g_object_set (figure, "width-chars", 6, "xalign", 1.0, NULL);
-  kiln_pack (row, swatch, false);
-  kiln_pack (row, kiln_label_new (kiln_spending_get_label (spending), NULL), true);
-  kiln_pack (row, kiln_styled (gtk_label_new (cost), "dim-label kiln-figures"), false);
-  kiln_pack (row, figure, false);
+  kiln_box_add (row, swatch, false);
+  kiln_box_add (row, kiln_label_new (kiln_spending_get_label (spending), NULL), true);
+  kiln_box_add (row, kiln_styled (gtk_label_new (cost), "dim-label kiln-figures"), false);
+  kiln_box_add (row, figure, false);
   return row;
 }
 
@@ -108,14 +108,14 @@ kiln_time_bar_new (const KilnFindings *findings)
   GtkWidget *bar = g_object_new (GTK_TYPE_DRAWING_AREA, "height-request", BAR_HEIGHT, "margin-top",
                                  5, "margin-bottom", 5, NULL);
 
-  kiln_pack (box, kiln_paragraph_new (findings->headline, "kiln-title"), false);
-  kiln_pack (box, bar, false);
+  kiln_box_add (box, kiln_paragraph_new (findings->headline, "kiln-title"), false);
+  kiln_box_add (box, bar, false);
   kiln_set_accessible_name (bar, _ ("Where the time went"));
   g_signal_connect (bar, "draw", G_CALLBACK (draw_bar), (gpointer) findings);
   for (KilnSpending i = 0; i < KILN_N_SPENDINGS; i++)
     if (kiln_cost_percent (findings->spent[i], findings->analysis->total) >= MIN_PERCENT)
       {
-        kiln_pack (box, new_legend_entry (findings, i), false);
+        kiln_box_add (box, new_legend_entry (findings, i), false);
         gtk_widget_show (bar);
       }
   return box;

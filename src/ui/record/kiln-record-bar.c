@@ -122,24 +122,24 @@ kiln_record_bar_new (KilnSession *session)
   KilnRecordBar *self =
       g_object_new (KILN_TYPE_RECORD_BAR, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
-  self->bar = kiln_pack (self, kiln_styled (gtk_info_bar_new (), NULL), false);
+  self->bar = kiln_box_add (self, kiln_styled (gtk_info_bar_new (), NULL), false);
 
   GtkWidget *content = gtk_info_bar_get_content_area (GTK_INFO_BAR (self->bar));
   GtkWidget *buttons = gtk_info_bar_get_action_area (GTK_INFO_BAR (self->bar));
   gtk_box_set_spacing (GTK_BOX (content), 8);
-  self->icon = kiln_pack (
+  self->icon = kiln_box_add (
       content,
       kiln_styled (gtk_image_new_from_icon_name ("media-record-symbolic", GTK_ICON_SIZE_BUTTON),
                    NULL),
       false);
-  self->status = kiln_pack (content, kiln_paragraph_new (NULL, NULL), true);
-  self->shows_output = kiln_pack (
+  self->status = kiln_box_add (content, kiln_paragraph_new (NULL, NULL), true);
+  self->shows_output = kiln_box_add (
       buttons, kiln_styled (gtk_toggle_button_new_with_label (_ ("Output")), NULL), false);
   self->change =
-      kiln_pack (buttons, kiln_button_new (_ ("Change Settings…"), "win.record", NULL), false);
+      kiln_box_add (buttons, kiln_button_new (_ ("Change Settings…"), "win.record", NULL), false);
   self->stop =
-      kiln_pack (buttons, kiln_button_new (_ ("_Stop"), NULL, "destructive-action"), false);
-  kiln_pack (self, build_output (self), false);
+      kiln_box_add (buttons, kiln_button_new (_ ("_Stop"), NULL, "destructive-action"), false);
+  kiln_box_add (self, build_output (self), false);
   g_signal_connect_swapped (self->stop, "clicked", G_CALLBACK (stop), self);
   g_signal_connect_swapped (self->bar, "response", G_CALLBACK (gtk_widget_hide), self);
   g_signal_connect_object (session, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);

@@ -103,15 +103,15 @@ show (GtkWindow *parent,
   GtkWidget *content = kiln_box_new (GTK_ORIENTATION_VERTICAL, 16, "kiln-dialog");
 
   if (is_from_file && (plan->command || plan->pids->len > 0))
-    kiln_pack (content,
-               kiln_paragraph_new (
-                   _ ("The command comes from the open recording. Check it before you run it."),
-                   "kiln-warning"),
-               false);
+    kiln_box_add (content,
+                  kiln_paragraph_new (
+                      _ ("The command comes from the open recording. Check it before you run it."),
+                      "kiln-warning"),
+                  false);
   self->session = session;
   self->base_path = g_strdup (base_path);
   self->form =
-      KILN_RECORD_FORM (kiln_pack (content, GTK_WIDGET (kiln_record_form_new (plan)), false));
+      KILN_RECORD_FORM (kiln_box_add (content, GTK_WIDGET (kiln_record_form_new (plan)), false));
   self->dialog = kiln_dialog_new (parent, _ ("New Recording"), content);
   build_buttons (self);
   update_button (self);

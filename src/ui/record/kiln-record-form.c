@@ -157,9 +157,9 @@ update (KilnRecordForm *self)
   g_autofree char *line = kiln_command_line_quote ((const char *const *) arguments);
 
   kiln_remove_children (self->verdict);
-  kiln_pack (self->verdict,
-             error ? kiln_paragraph_new (error->message, "kiln-warning") : kiln_command_new (line),
-             false);
+  kiln_box_add (
+      self->verdict,
+      error ? kiln_paragraph_new (error->message, "kiln-warning") : kiln_command_new (line), false);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -267,9 +267,10 @@ build_target (KilnRecordForm *self)
 
   self->target = kiln_styled (gtk_stack_new (), NULL);
   self->command =
-      kiln_pack (launch, new_entry (command, _ ("NAME=value ./program arguments")), true);
-  g_signal_connect_swapped (kiln_pack (launch, kiln_button_new (_ ("Browse…"), NULL, NULL), false),
-                            "clicked", G_CALLBACK (browse), self);
+      kiln_box_add (launch, new_entry (command, _ ("NAME=value ./program arguments")), true);
+  g_signal_connect_swapped (
+      kiln_box_add (launch, kiln_button_new (_ ("Browse…"), NULL, NULL), false), "clicked",
+      G_CALLBACK (browse), self);
   self->process = kiln_styled (gtk_combo_box_text_new (), NULL);
   cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (self->process));
   g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 40, NULL);
@@ -285,10 +286,10 @@ build_target (KilnRecordForm *self)
       gtk_combo_box_set_active (GTK_COMBO_BOX (self->process), 0);
       gtk_stack_set_visible_child (GTK_STACK (self->target), self->process);
     }
-  kiln_pack (self,
-             g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", self->target, "halign",
-                           GTK_ALIGN_CENTER, "visible", TRUE, NULL),
-             false);
+  kiln_box_add (self,
+                g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", self->target, "halign",
+                              GTK_ALIGN_CENTER, "visible", TRUE, NULL),
+                false);
 }
 
 static GtkWidget *
@@ -346,7 +347,7 @@ new_switches (KilnRecordForm *self)
           "sensitive", is_possible, "visible", TRUE, NULL);
       g_signal_connect_swapped (self->switches[i], "toggled", G_CALLBACK (update), self);
       if (i != SWITCH_RUNTIME_FLAGS)
-        kiln_pack (row, self->switches[i], false);
+        kiln_box_add (row, self->switches[i], false);
     }
   return row;
 }
@@ -401,7 +402,7 @@ build_fields (KilnRecordForm *self)
   kiln_set_accessible_name (self->event, _ ("Event"));
   kiln_set_accessible_name (self->output, _ ("File name"));
   kiln_set_accessible_name (self->counted, _ ("Function to count"));
-  kiln_pack (self, GTK_WIDGET (grid), false);
+  kiln_box_add (self, GTK_WIDGET (grid), false);
 }
 
 static void
@@ -421,10 +422,10 @@ add_obstacle (KilnRecordForm *self)
     return;
 
   GtkWidget *card =
-      kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
-  kiln_pack (card, kiln_paragraph_new (obstacle, NULL), false);
+      kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 8, "kiln-warning"), false);
+  kiln_box_add (card, kiln_paragraph_new (obstacle, NULL), false);
   if (fix)
-    kiln_pack (card, kiln_command_new (fix), false);
+    kiln_box_add (card, kiln_command_new (fix), false);
 }
 
 KilnRecordForm *
@@ -439,7 +440,7 @@ kiln_record_form_new (KilnRecordPlan *plan)
   add_obstacle (self);
   build_target (self);
   build_fields (self);
-  self->verdict = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+  self->verdict = kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
 
   GtkWidget *fields[] = { self->command, self->process,    self->output, self->duration,
                           self->event,   self->stack_size, self->counted };

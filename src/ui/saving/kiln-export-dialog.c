@@ -46,11 +46,11 @@ static void
 add_page_option (GtkWidget *box, GtkWidget *choice, KilnExportTask *task)
 {
   GtkWidget *option =
-      kiln_pack (box,
-                 kiln_styled (gtk_check_button_new_with_label (
-                                  _ ("Include the program’s arguments and hottest source lines")),
-                              NULL),
-                 false);
+      kiln_box_add (box,
+                    kiln_styled (gtk_check_button_new_with_label (_ (
+                                     "Include the program’s arguments and hottest source lines")),
+                                 NULL),
+                    false);
 
   gtk_widget_set_margin_start (option, 24);
   g_object_bind_property (choice, "active", option, "sensitive", G_BINDING_SYNC_CREATE);
@@ -63,9 +63,9 @@ new_choice (KilnExportFormat format, GtkWidget *group)
   GtkWidget *button = gtk_radio_button_new_from_widget (GTK_RADIO_BUTTON (group));
   GtkWidget *line = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL);
 
-  g_object_set (kiln_pack (line, kiln_label_new (_ (choices[format].title), NULL), false),
+  g_object_set (kiln_box_add (line, kiln_label_new (_ (choices[format].title), NULL), false),
                 "width-chars", 16, NULL);
-  kiln_pack (line, kiln_label_new (_ (choices[format].remark), "dim-label"), true);
+  kiln_box_add (line, kiln_label_new (_ (choices[format].remark), "dim-label"), true);
   gtk_container_add (GTK_CONTAINER (button), line);
   kiln_set_accessible_name (button, _ (choices[format].title));
   g_object_set_data (G_OBJECT (button), "kiln-format", GUINT_TO_POINTER (format));
@@ -115,9 +115,9 @@ kiln_export_dialog_show (GtkWindow *parent, KilnDocument *document, const KilnFl
   for (KilnExportFormat format = 0; format < G_N_ELEMENTS (choices); format++)
     {
       if (choices[format].heading)
-        kiln_pack (box, kiln_label_new (_ (choices[format].heading), "kiln-heading kiln-section"),
-                   false);
-      button = kiln_pack (box, new_choice (format, button), false);
+        kiln_box_add (
+            box, kiln_label_new (_ (choices[format].heading), "kiln-heading kiln-section"), false);
+      button = kiln_box_add (box, new_choice (format, button), false);
       g_signal_connect (button, "toggled", G_CALLBACK (on_toggled), task);
       g_signal_connect (button, "key-press-event", G_CALLBACK (on_key_pressed), NULL);
       if (format == KILN_EXPORT_HTML && !diff)
@@ -130,11 +130,12 @@ kiln_export_dialog_show (GtkWindow *parent, KilnDocument *document, const KilnFl
           gtk_widget_grab_focus (button);
         }
     }
-  kiln_pack (box,
-             kiln_paragraph_new (diff ? _ ("The current event and filters apply. The call tree and "
-                                           "the stacks are those of the later recording.")
-                                      : _ ("The current event and filters apply."),
-                                 "dim-label kiln-section"),
-             false);
+  kiln_box_add (
+      box,
+      kiln_paragraph_new (diff ? _ ("The current event and filters apply. The call tree and "
+                                    "the stacks are those of the later recording.")
+                               : _ ("The current event and filters apply."),
+                          "dim-label kiln-section"),
+      false);
   gtk_widget_show (dialog);
 }

@@ -64,7 +64,7 @@ set_status (KilnSaveDialog *self, GtkWidget *status)
   bool busy = kiln_job_is_pending (self->job);
 
   kiln_remove_children (self->status);
-  kiln_pack (self->status, status, false);
+  kiln_box_add (self->status, status, false);
   gtk_widget_show (self->status);
   gtk_widget_set_sensitive (self->content, !busy);
   gtk_dialog_set_response_sensitive (GTK_DIALOG (self), GTK_RESPONSE_ACCEPT, !busy);
@@ -172,15 +172,15 @@ kiln_save_dialog_new (GtkWindow *parent,
   KilnSaveDialog *self =
       g_object_new (KILN_TYPE_SAVE_DIALOG, "use-header-bar", TRUE, "title", title, "transient-for",
                     parent, "modal", TRUE, "destroy-with-parent", TRUE, "default-width", 600, NULL);
-  GtkWidget *box = kiln_pack (gtk_dialog_get_content_area (GTK_DIALOG (self)),
-                              kiln_box_new (GTK_ORIENTATION_VERTICAL, 12, "kiln-dialog"), true);
+  GtkWidget *box = kiln_box_add (gtk_dialog_get_content_area (GTK_DIALOG (self)),
+                                 kiln_box_new (GTK_ORIENTATION_VERTICAL, 12, "kiln-dialog"), true);
 
   self->funcs = funcs;
   self->task = task;
   self->inputs[0] = g_strdup (profile->recording.path);
   self->inputs[1] = base ? g_strdup (base->recording.path) : NULL;
-  self->content = kiln_pack (box, content, true);
-  self->status = kiln_pack (box, gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), false);
+  self->content = kiln_box_add (box, content, true);
+  self->status = kiln_box_add (box, gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), false);
   gtk_dialog_add_buttons (GTK_DIALOG (self), _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_Save…"),
                           GTK_RESPONSE_ACCEPT, NULL);
   gtk_dialog_set_default_response (GTK_DIALOG (self), GTK_RESPONSE_ACCEPT);

@@ -168,11 +168,11 @@ add_fact (Sharing *self, const char *title, const char *text)
   g_autofree char *cut =
       g_utf8_substring (printable, 0, MIN (g_utf8_strlen (printable, -1), max_chars));
   GtkWidget *line =
-      kiln_pack (self->facts, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL), false);
+      kiln_box_add (self->facts, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, NULL), false);
 
-  g_object_set (kiln_pack (line, kiln_label_new (title, "dim-label"), false), "width-chars", 14,
+  g_object_set (kiln_box_add (line, kiln_label_new (title, "dim-label"), false), "width-chars", 14,
                 NULL);
-  g_object_set (kiln_pack (line, kiln_label_new (cut, NULL), true), "tooltip-text", cut,
+  g_object_set (kiln_box_add (line, kiln_label_new (cut, NULL), true), "tooltip-text", cut,
                 "max-width-chars", 30, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
 
@@ -222,7 +222,7 @@ static GtkWidget *
 add_choice (Sharing *self, GtkWidget *box, const char *label)
 {
   GtkWidget *choice =
-      kiln_pack (box, kiln_styled (gtk_check_button_new_with_mnemonic (label), NULL), false);
+      kiln_box_add (box, kiln_styled (gtk_check_button_new_with_mnemonic (label), NULL), false);
 
   gtk_widget_set_sensitive (choice, FALSE);
   g_signal_connect_swapped (choice, "toggled", G_CALLBACK (update), self);
@@ -287,23 +287,25 @@ kiln_share_dialog_show (GtkWindow *parent, KilnDocument *document)
   self->dialog = kiln_save_dialog_new (parent, _ ("Share"), box, self->task->profile, NULL, &funcs,
                                        self->task);
   g_object_set_data_full (G_OBJECT (self->dialog), "kiln-sharing", self, g_free);
-  kiln_pack (box,
-             kiln_paragraph_new (_ ("One file that opens anywhere with the same stacks, names and "
-                                    "annotation. It holds no stack memory and no registers."),
-                                 NULL),
-             false);
+  kiln_box_add (
+      box,
+      kiln_paragraph_new (_ ("One file that opens anywhere with the same stacks, names and "
+                             "annotation. It holds no stack memory and no registers."),
+                          NULL),
+      false);
   if (kiln_document_get_query (document)->transforms->len > 0)
-    kiln_pack (box,
-               kiln_paragraph_new (
-                   _ ("Focus, Drop and other reshaping do not apply: what they hide is included."),
-                   "kiln-warning"),
-               false);
-  kiln_pack (box, kiln_label_new (_ ("What It Tells"), "kiln-heading kiln-section"), false);
-  self->facts = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, NULL), false);
-  self->summary = kiln_pack (
+    kiln_box_add (
+        box,
+        kiln_paragraph_new (
+            _ ("Focus, Drop and other reshaping do not apply: what they hide is included."),
+            "kiln-warning"),
+        false);
+  kiln_box_add (box, kiln_label_new (_ ("What It Tells"), "kiln-heading kiln-section"), false);
+  self->facts = kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 4, NULL), false);
+  self->summary = kiln_box_add (
       box, kiln_label_new (_ ("Looking for Files…"), "kiln-heading kiln-section"), false);
   self->files = new_file_list ();
-  g_object_set (kiln_pack (box, kiln_scrolled_new (self->files, GTK_POLICY_NEVER), true),
+  g_object_set (kiln_box_add (box, kiln_scrolled_new (self->files, GTK_POLICY_NEVER), true),
                 "shadow-type", GTK_SHADOW_IN, "min-content-height", 170, NULL);
   self->source = add_choice (self, box, _ ("_Include source code"));
   self->arguments = add_choice (self, box, _ ("Include the program’s _arguments"));

@@ -19,7 +19,7 @@ struct _KilnNotices
   GtkBox parent_instance;
 
   Status status;
-  gconstpointer loader; /* that the bars are about; only to compare */
+  gconstpointer loader;             /* that the bars are about; only to compare */
   GtkWidget *status_box, *done_box; /* each has at most one bar */
 };
 
@@ -32,11 +32,11 @@ add_bar (gpointer box, GtkMessageType type, GtkWidget *content, GtkWidget *butto
   GtkWidget *bar = g_object_new (GTK_TYPE_INFO_BAR, "message-type", type, "show-close-button",
                                  button == NULL, "visible", TRUE, NULL);
 
-  kiln_pack (gtk_info_bar_get_content_area (GTK_INFO_BAR (bar)), content, true);
+  kiln_box_add (gtk_info_bar_get_content_area (GTK_INFO_BAR (bar)), content, true);
   if (button)
     gtk_container_add (GTK_CONTAINER (gtk_info_bar_get_action_area (GTK_INFO_BAR (bar))), button);
   g_signal_connect (bar, "response", G_CALLBACK (gtk_widget_destroy), NULL);
-  return kiln_pack (box, bar, false);
+  return kiln_box_add (box, bar, false);
 }
 
 static void
@@ -67,7 +67,8 @@ kiln_notices_show_done (KilnNotices *self, const char *text)
   const guint seconds = 6;
   kiln_remove_children (self->done_box);
 
-  GtkWidget *bar = add_bar (self->done_box, GTK_MESSAGE_INFO, kiln_paragraph_new (text, NULL), NULL);
+  GtkWidget *bar =
+      add_bar (self->done_box, GTK_MESSAGE_INFO, kiln_paragraph_new (text, NULL), NULL);
 
   g_timeout_add_seconds_full (G_PRIORITY_DEFAULT, seconds, dismiss, g_object_ref (bar),
                               g_object_unref);
@@ -76,8 +77,8 @@ kiln_notices_show_done (KilnNotices *self, const char *text)
 static void
 add_boxes (KilnNotices *self)
 {
-  self->status_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
-  self->done_box = kiln_pack (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+  self->status_box = kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
+  self->done_box = kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), false);
 }
 
 static void

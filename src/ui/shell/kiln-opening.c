@@ -147,7 +147,7 @@ kiln_recent_list_new (void)
       {
         if (count++ == 0)
           list = kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL);
-        kiln_pack (list, new_recent_button (item->data), false);
+        kiln_box_add (list, new_recent_button (item->data), false);
       }
   g_list_free_full (items, (GDestroyNotify) gtk_recent_info_unref);
   return list;
@@ -176,13 +176,13 @@ GtkWidget *
 kiln_open_button_new (void)
 {
   GtkWidget *box = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "linked");
-  GtkWidget *open = kiln_pack (box, kiln_button_new (_ ("_Open"), "win.open", NULL), false);
+  GtkWidget *open = kiln_box_add (box, kiln_button_new (_ ("_Open"), "win.open", NULL), false);
   GtkWidget *popover = gtk_popover_new (NULL);
-  GtkWidget *recent = kiln_pack (box,
-                                 g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover,
-                                               "tooltip-text", _ ("Recent Recordings"),
-                                               "focus-on-click", FALSE, "visible", TRUE, NULL),
-                                 false);
+  GtkWidget *recent = kiln_box_add (box,
+                                    g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover,
+                                                  "tooltip-text", _ ("Recent Recordings"),
+                                                  "focus-on-click", FALSE, "visible", TRUE, NULL),
+                                    false);
 
   gtk_widget_set_focus_on_click (open, FALSE);
   gtk_widget_set_valign (box, GTK_ALIGN_CENTER);

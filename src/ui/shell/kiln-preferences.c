@@ -9,10 +9,10 @@ static GtkWidget *
 add_row (GtkWidget *card, const char *text, GtkWidget *control)
 {
   GtkWidget *row =
-      kiln_pack (card, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-row"), false);
+      kiln_box_add (card, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-row"), false);
 
-  kiln_pack (row, kiln_label_new (text, NULL), true);
-  return kiln_pack (row, kiln_styled (control, NULL), false);
+  kiln_box_add (row, kiln_label_new (text, NULL), true);
+  return kiln_box_add (row, kiln_styled (control, NULL), false);
 }
 
 static void
@@ -101,20 +101,20 @@ list_items (GtkWidget *card, const char *key, GSettings *settings)
     }
   if (are_folders)
     g_signal_connect (
-        kiln_pack (card, kiln_button_new (_ ("_Add a Folder…"), NULL, "flat kiln-row"), false),
+        kiln_box_add (card, kiln_button_new (_ ("_Add a Folder…"), NULL, "flat kiln-row"), false),
         "clicked", G_CALLBACK (on_add_clicked), settings);
   else if (!*items)
-    kiln_pack (card,
-               kiln_paragraph_new (_ ("Kiln decides. Right-click a function to overrule it."),
-                                   "dim-label kiln-row"),
-               false);
+    kiln_box_add (card,
+                  kiln_paragraph_new (_ ("Kiln decides. Right-click a function to overrule it."),
+                                      "dim-label kiln-row"),
+                  false);
 }
 
 static GtkWidget *
 add_card (GtkWidget *box, const char *heading)
 {
-  kiln_pack (box, kiln_label_new (heading, "kiln-heading"), false);
-  return kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
+  kiln_box_add (box, kiln_label_new (heading, "kiln-heading"), false);
+  return kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
 }
 
 static void

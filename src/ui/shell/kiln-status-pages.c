@@ -21,7 +21,7 @@ new_page (const char *icon, const char *title, const char *text)
   g_object_set (page, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "width-request",
                 PAGE_WIDTH, NULL);
   if (icon)
-    kiln_pack (
+    kiln_box_add (
         page,
         kiln_styled (g_object_new (GTK_TYPE_IMAGE, "icon-name", icon, "pixel-size", 112, NULL),
                      g_str_has_suffix (icon, "symbolic") ? "dim-label" : NULL),
@@ -30,7 +30,7 @@ new_page (const char *icon, const char *title, const char *text)
   const char *texts[] = { title, text };
   for (size_t i = 0; i < G_N_ELEMENTS (texts) && texts[i]; i++)
     g_object_set (
-        kiln_pack (page, kiln_paragraph_new (texts[i], i ? NULL : "kiln-page-title"), false),
+        kiln_box_add (page, kiln_paragraph_new (texts[i], i ? NULL : "kiln-page-title"), false),
         "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", i ? 56 : 32, NULL);
   return page;
 }
@@ -38,8 +38,8 @@ new_page (const char *icon, const char *title, const char *text)
 static GtkWidget *
 add_buttons (GtkWidget *page)
 {
-  GtkWidget *buttons =
-      kiln_pack (page, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-page-buttons"), false);
+  GtkWidget *buttons = kiln_box_add (
+      page, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-page-buttons"), false);
 
   g_object_set (buttons, "halign", GTK_ALIGN_CENTER, "homogeneous", TRUE, NULL);
   return buttons;
@@ -48,8 +48,8 @@ add_buttons (GtkWidget *page)
 static void
 add_recording_hint (GtkWidget *page, const char *text)
 {
-  kiln_pack (page, kiln_paragraph_new (text, "kiln-heading"), false);
-  kiln_pack (page, kiln_command_new ("kiln-cli record -- ./program"), false);
+  kiln_box_add (page, kiln_paragraph_new (text, "kiln-heading"), false);
+  kiln_box_add (page, kiln_command_new ("kiln-cli record -- ./program"), false);
 }
 
 static GtkWidget *
@@ -60,14 +60,14 @@ new_welcome_page (void)
   GtkWidget *recent = kiln_recent_list_new ();
 
   GtkWidget *buttons = add_buttons (page);
-  kiln_pack (buttons, kiln_button_new (_ ("Open a _Recording…"), "win.open", "suggested-action"),
-             true);
-  kiln_pack (buttons, kiln_button_new (_ ("Record a _Program…"), "win.record", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_ ("Try the _Example"), "win.example", NULL), true);
+  kiln_box_add (buttons, kiln_button_new (_ ("Open a _Recording…"), "win.open", "suggested-action"),
+                true);
+  kiln_box_add (buttons, kiln_button_new (_ ("Record a _Program…"), "win.record", NULL), true);
+  kiln_box_add (buttons, kiln_button_new (_ ("Try the _Example"), "win.example", NULL), true);
   if (recent)
     {
-      kiln_pack (page, kiln_label_new (_ ("Recent"), "kiln-heading"), false);
-      kiln_pack (page, kiln_styled (recent, "kiln-card"), false);
+      kiln_box_add (page, kiln_label_new (_ ("Recent"), "kiln-heading"), false);
+      kiln_box_add (page, kiln_styled (recent, "kiln-card"), false);
     }
   add_recording_hint (page, _ ("To record in a terminal"));
   return kiln_scrolled_new (page, GTK_POLICY_NEVER);
@@ -86,8 +86,8 @@ new_loading_page (KilnLoader *loader, const char *name)
   g_autofree char *title = g_strdup_printf (_ ("Loading %s"), name);
   GtkWidget *page = new_page (NULL, title, NULL);
 
-  kiln_pack (page, kiln_load_progress_new (loader), false);
-  kiln_pack (add_buttons (page), kiln_button_new (_ ("_Cancel"), "win.cancel", NULL), false);
+  kiln_box_add (page, kiln_load_progress_new (loader), false);
+  kiln_box_add (add_buttons (page), kiln_button_new (_ ("_Cancel"), "win.cancel", NULL), false);
   gtk_widget_hide (page);
   kiln_widget_add_timeout (page, LOADING_DELAY_MS, reveal);
   return page;
@@ -98,8 +98,9 @@ add_retry_buttons (GtkWidget *page, const char *reload_label)
 {
   GtkWidget *buttons = add_buttons (page);
 
-  kiln_pack (buttons, kiln_button_new (reload_label, "win.reload", NULL), true);
-  kiln_pack (buttons, kiln_button_new (_ ("Open _Another…"), "win.open", "suggested-action"), true);
+  kiln_box_add (buttons, kiln_button_new (reload_label, "win.reload", NULL), true);
+  kiln_box_add (buttons, kiln_button_new (_ ("Open _Another…"), "win.open", "suggested-action"),
+                true);
 }
 
 static GtkWidget *
@@ -108,7 +109,7 @@ new_choice_page (const GArray *choices)
   GtkWidget *page = new_page (KILN_APPLICATION_ID "-symbolic", _ ("Which Recording?"),
                               _ ("These count different events, so they cannot be shown as one."));
   GtkWidget *list =
-      kiln_pack (page, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
+      kiln_box_add (page, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, "kiln-card"), false);
 
   for (uint32_t i = 0; i < choices->len; i++)
     {
@@ -116,8 +117,8 @@ new_choice_page (const GArray *choices)
       g_autofree char *name = kiln_format_excerpt (choice->name);
       g_autofree char *events = kiln_format_excerpt (choice->events);
 
-      kiln_pack (list, kiln_choice_button_new (name, events, "win.choose-recording", choice->name),
-                 false);
+      kiln_box_add (
+          list, kiln_choice_button_new (name, events, "win.choose-recording", choice->name), false);
     }
   return kiln_scrolled_new (page, GTK_POLICY_NEVER);
 }

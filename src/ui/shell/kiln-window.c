@@ -126,10 +126,10 @@ add_workspace (KilnWindow *self, KilnDocument *document)
   self->workspace = kiln_workspace_new (document);
   g_signal_connect_object (document, "changed", G_CALLBACK (on_document_changed), self,
                            G_CONNECT_SWAPPED);
-  kiln_pack (self->content, kiln_compare_bar_new (self->session), false);
+  kiln_box_add (self->content, kiln_compare_bar_new (self->session), false);
 
-  self->tour = kiln_pack (self->content, kiln_tour_bar_new (self->session), false);
-  kiln_pack (self->content, GTK_WIDGET (self->workspace), true);
+  self->tour = kiln_box_add (self->content, kiln_tour_bar_new (self->session), false);
+  kiln_box_add (self->content, GTK_WIDGET (self->workspace), true);
   if (self->begins_tour)
     kiln_tour_bar_begin (self->tour);
   if (error)
@@ -151,8 +151,8 @@ update (KilnWindow *self)
       if (document)
         add_workspace (self, document);
       else
-        kiln_pack (self->content, kiln_status_page_new (kiln_session_get_loader (self->session)),
-                   true);
+        kiln_box_add (self->content, kiln_status_page_new (kiln_session_get_loader (self->session)),
+                      true);
       self->awaits_paint = document != NULL;
       kiln_workspace_export_actions (self->workspace, GTK_WIDGET (self));
       if (document)
@@ -503,9 +503,9 @@ kiln_window_new (GtkApplication *application, KilnSession *session)
   gtk_drag_dest_add_uri_targets (GTK_WIDGET (self));
   g_signal_connect (self, "drag-data-received", G_CALLBACK (on_dropped), NULL);
   gtk_window_set_titlebar (GTK_WINDOW (self), build_header (self));
-  kiln_pack (box, kiln_record_bar_new (session), false);
-  self->notices = KILN_NOTICES (kiln_pack (box, kiln_notices_new (session), false));
-  self->content = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
+  kiln_box_add (box, kiln_record_bar_new (session), false);
+  self->notices = KILN_NOTICES (kiln_box_add (box, kiln_notices_new (session), false));
+  self->content = kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
   gtk_container_add (GTK_CONTAINER (self), box);
   g_signal_connect_swapped (session, "changed", G_CALLBACK (update), self);
   update (self);

@@ -236,16 +236,16 @@ kiln_workspace_new (KilnDocument *document)
     gtk_stack_add_titled (self->pages, kiln_view_new (pages[i].get_type (), document), pages[i].id,
                           _ (pages[i].title));
 
-  kiln_pack (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);
-  self->search_bar = kiln_pack (lower, kiln_view_new (KILN_TYPE_SEARCH_BAR, document), false);
+  kiln_box_add (lower, kiln_view_new (KILN_TYPE_FILTER_BAR, document), false);
+  self->search_bar = kiln_box_add (lower, kiln_view_new (KILN_TYPE_SEARCH_BAR, document), false);
   gtk_widget_hide (self->search_bar);
   gtk_widget_set_size_request (panel, PANEL_WIDTH, -1);
-  kiln_pack (lower, new_paned (GTK_ORIENTATION_HORIZONTAL, GTK_WIDGET (self->pages), panel, true),
-             true);
-  kiln_pack (lower, kiln_view_new (KILN_TYPE_STATUS_BAR, document), false);
+  kiln_box_add (
+      lower, new_paned (GTK_ORIENTATION_HORIZONTAL, GTK_WIDGET (self->pages), panel, true), true);
+  kiln_box_add (lower, kiln_view_new (KILN_TYPE_STATUS_BAR, document), false);
 
   GtkWidget *paned =
-      kiln_pack (self, new_paned (GTK_ORIENTATION_VERTICAL, self->timeline, lower, false), true);
+      kiln_box_add (self, new_paned (GTK_ORIENTATION_VERTICAL, self->timeline, lower, false), true);
   gtk_paned_set_position (GTK_PANED (paned),
                           kiln_timeline_view_suggest_height (KILN_TIMELINE_VIEW (self->timeline)));
 

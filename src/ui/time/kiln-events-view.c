@@ -198,13 +198,13 @@ build (KilnView *view)
     NULL,
   };
   const char *names[] = { [WEIGH] = _ ("Weight"), [GROUP] = _ ("Grouping") };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
   self->mode = kiln_view_add_option (self, "events-mode", g_variant_new_string (modes[0]));
   kiln_view_watch_option (self, "all-events");
-  kiln_pack (toolbar, kiln_switcher_new ("view.events-mode", modes), false);
-  self->where = kiln_pack (
+  kiln_box_add (toolbar, kiln_switcher_new ("view.events-mode", modes), false);
+  self->where = kiln_box_add (
       toolbar,
       g_object_new (
           GTK_TYPE_ENTRY, "placeholder-text", _ ("Select, as in count > 100"), "width-chars", 8,
@@ -216,7 +216,8 @@ build (KilnView *view)
   g_signal_connect_swapped (self->where, "activate", G_CALLBACK (on_control_changed), self);
   for (int i = 0; i < N_CHOOSERS; i++)
     {
-      self->choosers[i] = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
+      self->choosers[i] =
+          kiln_box_add (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
 
       g_autoptr (GList) cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (self->choosers[i]));
       g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 14, NULL);
@@ -225,7 +226,7 @@ build (KilnView *view)
                                 self);
     }
 
-  self->stack = kiln_pack (self, kiln_styled (gtk_stack_new (), NULL), true);
+  self->stack = kiln_box_add (self, kiln_styled (gtk_stack_new (), NULL), true);
   self->tables[false] = kiln_table_view_new (self, KILN_TABLE_EVENTS, _ ("Events"), false);
   self->tables[true] = kiln_table_view_new (self, KILN_TABLE_SPANS, _ ("Spans"), false);
   for (size_t i = 0; i < G_N_ELEMENTS (self->tables); i++)
@@ -235,8 +236,8 @@ build (KilnView *view)
       g_signal_connect_object (self->tables[i], "cursor-changed", G_CALLBACK (on_cursor_changed),
                                self, G_CONNECT_SWAPPED);
     }
-  self->hint = kiln_pack (
-      kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false),
+  self->hint = kiln_box_add (
+      kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-toolbar"), false),
       kiln_paragraph_new (NULL, "kiln-small"), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->tables[false]));
 }

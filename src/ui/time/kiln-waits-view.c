@@ -208,12 +208,12 @@ on_cursor_changed (KilnWaitsView *self, KilnTableView *table)
 static GtkWidget *
 add_section (GtkWidget *box, const char *title, KilnTableView *table)
 {
-  GtkWidget *section = kiln_pack (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
-  GtkWidget *bar = kiln_pack (
+  GtkWidget *section = kiln_box_add (box, kiln_box_new (GTK_ORIENTATION_VERTICAL, 0, NULL), true);
+  GtkWidget *bar = kiln_box_add (
       section, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 12, "kiln-toolbar kiln-ruled"), false);
 
-  kiln_pack (section, kiln_scrolled_new (GTK_WIDGET (table), GTK_POLICY_AUTOMATIC), true);
-  return kiln_pack (bar, kiln_label_new (title, "kiln-heading"), false);
+  kiln_box_add (section, kiln_scrolled_new (GTK_WIDGET (table), GTK_POLICY_AUTOMATIC), true);
+  return kiln_box_add (bar, kiln_label_new (title, "kiln-heading"), false);
 }
 
 static void
@@ -221,7 +221,7 @@ build (KilnView *view)
 {
   KilnWaitsView *self = KILN_WAITS_VIEW (view);
   GtkPaned *paned = GTK_PANED (
-      kiln_pack (self, kiln_styled (gtk_paned_new (GTK_ORIENTATION_VERTICAL), NULL), true));
+      kiln_box_add (self, kiln_styled (gtk_paned_new (GTK_ORIENTATION_VERTICAL), NULL), true));
   GtkWidget *upper = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, NULL);
   GtkWidget *lower = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 0, "kiln-columns");
 
@@ -232,8 +232,8 @@ build (KilnView *view)
 
   GtkWidget *heading = add_section (upper, _ ("Summed over All Threads"), self->places);
   gtk_label_set_ellipsize (GTK_LABEL (heading), PANGO_ELLIPSIZE_NONE);
-  self->summary = kiln_pack (gtk_widget_get_parent (heading),
-                             kiln_label_new (NULL, "dim-label kiln-figures"), true);
+  self->summary = kiln_box_add (gtk_widget_get_parent (heading),
+                                kiln_label_new (NULL, "dim-label kiln-figures"), true);
   gtk_box_set_homogeneous (GTK_BOX (lower), TRUE);
   add_section (lower, _ ("Longest Waits There"), self->longest);
   for (int side = 0; side < N_STACKS; side++)

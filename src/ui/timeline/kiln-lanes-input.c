@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/kiln-format.h"
+#include "ui/common/kiln-function-labels.h"
 #include "ui/common/kiln-time-axis.h"
 #include "ui/common/kiln-widgets.h"
 #include "ui/timeline/kiln-lanes-private.h"

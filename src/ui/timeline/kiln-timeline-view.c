@@ -165,7 +165,7 @@ build (KilnView *view)
   self->mode = kiln_view_add_option (self, "timeline", g_variant_new_string (modes[0]));
   self->lanes = kiln_lanes_new (view);
   self->heat_map = kiln_heat_map_new (view);
-  self->stack = kiln_pack (
+  self->stack = kiln_box_add (
       self, g_object_new (GTK_TYPE_STACK, "homogeneous", FALSE, "visible", TRUE, NULL), true);
 
   GtkWidget *lanes = kiln_scrolled_new (GTK_WIDGET (self->lanes), GTK_POLICY_AUTOMATIC);
@@ -175,11 +175,11 @@ build (KilnView *view)
   gtk_stack_add_named (GTK_STACK (self->stack), heat, "heat");
 
   GtkWidget *footer =
-      kiln_pack (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, "kiln-footer view"), false);
-  kiln_pack (footer, kiln_switcher_new ("view.timeline", modes), false);
-  self->more = kiln_pack (footer, kiln_label_new (NULL, "dim-label"), true);
-  self->legend = kiln_pack (footer, kiln_legend_new (), false);
-  self->zoom_out = kiln_pack (
+      kiln_box_add (self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 8, "kiln-footer view"), false);
+  kiln_box_add (footer, kiln_switcher_new ("view.timeline", modes), false);
+  self->more = kiln_box_add (footer, kiln_label_new (NULL, "dim-label"), true);
+  self->legend = kiln_box_add (footer, kiln_legend_new (), false);
+  self->zoom_out = kiln_box_add (
       footer,
       kiln_styled (kiln_icon_button_new ("zoom-fit-best-symbolic", _ ("Show the Whole Time"), NULL),
                    "flat"),

@@ -108,7 +108,7 @@ static GtkWidget *
 add_button (Bar *bar, GtkWidget *box, GtkWidget *button, void (*on_clicked) (GtkWidget *, Bar *))
 {
   g_signal_connect (button, "clicked", G_CALLBACK (on_clicked), bar);
-  return kiln_pack (box, button, false);
+  return kiln_box_add (box, button, false);
 }
 
 GtkWidget *
@@ -118,9 +118,9 @@ kiln_tour_bar_new (KilnSession *session)
   const char *name = kiln_loader_get_state (kiln_session_get_loader (session))->name;
   bool is_example = g_strcmp0 (name, EXAMPLE_NAME) == 0;
   GtkWidget *widget = kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 18, "kiln-tour");
-  GtkWidget *words = kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_VERTICAL, 3, NULL), true);
+  GtkWidget *words = kiln_box_add (widget, kiln_box_new (GTK_ORIENTATION_VERTICAL, 3, NULL), true);
   GtkWidget *buttons =
-      kiln_pack (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
+      kiln_box_add (widget, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, NULL), false);
   Bar *bar = g_new (Bar, 1);
 
   *bar = (Bar){ g_object_ref (kiln_session_get_document (session)), NO_STEP, .widget = widget };
@@ -128,16 +128,17 @@ kiln_tour_bar_new (KilnSession *session)
   g_signal_connect_object (bar->document, "changed", G_CALLBACK (on_document_changed), widget,
                            G_CONNECT_SWAPPED);
   gtk_widget_set_valign (buttons, GTK_ALIGN_START);
-  bar->title = kiln_pack (words, kiln_label_new (_ ("New to Profiling?"), "kiln-heading"), false);
+  bar->title =
+      kiln_box_add (words, kiln_label_new (_ ("New to Profiling?"), "kiln-heading"), false);
   bar->text =
-      kiln_pack (words,
-                 kiln_paragraph_new (
-                     is_example ? _ ("This is a recording of a small spelling checker. A short "
-                                     "tour shows how to read it.")
-                                : _ ("A short tour shows how to read this recording."),
-                     NULL),
-                 false);
-  bar->count = kiln_pack (buttons, kiln_styled (gtk_label_new (NULL), "dim-label"), false);
+      kiln_box_add (words,
+                    kiln_paragraph_new (
+                        is_example ? _ ("This is a recording of a small spelling checker. A short "
+                                        "tour shows how to read it.")
+                                   : _ ("A short tour shows how to read this recording."),
+                        NULL),
+                    false);
+  bar->count = kiln_box_add (buttons, kiln_styled (gtk_label_new (NULL), "dim-label"), false);
   bar->back = add_button (bar, buttons, kiln_button_new (_ ("_Previous"), NULL, NULL), on_stepped);
   gtk_widget_hide (bar->back);
   bar->next = add_button (

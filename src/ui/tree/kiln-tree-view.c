@@ -148,12 +148,12 @@ build (KilnView *view)
     _ ("Start from the functions that were running, and open who called them"),
     NULL,
   };
-  GtkWidget *toolbar = kiln_pack (
+  GtkWidget *toolbar = kiln_box_add (
       self, kiln_box_new (GTK_ORIENTATION_HORIZONTAL, 6, "kiln-toolbar kiln-ruled view"), false);
 
   kiln_view_watch_option (self, "tree-mode");
-  kiln_pack (toolbar, kiln_switcher_new ("view.tree-mode", modes), false);
-  self->grouping = kiln_pack (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
+  kiln_box_add (toolbar, kiln_switcher_new ("view.tree-mode", modes), false);
+  self->grouping = kiln_box_add (toolbar, kiln_styled (gtk_combo_box_text_new (), NULL), false);
   gtk_widget_set_focus_on_click (self->grouping, FALSE);
   kiln_set_accessible_name (self->grouping, _ ("Grouping"));
   for (size_t i = 0; i < G_N_ELEMENTS (groupings); i++)
@@ -165,7 +165,7 @@ build (KilnView *view)
     }
 
   self->table = kiln_table_view_new (self, KILN_TABLE_TREE, _ ("Call tree"), true);
-  kiln_pack (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
+  kiln_box_add (self, kiln_scrolled_new (GTK_WIDGET (self->table), GTK_POLICY_AUTOMATIC), true);
   kiln_view_set_focus_child (self, GTK_WIDGET (self->table));
   g_signal_connect_swapped (self->grouping, "changed", G_CALLBACK (on_grouping_changed), self);
   g_signal_connect_after (self, "map", G_CALLBACK (reveal_selection), NULL);
