@@ -119,7 +119,8 @@ write_data (Archiver *archiver, const void *data, size_t size, GError **error)
 static bool
 fail_as_changed (const char *name, GError **error)
 {
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("%s changed while it was being packed."), name);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("%s changed while it was being packed."),
+               name);
   return false;
 }
 
@@ -135,7 +136,7 @@ copy_file (Archiver *archiver, const char *name, int fd, uint64_t size, GError *
       ssize_t length = pread (fd, block, MIN (BLOCK_SIZE, size - at), (off_t) at);
 
       if (length <= 0)
- return fail_as_changed (name, error);
+        return fail_as_changed (name, error);
       if (!write_data (archiver, block, length, error))
         return false;
       at += length;
@@ -160,8 +161,9 @@ write_item (Archiver *archiver, const KilnPackItem *item, GError **error)
   /* The program may have been rebuilt while Share was open. */
   struct stat status;
   bool fine = copy_file (archiver, item->name, fd, item->size, error)
-      && ((fstat (fd, &status) == 0 && status.st_mtim.tv_sec == item->time.tv_sec && status.st_mtim.tv_nsec == item->time.tv_nsec)
-          || fail_as_changed (item->origin, error));
+              && ((fstat (fd, &status) == 0 && status.st_mtim.tv_sec == item->time.tv_sec
+                   && status.st_mtim.tv_nsec == item->time.tv_nsec)
+                  || fail_as_changed (item->origin, error));
   close (fd);
   return fine;
 }

@@ -4,7 +4,7 @@
 #define JSON(filter) " --format json | jq -r '[" filter "] | join(\" \")'"
 #define CSV(filter)                                                                                \
   " --format csv | python3 \"$TESTS/annotate/csv-to-json.py\" | jq -r '[" filter "] | join(\" "    \
-                                                                                 "\")'"
+  "\")'"
 #define STATUS " >/dev/null 2>&1 && echo 0 || echo $?"
 
 static void

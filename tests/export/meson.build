@@ -1,6 +1,9 @@
+export_env = test_env
+export_env.set('LSAN_OPTIONS', 'suppressions=' + meson.current_source_dir() / '../cli/fontconfig.supp')
+
 test('export',
   executable('test-export', 'test-export.c', dependencies: [export_dep, picture_dep, test_support_dep]),
-  env: test_env,
+  env: export_env,
   suite: 'export',
   timeout: 120,
 )
