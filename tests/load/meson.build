@@ -2,7 +2,8 @@ load_sources = ['test-stacks.c', 'test-synthetic.c']
 load_link_args = []
 if get_option('b_sanitize').contains('thread')
   load_sources += 'test-tsan.c'
-  foreach name : ['mutex_lock', 'mutex_trylock', 'mutex_unlock', 'cond_wait', 'once_init_enter', 'once_init_leave']
+  foreach name : ['mutex_lock', 'mutex_trylock', 'mutex_unlock', 'cond_wait', 'once_init_enter', 'once_init_leave',
+                  'thread_pool_new', 'thread_pool_push', 'thread_pool_free']
     load_link_args += '-Wl,--wrap=g_' + name
   endforeach
 endif

@@ -63,3 +63,46 @@ WRAP (void, g_once_init_leave, volatile void *location, gsize result)
   __tsan_release ((void *) location);
   __real_g_once_init_leave (location, result);
 }
+
+/* Each task of a pool releases this, and whoever has waited for the pool acquires it. */
+static char pools;
+
+static void
+run_task (gpointer task, gpointer function)
+{
+  __tsan_acquire (task);
+  ((GFunc) function) (task, NULL);
+  __tsan_release (&pools);
+}
+
+WRAP (GThreadPool *,
+      g_thread_pool_new,
+      GFunc function,
+      gpointer data,
+      int max_threads,
+      gboolean exclusive,
+      GError **error)
+{
+  g_assert_null (data);
+  return __real_g_thread_pool_new (run_task, (gpointer) function, max_threads, exclusive, error);
+}
+
+WRAP (gboolean, g_thread_pool_push, GThreadPool *pool, gpointer task, GError **error)
+{
+  __tsan_release (task);
+  return __real_g_thread_pool_push (pool, task, error);
+}
+
+WRAP (void, g_thread_pool_free, GThreadPool *pool, gboolean at_once, gboolean waits)
+{
+  __real_g_thread_pool_free (pool, at_once, waits);
+  __tsan_acquire (&pools);
+}
+
+/* A pool's queue frees its links under a lock that no wrapper sees. */
+const char *__tsan_default_suppressions (void);
+const char *
+__tsan_default_suppressions (void)
+{
+  return "race:g_slice_free1";
+}
