@@ -27,7 +27,7 @@ choose_format (KilnCli *cli, GError **error)
         cli->format_name = g_strdup (formats[i].name);
       if (g_strcmp0 (cli->format_name, formats[i].name) != 0)
         continue;
-      if (g_str_equal (cli->format_name, "csv"))
+      if (g_str_equal (formats[i].name, "csv"))
         cli->format = KILN_FORMAT_CSV;
       if (formats[i].is_binary && !cli->output_path && isatty (STDOUT_FILENO))
         return kiln_cli_misused (error, _ ("%s is not text. Name a file for it with -o."),

@@ -305,7 +305,7 @@ find_own_binaries (const KilnProfileBuilder *builder, const GPtrArray *dsos, boo
       if (program && programs->len < MAX_PROGRAMS && !g_ptr_array_find (programs, program, NULL))
         g_ptr_array_add (programs, (gpointer) program);
     }
-  if (has_scripts || installed->len == 0 || did_real_work (builder, built))
+  if (!dsos || has_scripts || installed->len == 0 || did_real_work (builder, built))
     return own;
 
   /* A user who ran installed programs is asking about those. */

@@ -86,9 +86,8 @@ clear_choice (gpointer data)
 static bool
 is_superseded (const KilnInput *input, const char *path)
 {
-  size_t length = strlen (path);
-  g_autofree char *newer =
-      g_str_has_suffix (path, ".old") ? g_strndup (path, length - strlen (".old")) : NULL;
+  const char *dot = strrchr (path, '.');
+  g_autofree char *newer = dot && g_str_equal (dot, ".old") ? g_strndup (path, dot - path) : NULL;
 
   return newer && g_ptr_array_find_with_equal_func (input->files, newer, g_str_equal, NULL);
 }

@@ -22,7 +22,7 @@ void kiln_sample_writer_adopt_switches (KilnSampleWriter *self, const PdEvent *e
 void kiln_sample_writer_free (KilnSampleWriter *self);
 
 /* A KilnBatchFunc. A batch may get more keys from the next one, so it is written only then. */
-void kiln_sample_writer_add (const KilnBatch *batch, gpointer self);
+void kiln_sample_writer_add (const KilnBatch *batch, gpointer data);
 /* Writes what is held back. */
 void kiln_sample_writer_flush (KilnSampleWriter *self);
 

@@ -18,7 +18,7 @@ compute (int depth)
   frame[0] = 0;
   if (depth > 0)
     compute (depth - 1);
-  for (unsigned i = frame[0]; i < 100000; i++)
+  for (unsigned i = (unsigned char) frame[0]; i < 100000; i++)
     sink = sink * 31 + i;
 }
 

@@ -28,9 +28,16 @@ set_up (Fixture *self, gconstpointer unused)
 }
 
 static void
+close_window (Fixture *self)
+{
+  if (self->window)
+    gtk_widget_destroy (GTK_WIDGET (g_steal_pointer (&self->window)));
+}
+
+static void
 tear_down (Fixture *self, gconstpointer unused)
 {
-  g_clear_pointer ((GtkWidget **) &self->window, gtk_widget_destroy);
+  close_window (self);
   g_assert_cmpint (g_chdir ("/"), ==, 0);
   test_workspace_free (self->workspace);
 }
@@ -235,7 +242,7 @@ test_counting (Fixture *self, gconstpointer unused)
   g_assert_true (holds (self, "grep -q \"$PWD\" /sys/kernel/tracing/uprobe_events"));
 
   g_autoptr (KilnRecorder) recorder = g_object_ref (kiln_session_get_recorder (self->session));
-  g_clear_pointer ((GtkWidget **) &self->window, gtk_widget_destroy);
+  close_window (self);
   test_wait_until (!kiln_recorder_is_running (recorder));
   g_assert_false (holds (self, "grep -q \"$PWD\" /sys/kernel/tracing/uprobe_events"));
 }

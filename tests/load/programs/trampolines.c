@@ -25,9 +25,9 @@ main (void)
       mmap (NULL, 32, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
   /* sub $8,%rsp; call *%rcx; add $8,%rsp; ret */
-  memcpy (page, "\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3", 11);
+  memcpy (page, "\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3", 12);
   /* push %rbp; mov %rsp,%rbp; call *%rcx; pop %rbp; ret */
-  memcpy (page + 16, "\x55\x48\x89\xe5\xff\xd1\x5d\xc3", 8);
+  memcpy (page + 16, "\x55\x48\x89\xe5\xff\xd1\x5d\xc3", 9);
   ((Trampoline) page) (page, 0, 0, _PyEval_EvalFrameDefault);
   return 0;
 }
