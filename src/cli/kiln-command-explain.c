@@ -92,7 +92,8 @@ tabulate_findings (const KilnFindings *findings)
   kiln_table_add_cost_column (table, "", NULL, analysis->unit, analysis->total);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "code", NULL);
   kiln_table_add_column (table, KILN_COLUMN_TEXT, "text", NULL);
-  for (const KilnFinding *row = findings->rows; row < findings->rows + findings->n_rows; row++)
+  for (const KilnFinding *row = findings->rows; row && row < findings->rows + findings->n_rows;
+       row++)
     {
       g_autofree char *text = kiln_finding_format (row, analysis, "\n", true);
 

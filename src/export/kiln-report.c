@@ -96,7 +96,8 @@ describe_analysis (KilnReport *self, const KilnAnalysis *analysis, KilnCodebase 
     g_ptr_array_add (self->paragraphs, g_strdup (findings->coverage));
   if (findings->note)
     g_ptr_array_add (self->paragraphs, g_strdup (findings->note));
-  for (const KilnFinding *row = findings->rows; row < findings->rows + findings->n_rows; row++)
+  for (const KilnFinding *row = findings->rows; row && row < findings->rows + findings->n_rows;
+       row++)
     g_ptr_array_add (self->paragraphs,
                      kiln_finding_format (row, findings->analysis, " — ",
                                           row->source && row->source->is_compiled));

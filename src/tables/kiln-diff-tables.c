@@ -261,7 +261,7 @@ kiln_table_new_diff_findings (const KilnDiff *diff, const KilnSearchPaths *paths
   /* Findings are in elapsed time on a side that has it, even if the other lacks it. */
   if (before->analysis->measure->event->kind != after->analysis->measure->event->kind)
     return table;
-  for (const KilnFinding *was = before->rows; was < before->rows + before->n_rows; was++)
+  for (const KilnFinding *was = before->rows; was && was < before->rows + before->n_rows; was++)
     {
       uint32_t i = 0;
 

@@ -89,8 +89,12 @@ pd_tracing_data_new (const char *const *systems, const char *const *formats)
   g_string_append_c (out, pd_is_big_endian (false));
   g_string_append_c (out, sizeof (uint64_t));
   put_u32 (out, PAGE_SIZE_IN_HEADER);
+  /* Newer versions of perf refuse a file in which this is empty. */
   put_string (out, "header_page");
-  put_file (out, "");
+  put_file (out, "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+                 "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+                 "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+                 "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;\n");
   put_string (out, "header_event");
   put_file (out, "");
   put_u32 (out, 0);
