@@ -101,10 +101,10 @@ add_files (KilnRecordings *recordings,
   for (uint32_t i = 0; i < MIN (input->files->len, MAX_RECORDINGS + 1); i++)
     {
       const char *path = input->files->pdata[i];
-      const char *inside = input->unpacked ? path + strlen (input->unpacked->path) : NULL;
-      g_autofree char *name = !inside || !*inside ? g_strdup (given_path)
-                              : is_alone          ? g_strdup (inside + 1)
-                                                  : g_strconcat (given_path, inside, NULL);
+      const char *inside = input->unpacked ? path + strlen (input->unpacked->path) : "";
+      g_autofree char *name = !*inside   ? g_strdup (given_path)
+                              : is_alone ? g_strdup (inside + 1)
+                                         : g_strconcat (given_path, inside, NULL);
       File file = { input, path, g_path_get_dirname (input->copy_fd < 0 ? path : given_path),
                     g_filename_display_name (name) };
 
